@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { main as compile } from "assemblyscript/asc";
-import { FIELDS, MEMORY_BYTES } from "../lib/formats/condor/scanner/layout.ts";
+import { FIELDS, MEMORY_BYTES } from "../lib/systems/condor/parse/scanner/layout.ts";
 import { ROOT } from "./build/paths.ts";
 
-export const SCANNER_FOLDER = "lib/formats/condor/scanner";
+export const SCANNER_FOLDER = "lib/systems/condor/parse/scanner";
 
 const PAGE_BYTES = 65_536;
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { hasPendingJobs } from "../../lib/formats/condor/verdicts.ts";
+import { hasPendingJobs } from "../../lib/systems/condor/model/verdicts.ts";
 import { withExamples } from "../options.ts";
 import { defineVerdict } from "../verdict.ts";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { jobFailed } from "../../lib/formats/condor/verdicts.ts";
+import { jobFailed } from "../../lib/systems/condor/model/verdicts.ts";
 import { withExamples } from "../options.ts";
 import { defineVerdict } from "../verdict.ts";
 

@@ -2,7 +2,7 @@ import { ACTIVE_FILES_BOOK, COUNTS_BOOK } from "../model/item-books.ts";
 import { JOBS_FAMILY, type JobKind } from "../model/job-kind.ts";
 import type { Kind } from "../model/kind.ts";
 import type { Book } from "../model/ledger.ts";
-import { condor } from "./condor/index.ts";
+import { condor } from "../systems/condor/index.ts";
 import { crab } from "./crab/index.ts";
 import type { Format, System } from "./format.ts";
 import { pbs } from "./pbs/index.ts";

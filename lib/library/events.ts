@@ -1,5 +1,3 @@
-import { CONDOR_FORMATS } from "../formats/condor/formats.ts";
-import type { LogEvent } from "../formats/condor/log-event.ts";
 import { QueryError } from "../model/dataset.ts";
 import type { Problem } from "../model/file-record.ts";
 import type { Zone } from "../model/zone.ts";
@@ -7,6 +5,8 @@ import { causeOf, findInputs, type Input } from "../offline/inputs.ts";
 import { decode } from "../reading/decode.ts";
 import { isFault } from "../reading/fate.ts";
 import { Scan } from "../reading/scan.ts";
+import { CONDOR_FORMATS } from "../systems/condor/parse/formats.ts";
+import type { LogEvent } from "../systems/condor/parse/log-event.ts";
 import { type LogOptions, type Paths, zoneOf } from "./options.ts";
 
 export interface CondorLogEvent extends LogEvent {

@@ -1,4 +1,3 @@
-import { hasPendingJobs, jobFailed } from "../formats/condor/verdicts.ts";
 import type { Reading } from "../formats/format.ts";
 import { JOB_KINDS } from "../formats/index.ts";
 import { allEntries, QueryError } from "../model/dataset.ts";
@@ -10,6 +9,7 @@ import { readPaths } from "../offline/read.ts";
 import { diffJobs, type JobDiff } from "../queries/diff.ts";
 import { listFiles } from "../queries/files.ts";
 import { type Report, type ReportFilters, siteReport } from "../queries/report.ts";
+import { hasPendingJobs, jobFailed } from "../systems/condor/model/verdicts.ts";
 import { mergeDatasets } from "./merge.ts";
 import { type LogOptions, type Paths, zoneOf } from "./options.ts";
 import { type Timings, timingsOf } from "./timings.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { COMPILED_SCANNER } from "../../lib/formats/condor/scanner/compiled.ts";
+import { COMPILED_SCANNER } from "../../lib/systems/condor/parse/scanner/compiled.ts";
 import { scannerCode } from "../../scripts/scanner-code.ts";
 
 it("has a compiled scanner that its sources give (if not, run `npm run scanner`)", async () => {

@@ -1,5 +1,5 @@
 import type { KnownFormat } from "../../formats/index.ts";
-import { condorStripper } from "./condor.ts";
+import { condorStripper } from "../../systems/condor/redact.ts";
 import { crabStripper } from "./crab.ts";
 import { jobOutputStripper } from "./kickstart.ts";
 import { qstatStripper } from "./qstat.ts";

@@ -1,0 +1,49 @@
+import type { Reading } from "../../formats/format.ts";
+import { sortedObject } from "../../formats/sorted-object.ts";
+import type { Job } from "../../model/job.ts";
+import { postRuns, SITES_BOOK } from "../../model/job-books.ts";
+import { naturalKey } from "../../model/kind.ts";
+import { addSums, Sheet, type Sums } from "../../model/ledger.ts";
+import { CONDOR_JOBS } from "./entities.ts";
+import { hasPendingJobs, jobFailed } from "./model/verdicts.ts";
+import { CONDOR_FORMATS } from "./parse/formats.ts";
+
+function siteTotals(sums: Sums) {
+  const { goodJobs = 0, badJobs = 0, badRuns = 0, goodSeconds = 0, badSeconds = 0 } = sums;
+  const { evictedSeconds = 0, heldSeconds = 0, removedSeconds = 0 } = sums;
+  const preemptedSeconds = evictedSeconds + heldSeconds + removedSeconds;
+  return {
+    goodJobs,
+    badJobs,
+    badRuns,
+    goodSeconds,
+    badSeconds,
+    preemptedSeconds,
+    evictedSeconds,
+    heldSeconds,
+    removedSeconds,
+  };
+}
+
+/** HTCondor's part of `jobtrail parse`. Of a reused id it shows the newest job, but the sites hold the runs of all. */
+export async function describe(reading: Reading) {
+  const eventCounts: Sums = {};
+  for (const format of CONDOR_FORMATS) addSums(eventCounts, reading.recordCounts(format));
+  const jobs = new Map<string, Job>();
+  const sheet = new Sheet();
+  for (const job of reading.items(CONDOR_JOBS)) {
+    jobs.set(job.id, job);
+    postRuns(job, (book, _time, [, site = ""], sums) => {
+      if (book === SITES_BOOK) addSums(sheet.cell(site).sums, sums);
+    });
+  }
+  const sites = Array.from(sheet.cells, ([site, { sums }]): [string, Sums] => [site, siteTotals(sums)]);
+  return {
+    events: Object.values(eventCounts).reduce((sum, count) => sum + count, 0),
+    eventCounts: sortedObject(Object.entries(eventCounts)),
+    jobs: sortedObject(jobs, naturalKey),
+    hasPendingJobs: hasPendingJobs(reading),
+    jobFailed: jobFailed(reading),
+    sites: sortedObject(sites.filter(([, totals]) => Object.values(totals).some((amount) => amount !== 0))),
+  };
+}

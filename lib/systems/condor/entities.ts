@@ -1,0 +1,45 @@
+import type { Job } from "../../model/job.ts";
+import { jobKind } from "../../model/job-kind.ts";
+import type { Kind } from "../../model/kind.ts";
+import { CLUSTER_SUBMIT } from "./model/codes.ts";
+import { compact } from "./model/compact.ts";
+import type { CondorEvent } from "./model/events.ts";
+import { jobOf } from "./model/history.ts";
+import { mergeSources } from "./model/merge.ts";
+import { PackedEvents } from "./model/store/packed-events.ts";
+
+export const CONDOR_JOBS = jobKind<CondorEvent>({
+  system: "condor",
+  compact,
+  createStore: () => new PackedEvents(),
+  resolve(id, sources, host) {
+    const jobs: Job[] = [];
+    for (const life of mergeSources(sources)) {
+      const job = jobOf(id, life, host);
+      if (job) jobs.push(job);
+    }
+    return jobs;
+  },
+});
+
+/** A cluster whose jobs are made a few at a time (late materialization). */
+export interface Cluster {
+  id: string;
+  /** More jobs will come. */
+  isOpen: boolean;
+  files: string[];
+}
+
+export const CONDOR_CLUSTERS: Kind<CondorEvent, Cluster, Pick<Cluster, "id" | "isOpen">> = {
+  name: "condor-cluster",
+  system: "condor",
+  states: [],
+  family: null,
+  listing: "by-id",
+  books: [],
+  resolve: (id, sources) =>
+    mergeSources(sources).map(({ events, files }) => ({ id, isOpen: events.at(-1)?.code === CLUSTER_SUBMIT, files })),
+  status: ({ isOpen, files }) => ({ state: null, since: null, activeFiles: isOpen ? files : [] }),
+  row: ({ id, isOpen }) => ({ id, isOpen }),
+  post() {},
+};

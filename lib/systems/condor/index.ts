@@ -1,0 +1,12 @@
+import type { System } from "../../formats/format.ts";
+import { describe } from "./describe.ts";
+import { CONDOR_CLUSTERS, CONDOR_JOBS } from "./entities.ts";
+import { CONDOR_FORMATS } from "./parse/formats.ts";
+
+export const condor: System = {
+  name: "condor",
+  formats: CONDOR_FORMATS,
+  kinds: [CONDOR_JOBS, CONDOR_CLUSTERS],
+  joins: [],
+  describe,
+};

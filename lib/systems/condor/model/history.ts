@@ -1,0 +1,253 @@
+import { isFinal, type Job, type JobState, type Run, type RunOutcome } from "../../../model/job.ts";
+import type { Host } from "../../../model/kind.ts";
+import {
+  ABORTED,
+  EVICTED,
+  EXECUTABLE_ERROR,
+  EXECUTE,
+  GLOBUS_SUBMIT,
+  GRID_SUBMIT,
+  HELD,
+  IMAGE_SIZE,
+  JOB_AD,
+  RECONNECT_FAILED,
+  RELEASED,
+  SHADOW_EXCEPTION,
+  SUBMIT,
+  TERMINATED,
+} from "./codes.ts";
+import { type CondorEvent, hasLabels } from "./events.ts";
+import type { Life } from "./merge.ts";
+
+/** HTCondor logs the end of a run first, and the hold or removal that caused it within this long. */
+const CAUSE_SECONDS = 5;
+
+function newJob(id: string, host: string, files: string[]): Job {
+  return {
+    host,
+    system: "condor",
+    id,
+    state: "Wait",
+    since: 0,
+    exitCode: null,
+    exitSignal: null,
+    submitted: null,
+    started: null,
+    ended: null,
+    starts: 0,
+    site: null,
+    machine: null,
+    user: null,
+    group: null,
+    account: null,
+    queue: null,
+    name: null,
+    dagNode: null,
+    holdReason: null,
+    holdCode: null,
+    holdSubcode: null,
+    imageSizeKb: null,
+    memoryUsedMb: null,
+    memoryRequestedMb: null,
+    cpusUsed: null,
+    cpusRequested: null,
+    cpuSeconds: null,
+    queuedSeconds: 0,
+    runningSeconds: 0,
+    heldSeconds: 0,
+    runs: [],
+    changes: [],
+    files,
+  };
+}
+
+/** Plays one job's events. */
+class History {
+  private site: string | null;
+  private machine: string | null = null;
+  private openRun: Run | null = null;
+  /** The run that has just been lost, for a cause that may be logged next. */
+  private lostRun: Run | null = null;
+  /** Time queued since the last run; null if the log shows none. */
+  private waited: number | null = null;
+
+  constructor(
+    readonly job: Job,
+    private readonly defaultSite: string | null,
+  ) {
+    this.site = defaultSite;
+  }
+
+  play(event: CondorEvent): void {
+    const { job } = this;
+    const { code, at } = event;
+    if (code === SUBMIT) job.submitted ??= at;
+    if (hasLabels(event)) this.takeLabels(event);
+    if (isFinal(job.state)) return;
+    job.memoryUsedMb = event.memoryUsedMb ?? job.memoryUsedMb;
+    job.memoryRequestedMb = event.memoryRequestedMb ?? job.memoryRequestedMb;
+    job.cpusUsed = event.cpusUsed ?? job.cpusUsed;
+    job.cpusRequested = event.cpusRequested ?? job.cpusRequested;
+    switch (code) {
+      case JOB_AD:
+        if (job.changes.length > 0) this.place(event.site ?? this.site, event.machine ?? this.machine);
+        break;
+      case IMAGE_SIZE:
+        job.imageSizeKb = event.imageSizeKb ?? job.imageSizeKb;
+        break;
+      case SUBMIT:
+        this.enter(job.state, at);
+        break;
+      case GLOBUS_SUBMIT:
+      case GRID_SUBMIT:
+        this.enter(job.state === "Wait" ? "Idle" : job.state, at);
+        break;
+      case EXECUTE:
+        this.execute(event);
+        break;
+      case EXECUTABLE_ERROR:
+      case EVICTED:
+      case SHADOW_EXCEPTION:
+      case RECONNECT_FAILED:
+        this.evict(event);
+        break;
+      case HELD:
+        this.interrupt("held", "Held", at);
+        job.holdReason = event.holdReason ?? null;
+        job.holdCode = event.holdCode ?? null;
+        job.holdSubcode = event.holdSubcode ?? null;
+        break;
+      case RELEASED:
+        this.enter(job.state === "Running" ? "Running" : "Idle", at);
+        break;
+      case TERMINATED:
+        this.terminate(event);
+        break;
+      case ABORTED:
+        this.interrupt("removed", "Removed", at);
+        job.ended = at;
+    }
+  }
+
+  private takeLabels(event: CondorEvent): void {
+    const { job } = this;
+    job.user = event.user ?? job.user;
+    job.group = event.group ?? job.group;
+    job.account = event.account ?? job.account;
+    job.name = event.name ?? job.name;
+    job.dagNode = event.dagNode ?? job.dagNode;
+  }
+
+  private enter(state: JobState, at: number): void {
+    const { job } = this;
+    if (job.changes.length > 0) {
+      if (state === job.state) return;
+      const seconds = Math.max(0, at - job.since);
+      if (job.state === "Running") {
+        job.runningSeconds += seconds;
+      } else if (job.state === "Held") {
+        job.heldSeconds += seconds;
+      } else {
+        job.queuedSeconds += seconds;
+        this.waited = (this.waited ?? 0) + seconds;
+      }
+    }
+    job.state = state;
+    job.since = at;
+    job.changes.push({ state, at });
+  }
+
+  private place(site: string | null, machine: string | null): void {
+    this.site = site;
+    this.machine = machine;
+    if (this.openRun === null) return;
+    this.openRun.site = site;
+    this.openRun.machine = machine;
+  }
+
+  private addRun(start: number | null): Run {
+    const run: Run = {
+      site: this.site,
+      machine: this.machine,
+      start,
+      end: null,
+      outcome: null,
+      seconds: 0,
+      waitedSeconds: start === null ? null : this.waited,
+      exitCode: null,
+      exitSignal: null,
+      imageSizeKb: null,
+    };
+    this.job.runs.push(run);
+    this.waited = null;
+    this.lostRun = null;
+    return run;
+  }
+
+  private endRun(run: Run, outcome: RunOutcome, at: number): void {
+    run.end = at;
+    run.outcome = outcome;
+    run.seconds = run.start === null ? 0 : Math.max(0, at - run.start);
+    run.imageSizeKb = this.job.imageSizeKb;
+    this.openRun = null;
+  }
+
+  /** An exit is booked even where the log holds no start for it. */
+  private exit(outcome: RunOutcome, event: CondorEvent): void {
+    const run = this.openRun ?? this.addRun(null);
+    this.endRun(run, outcome, event.at);
+    run.exitCode = event.exitCode ?? null;
+    run.exitSignal = event.exitSignal ?? null;
+  }
+
+  /** A run that is still open stays so, and books nothing: its end is unknown. */
+  private execute(event: CondorEvent): void {
+    this.enter("Running", event.at);
+    this.job.starts++;
+    this.job.started ??= event.at;
+    this.site = event.site ?? this.defaultSite;
+    this.machine = event.machine ?? null;
+    this.openRun = this.addRun(event.at);
+  }
+
+  private evict(event: CondorEvent): void {
+    const { job, openRun } = this;
+    if (event.cpuSeconds !== undefined) job.cpuSeconds = (job.cpuSeconds ?? 0) + event.cpuSeconds;
+    if (event.requeued) {
+      this.exit("requeued", event);
+    } else if (openRun) {
+      this.endRun(openRun, "evicted", event.at);
+      if (event.code === EVICTED || event.code === SHADOW_EXCEPTION) this.lostRun = openRun;
+    }
+    this.enter(job.state === "Held" ? "Held" : "Wait", event.at);
+  }
+
+  private interrupt(outcome: RunOutcome, state: JobState, at: number): void {
+    const { openRun, lostRun } = this;
+    if (openRun) this.endRun(openRun, outcome, at);
+    else if (lostRun?.end && Math.abs(at - lostRun.end) <= CAUSE_SECONDS) lostRun.outcome = outcome;
+    this.lostRun = null;
+    this.enter(state, at);
+  }
+
+  private terminate(event: CondorEvent): void {
+    const { job } = this;
+    this.exit(event.exitCode === 0 ? "succeeded" : "failed", event);
+    this.enter("Completed", event.at);
+    job.ended = event.at;
+    job.exitCode = event.exitCode ?? null;
+    job.exitSignal = event.exitSignal ?? null;
+    job.cpuSeconds = event.cpuSeconds ?? job.cpuSeconds;
+  }
+}
+
+/** Null if none of the events is one that brings a job into being. */
+export function jobOf(id: string, life: Life, host: Host): Job | null {
+  const job = newJob(id, host.name, life.files);
+  const history = new History(job, host.site);
+  for (const event of life.events) history.play(event);
+  const lastRun = job.runs.at(-1);
+  job.site = lastRun?.site ?? null;
+  job.machine = lastRun?.machine ?? null;
+  return job.changes.length > 0 ? job : null;
+}

@@ -1,0 +1,155 @@
+import type { FactStore } from "../../../../model/kind.ts";
+import { type CondorEvent, hasLabels, hasRequests, newBriefEvent, newEvent } from "../events.ts";
+import { JobTable } from "./job-table.ts";
+import { Words } from "./words.ts";
+
+/** Times are packed as their distance from here, which fits a word for 34 years either way. */
+const TIME_ORIGIN = 1_750_000_000;
+
+// An event is packed as: where its job's event before is, its source, its code and groups, its time, then each group.
+const CODE_MASK = 0x3ff;
+const CLOCK = 1 << 10;
+const PLACE = 1 << 11;
+const SIZE = 1 << 12;
+const REQUESTS = 1 << 13;
+const RUN_END = 1 << 14;
+const HOLD = 1 << 15;
+const LABELS = 1 << 16;
+
+const BEYOND_BRIEF = REQUESTS | RUN_END | HOLD | LABELS;
+
+function groupsOf(event: CondorEvent): number {
+  const { requeued, exitCode, exitSignal, cpusUsed, cpuSeconds } = event;
+  return (
+    ((event.utcOffset ?? event.yearGuessed) === undefined ? 0 : CLOCK) |
+    ((event.site ?? event.machine ?? event.trigger) === undefined ? 0 : PLACE) |
+    ((event.imageSizeKb ?? event.memoryUsedMb) === undefined ? 0 : SIZE) |
+    (hasRequests(event) ? REQUESTS : 0) |
+    ((requeued ?? exitCode ?? exitSignal ?? cpusUsed ?? cpuSeconds) === undefined ? 0 : RUN_END) |
+    ((event.holdReason ?? event.holdCode ?? event.holdSubcode) === undefined ? 0 : HOLD) |
+    (hasLabels(event) ? LABELS : 0)
+  );
+}
+
+function pack(words: Words, event: CondorEvent, groups: number): void {
+  if (groups & CLOCK) {
+    words.put(event.utcOffset);
+    words.put(event.yearGuessed);
+  }
+  if (groups & PLACE) {
+    words.put(event.site);
+    words.put(event.machine);
+    words.put(event.trigger);
+  }
+  if (groups & SIZE) {
+    words.put(event.imageSizeKb);
+    words.put(event.memoryUsedMb);
+  }
+  if (groups & REQUESTS) {
+    words.put(event.memoryRequestedMb);
+    words.put(event.cpusRequested);
+  }
+  if (groups & RUN_END) {
+    words.put(event.requeued);
+    words.put(event.exitCode);
+    words.put(event.exitSignal);
+    words.put(event.cpusUsed);
+    words.put(event.cpuSeconds);
+  }
+  if (groups & HOLD) {
+    words.put(event.holdReason);
+    words.put(event.holdCode);
+    words.put(event.holdSubcode);
+  }
+  if (groups & LABELS) {
+    words.put(event.user);
+    words.put(event.group);
+    words.put(event.account);
+    words.put(event.name);
+    words.put(event.dagNode);
+  }
+}
+
+function unpack(words: Words, event: CondorEvent, groups: number): void {
+  if (groups & CLOCK) {
+    event.utcOffset = words.take();
+    event.yearGuessed = words.take();
+  }
+  if (groups & PLACE) {
+    event.site = words.take();
+    event.machine = words.take();
+    event.trigger = words.take();
+  }
+  if (groups & SIZE) {
+    event.imageSizeKb = words.take();
+    event.memoryUsedMb = words.take();
+  }
+  if (groups & REQUESTS) {
+    event.memoryRequestedMb = words.take();
+    event.cpusRequested = words.take();
+  }
+  if (groups & RUN_END) {
+    event.requeued = words.take();
+    event.exitCode = words.take();
+    event.exitSignal = words.take();
+    event.cpusUsed = words.take();
+    event.cpuSeconds = words.take();
+  }
+  if (groups & HOLD) {
+    event.holdReason = words.take();
+    event.holdCode = words.take();
+    event.holdSubcode = words.take();
+  }
+  if (groups & LABELS) {
+    event.user = words.take();
+    event.group = words.take();
+    event.account = words.take();
+    event.name = words.take();
+    event.dagNode = words.take();
+  }
+}
+
+/** Holds events in a few words each, where their objects would take kilobytes a job. */
+export class PackedEvents implements FactStore<CondorEvent> {
+  private readonly words = new Words();
+  private readonly lastEvents = new JobTable();
+
+  add(id: string, source: number, event: CondorEvent): void {
+    const { words } = this;
+    const groups = groupsOf(event);
+    words.putInteger(this.lastEvents.replace(id, words.open()));
+    words.putInteger(source);
+    words.putInteger(event.code | groups);
+    words.put(event.at - TIME_ORIGIN);
+    pack(words, event, groups);
+    words.close();
+  }
+
+  ids(): Iterable<string> {
+    return this.lastEvents.ids();
+  }
+
+  get(id: string): [source: number, facts: CondorEvent[]][] {
+    const { words } = this;
+    const sources: [number, CondorEvent[]][] = [];
+    let events: CondorEvent[] = [];
+    let lastSource = -1;
+    for (let address = this.lastEvents.get(id); address !== 0; ) {
+      words.seek(address);
+      address = words.takeInteger();
+      const source = words.takeInteger();
+      const groups = words.takeInteger();
+      const at = words.take<number>() + TIME_ORIGIN;
+      const event = groups & BEYOND_BRIEF ? newEvent(groups & CODE_MASK, at) : newBriefEvent(groups & CODE_MASK, at);
+      unpack(words, event, groups);
+      if (source !== lastSource) {
+        lastSource = source;
+        events = [];
+        sources.push([source, events]);
+      }
+      events.push(event);
+    }
+    for (const source of sources) source[1].reverse();
+    return sources.reverse();
+  }
+}

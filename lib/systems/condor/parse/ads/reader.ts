@@ -1,0 +1,136 @@
+import type { FileContext, Format, Reader, Sink } from "../../../../formats/format.ts";
+import type { Json } from "../../../../model/json.ts";
+import { decodeText } from "../attributes.ts";
+import { MAX_EVENT_BYTES, Recorder, type SavedRecorder, withoutNuls } from "../recorder.ts";
+import { type Ad, readDetails, readHeading } from "./ad.ts";
+
+/** Real events nest two deep. */
+export const MAX_NESTING = 64;
+/** Text between records is judged from this much of it, or from the rest of its line. */
+const LOOKAHEAD = 256;
+/** Bounds the string that is made of a large read. */
+const WINDOW_BYTES = 2 * MAX_EVENT_BYTES;
+
+/** Where a record ends; if it is not whole, where it breaks off. */
+export interface Frame {
+  end: number;
+  whole: boolean;
+  tooDeep?: true;
+}
+
+/**
+ * A record that was cut off where a value was due takes the next record for that value. In an indented log, that
+ * shows when the value is closed at the start of a line.
+ */
+export function closesRecord(text: string, closer: number): boolean {
+  return text[closer - 1] === "\n" && /^[^\n]{1,8}\n[ \t]/.test(text);
+}
+
+export interface AdSyntax {
+  opener: string;
+  /** What may stand between records without being damage. */
+  filler: RegExp;
+  /** The extent of the record that `text` begins with. Null if the text ends first. */
+  frame(text: string): Frame | null;
+  /** Null if the record is malformed. */
+  parse(record: string): Ad | null;
+}
+
+/** Reads a log of XML or JSON events. */
+export class AdReader implements Reader {
+  private readonly recorder: Recorder;
+
+  constructor(
+    private readonly syntax: AdSyntax,
+    format: Format,
+    file: FileContext,
+    sink: Sink,
+    saved: Json,
+  ) {
+    this.recorder = new Recorder(format, file, sink, saved as SavedRecorder | null);
+  }
+
+  read(bytes: Buffer, offset: number): number {
+    for (let at = 0; ; ) {
+      const length = this.readWindow(bytes.subarray(at, at + WINDOW_BYTES), offset + at);
+      if (at + WINDOW_BYTES >= bytes.length) return at + length;
+      at += length;
+    }
+  }
+
+  save(): Json {
+    return this.recorder.save();
+  }
+
+  finish(rest: Buffer): boolean {
+    const text = rest.toString("latin1");
+    return this.recorder.skipping
+      ? !text.includes(this.syntax.opener)
+      : text.replace(this.syntax.filler, "").trim() === "";
+  }
+
+  recordCounts(): Record<string, number> {
+    return this.recorder.recordCounts();
+  }
+
+  private readWindow(bytes: Buffer, offset: number): number {
+    const text = bytes.toString("latin1");
+    let at = 0;
+    for (;;) {
+      while (" \t\r\n".includes(text[at] ?? "end")) at++;
+      const length = text.startsWith(this.syntax.opener, at)
+        ? this.readRecord(text.slice(at, at + MAX_EVENT_BYTES), bytes.subarray(at), offset + at)
+        : this.passOver(text.slice(at), offset + at);
+      if (length === 0) return at;
+      at += length;
+    }
+  }
+
+  /** Returns how much of the text between two records is dealt with. */
+  private passOver(text: string, offset: number): number {
+    const { opener, filler } = this.syntax;
+    if (this.recorder.skipping) {
+      const next = text.indexOf(opener);
+      return next === -1 ? Math.max(0, text.length - opener.length + 1) : next;
+    }
+    const ahead = text.slice(0, LOOKAHEAD);
+    const length = filler.exec(ahead)?.[0].length ?? 0;
+    if (length > 0 || (ahead.length < LOOKAHEAD && !ahead.includes("\n"))) return length;
+    if (ahead.startsWith("\0")) this.recorder.droppedNuls(offset);
+    else this.recorder.skipStrayText(offset);
+    this.recorder.skipping = true;
+    return 1;
+  }
+
+  private readRecord(text: string, bytes: Buffer, offset: number): number {
+    const frame = this.syntax.frame(text);
+    if (frame === null) {
+      if (text.length < MAX_EVENT_BYTES) return 0;
+      this.recorder.skipOversized(offset);
+      return MAX_EVENT_BYTES - this.syntax.opener.length;
+    }
+    if (frame.whole) this.readEvent(bytes.subarray(0, frame.end), offset);
+    else if (frame.tooDeep)
+      this.recorder.skip(offset, "oversized-event", `Skipped an event that nests more than ${MAX_NESTING} deep`);
+    else this.recorder.skipUnfinished(offset);
+    return frame.end;
+  }
+
+  private readEvent(written: Buffer, offset: number): void {
+    const { recorder } = this;
+    const bytes = written.includes(0) ? withoutNuls(written) : written;
+    if (bytes !== written) recorder.droppedNuls(offset);
+    const ad = this.syntax.parse(decodeText(bytes));
+    const heading = ad && readHeading(ad);
+    if (!ad || !heading) {
+      recorder.skip(offset, "bad-event", "Skipped a record that is malformed or is no event");
+      return;
+    }
+    const at = recorder.date(heading, offset);
+    if (at === null) return;
+    const event = recorder.begin(heading, at);
+    readDetails(ad, event);
+    recorder.show(heading, event, bytes, offset);
+    recorder.record(heading, event);
+  }
+}

@@ -1,0 +1,39 @@
+import type { FileContext, Format, Reader, Sink } from "../../../formats/format.ts";
+import type { Json } from "../../../model/json.ts";
+import { JSON_SYNTAX } from "./ads/json.ts";
+import { AdReader } from "./ads/reader.ts";
+import { XML_SYNTAX } from "./ads/xml.ts";
+import { MAX_EVENT_BYTES } from "./recorder.ts";
+import { TextReader } from "./text/reader.ts";
+
+type Open = (format: Format, file: FileContext, sink: Sink, saved: Json) => Reader;
+
+/** Enough for the first event of a log that begins with one, which spares decoding the whole head. */
+const FIRST_LOOK_BYTES = 2048;
+
+function condorFormat(name: string, sign: RegExp, open: Open): Format {
+  const format: Format = {
+    name,
+    claim(head) {
+      const first = sign.exec(head.toString("latin1", 0, FIRST_LOOK_BYTES));
+      return (first ?? sign.exec(head.toString("latin1")))?.index ?? null;
+    },
+    whole: false,
+    // The year of an MM/DD date is fixed when it is first read.
+    datedByFile: false,
+    // The readers skip a longer record themselves, so a file is never refused for one.
+    maxHeldBytes: 2 * MAX_EVENT_BYTES,
+    open: (...args) => open(format, ...args),
+  };
+  return format;
+}
+
+export const CONDOR_FORMATS: readonly Format[] = [
+  condorFormat(
+    "condor-text",
+    /(?<=^|[\n\0])\d{3} \(-?\d{1,13}\.-?\d{1,13}\.-?\d{1,13}\) (?:\d\d\/|\d{4}-\d\d-)\d\d[ T]\d\d:\d\d:\d\d/,
+    (...args) => new TextReader(...args),
+  ),
+  condorFormat("condor-xml", /<a n="EventTypeNumber">\s{0,80}<i>/i, (...args) => new AdReader(XML_SYNTAX, ...args)),
+  condorFormat("condor-json", /"EventTypeNumber" ?: ?\d/i, (...args) => new AdReader(JSON_SYNTAX, ...args)),
+];

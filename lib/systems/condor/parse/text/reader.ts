@@ -1,0 +1,132 @@
+import type { FileContext, Format, Reader, Sink } from "../../../../formats/format.ts";
+import type { Json } from "../../../../model/json.ts";
+import { CLUSTER_REMOVE, CLUSTER_SUBMIT, IMAGE_SIZE, JOB_AD } from "../../model/codes.ts";
+import { changesState } from "../../model/events.ts";
+import { MAX_EVENT_BYTES, Recorder, type SavedRecorder, withoutNuls } from "../recorder.ts";
+import { WithoutNuls } from "./nuls.ts";
+import { type EventListener, Scanner } from "./scanner.ts";
+
+/** Small enough to stay in the processor's cache between finding its lines and reading them. */
+const WINDOW_BYTES = 64 * 1024;
+const LF = 10;
+
+/** What the next byte may continue: a run of NULs or an oversized line, both already reported. */
+type Within = "nuls" | "long-line" | null;
+/** Part of the stored format. */
+type Saved = SavedRecorder & { within: Within };
+
+/** Readers take turns with it, as none leaves anything in it between calls. */
+let sharedScanner: Scanner | undefined;
+
+function theScanner(): Scanner {
+  sharedScanner ??= new Scanner();
+  return sharedScanner;
+}
+
+export class TextReader implements Reader, EventListener {
+  private readonly recorder: Recorder;
+  private within: Within;
+  /** The window being scanned, and where in the file it starts. */
+  private window = new WithoutNuls(Buffer.alloc(0), () => {});
+  private offset = 0;
+
+  constructor(
+    format: Format,
+    file: FileContext,
+    sink: Sink,
+    saved: Json,
+    private readonly scanner = theScanner(),
+  ) {
+    const state = saved as Saved | null;
+    this.recorder = new Recorder(format, file, sink, state);
+    this.within = state?.within ?? null;
+  }
+
+  read(bytes: Buffer, offset: number): number {
+    let at = 0;
+    let size = WINDOW_BYTES;
+    while (at < bytes.length) {
+      const window = bytes.subarray(at, at + size);
+      const length = this.within === "long-line" ? this.skipLine(window) : this.readWindow(window, offset + at);
+      if (length > 0) {
+        at += length;
+        size = WINDOW_BYTES;
+      } else if (window.length < size) {
+        break;
+      } else if (size < MAX_EVENT_BYTES) {
+        size = MAX_EVENT_BYTES;
+      } else {
+        this.recorder.skipOversized(offset + at);
+        this.within = "long-line";
+      }
+    }
+    return at;
+  }
+
+  save(): Json {
+    return { ...this.recorder.save(), within: this.within };
+  }
+
+  /** The last `...` counts without its newline. */
+  finish(rest: Buffer, offset: number): boolean {
+    if (!rest.includes(LF) && rest.includes("\r...\r")) {
+      this.recorder.problem(offset, "bare-cr", "Lines end with CR alone, which is not read: convert them to LF");
+    }
+    const lastLine = withoutNuls(rest.subarray(rest.lastIndexOf(LF) + 1)).toString("latin1");
+    if (lastLine.trimEnd() !== "...") return rest.toString("latin1").trim() === "";
+    return this.read(Buffer.concat([rest, Buffer.of(LF)]), offset) > rest.length;
+  }
+
+  recordCounts(): Record<string, number> {
+    return this.recorder.recordCounts();
+  }
+
+  onEvent(from: number, to: number): void {
+    const { recorder, scanner } = this;
+    const { heading } = scanner;
+    const offset = this.fileOffset(from);
+    const at = recorder.date(heading, offset);
+    if (at === null || !(this.mayLeaveFact() || recorder.showsEvents)) return;
+    const event = recorder.begin(heading, at, scanner.isBrief);
+    scanner.readDetails(event);
+    if (recorder.showsEvents) recorder.show(heading, event, scanner.bytes(from, to), offset);
+    recorder.record(heading, event);
+  }
+
+  onStrayLine(at: number): void {
+    this.recorder.skipStrayText(this.fileOffset(at));
+  }
+
+  onUnfinishedEvent(at: number): void {
+    this.recorder.skipUnfinished(this.fileOffset(at));
+  }
+
+  /** Most events leave none, and are not worth an object. */
+  private mayLeaveFact(): boolean {
+    const { recorder, scanner } = this;
+    const { code } = scanner.heading;
+    if (code !== JOB_AD)
+      return code === IMAGE_SIZE || changesState(code) || code === CLUSTER_SUBMIT || code === CLUSTER_REMOVE;
+    return scanner.hasMoreThanPlace || !recorder.isNothingNew(scanner.heading, scanner.site, scanner.machine);
+  }
+
+  private fileOffset(position: number): number {
+    return this.offset + this.window.writtenPosition(position);
+  }
+
+  private skipLine(window: Buffer): number {
+    const length = window.indexOf(LF) + 1;
+    if (length > 0) this.within = null;
+    return length || window.length;
+  }
+
+  private readWindow(written: Buffer, offset: number): number {
+    this.offset = offset;
+    this.window = new WithoutNuls(written, (start) => {
+      if (start > 0 || this.within !== "nuls") this.recorder.droppedNuls(offset + start);
+    });
+    const length = this.window.writtenPosition(this.scanner.scan(this.window.bytes, this));
+    if (length > 0) this.within = written[length - 1] === 0 ? "nuls" : null;
+    return length;
+  }
+}
