@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { accountingFormat } from "../../lib/formats/pbs/accounting.ts";
-import { HistoryRecorder, type PbsHistory } from "../../lib/formats/pbs/history.ts";
+import { HistoryRecorder, type PbsHistory } from "../../lib/systems/pbs/model/history.ts";
+import { accountingFormat } from "../../lib/systems/pbs/parse/accounting.ts";
 import { CommandError } from "../errors.ts";
 import { type LogOptions, withFormat, withLogOptions } from "../options.ts";
 import { readLogs } from "../read.ts";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { PbsEvent } from "../../lib/formats/pbs/replay.ts";
+import type { PbsEvent } from "../../lib/systems/pbs/model/replay.ts";
 import { CommandError } from "../errors.ts";
 import { parseName, type QueryOptions, withExamples, withLimit, zoneOf } from "../options.ts";
 import { timeCell } from "../output/cells.ts";

@@ -1,6 +1,12 @@
 import type { Command } from "commander";
 import type { Zone } from "../../lib/model/zone.ts";
-import { type ListedNode, listNodes, type NodeFilters, type Nodes, type QueueNow } from "../../lib/queries/nodes.ts";
+import {
+  type ListedNode,
+  listNodes,
+  type NodeFilters,
+  type Nodes,
+  type QueueNow,
+} from "../../lib/systems/pbs/questions/nodes.ts";
 import { askWhole } from "../ask-whole.ts";
 import { choiceOption, type QueryOptions, withExamples, withLimit, withQueryOptions, zoneOf } from "../options.ts";
 import { timeCell } from "../output/cells.ts";

@@ -1,6 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { PbsHistory } from "../../lib/formats/pbs/history.ts";
-import { queueAt, queueSeries, REPLAY_DIMENSIONS, type ReplayDimension } from "../../lib/queries/pbs-replay.ts";
+import type { PbsHistory } from "../../lib/systems/pbs/model/history.ts";
+import {
+  queueAt,
+  queueSeries,
+  REPLAY_DIMENSIONS,
+  type ReplayDimension,
+} from "../../lib/systems/pbs/questions/replay.ts";
 import { CommandError } from "../errors.ts";
 import { choiceOption, type QueryOptions, withExamples, zoneOf } from "../options.ts";
 import { timeCell } from "../output/cells.ts";

@@ -1,6 +1,12 @@
 import type { Command } from "commander";
 import { checkWindow } from "../../lib/queries/report.ts";
-import { pbsUsage, USAGE_DIMENSIONS, type Usage, type UsageFilters, type UsageRow } from "../../lib/queries/usage.ts";
+import {
+  pbsUsage,
+  USAGE_DIMENSIONS,
+  type Usage,
+  type UsageFilters,
+  type UsageRow,
+} from "../../lib/systems/pbs/questions/usage.ts";
 import { askWhole } from "../ask-whole.ts";
 import { choiceOption, parseName, type QueryOptions, withExamples, withLimit, withQueryOptions } from "../options.ts";
 import { csvText } from "../output/csv.ts";

@@ -1,11 +1,11 @@
-import type { QueueCounts, QueuedJob } from "../../lib/formats/pbs/replay.ts";
 import type { Zone } from "../../lib/model/zone.ts";
+import type { QueueCounts, QueuedJob } from "../../lib/systems/pbs/model/replay.ts";
 import {
   type NamedCounts,
   type QueueAt,
   REPLAY_DIMENSIONS,
   type ReplayDimension,
-} from "../../lib/queries/pbs-replay.ts";
+} from "../../lib/systems/pbs/questions/replay.ts";
 import { timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";

@@ -3,9 +3,9 @@ import { JOBS_FAMILY, type JobKind } from "../model/job-kind.ts";
 import type { Kind } from "../model/kind.ts";
 import type { Book } from "../model/ledger.ts";
 import { condor } from "../systems/condor/index.ts";
+import { pbs } from "../systems/pbs/index.ts";
 import { crab } from "./crab/index.ts";
 import type { Format, System } from "./format.ts";
-import { pbs } from "./pbs/index.ts";
 import { pegasus } from "./pegasus/index.ts";
 
 export const SYSTEMS: readonly System[] = [condor, pbs, pegasus, crab];

@@ -1,13 +1,13 @@
-import { HistoryRecorder, type PbsHistory } from "../formats/pbs/history.ts";
 import { QueryError } from "../model/dataset.ts";
 import type { FileRecord } from "../model/file-record.ts";
 import { findZone } from "../model/zone.ts";
 import type { NamePatterns } from "../offline/inputs.ts";
 import { readPaths } from "../offline/read.ts";
+import { HistoryRecorder, type PbsHistory } from "../systems/pbs/model/history.ts";
 
-export type { PbsHistory } from "../formats/pbs/history.ts";
-export type { PbsJob } from "../formats/pbs/job.ts";
-export type { PbsEvent, PbsReplay, QueueCounts, QueuedJob } from "../formats/pbs/replay.ts";
+export type { PbsHistory } from "../systems/pbs/model/history.ts";
+export type { PbsJob } from "../systems/pbs/model/job.ts";
+export type { PbsEvent, PbsReplay, QueueCounts, QueuedJob } from "../systems/pbs/model/replay.ts";
 
 export interface PbsHistoryOptions extends NamePatterns {
   /** The PBS server's zone, such as `Europe/Oslo`. By default this machine's. */

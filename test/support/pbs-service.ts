@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect } from "vitest";
 import { findJob, listJobs } from "../../lib/queries/jobs.ts";
-import { listNodes } from "../../lib/queries/nodes.ts";
 import { siteReport } from "../../lib/queries/report.ts";
-import { pbsUsage, USAGE_DIMENSIONS } from "../../lib/queries/usage.ts";
+import { listNodes } from "../../lib/systems/pbs/questions/nodes.ts";
+import { pbsUsage, USAGE_DIMENSIONS } from "../../lib/systems/pbs/questions/usage.ts";
 import { read } from "./read.ts";
 
 const ALL = { limit: 1000 };

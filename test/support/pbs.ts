@@ -1,4 +1,4 @@
-import { pbsJobs } from "../../lib/formats/pbs/job-kind.ts";
+import { pbsJobs } from "../../lib/systems/pbs/model/job-type.ts";
 import { read } from "./read.ts";
 
 /** 2025-03-03T00:00:00Z. The helpers below take times in seconds after it. */

@@ -1,6 +1,6 @@
 import type { Distributions } from "../../lib/queries/distributions.ts";
-import type { ListedNode, Nodes, QueueNow } from "../../lib/queries/nodes.ts";
-import type { Usage, UsageRow } from "../../lib/queries/usage.ts";
+import type { ListedNode, Nodes, QueueNow } from "../../lib/systems/pbs/questions/nodes.ts";
+import type { Usage, UsageRow } from "../../lib/systems/pbs/questions/usage.ts";
 import { useAnswer, useList, useSession } from "../data/answers.ts";
 import { windowOf } from "../data/window.ts";
 import { ago, dateTime, decimal } from "../format.ts";

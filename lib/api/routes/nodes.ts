@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { listNodes } from "../../queries/nodes.ts";
+import { listNodes } from "../../systems/pbs/questions/nodes.ts";
 import { next, paging } from "../parameters.ts";
 import { route } from "../route.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { pbsUsage, USAGE_DIMENSIONS } from "../../queries/usage.ts";
+import { pbsUsage, USAGE_DIMENSIONS } from "../../systems/pbs/questions/usage.ts";
 import { next, paging, text } from "../parameters.ts";
 import { route } from "../route.ts";
 import { reportFilters } from "./report.ts";

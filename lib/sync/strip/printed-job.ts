@@ -1,4 +1,4 @@
-import { isAttribute, SECRET } from "./qstat.ts";
+import { isAttribute, SECRET } from "../../systems/pbs/redact.ts";
 import { endingOf, indentOf, SpanCutter, type Stripper } from "./stripper.ts";
 
 const SIGN = new RegExp(`Job Id:|${SECRET}|Env(?:ironment)? = `);

@@ -1,0 +1,30 @@
+import type { Reading, System } from "../../formats/format.ts";
+import { compareText, naturalKey } from "../../model/kind.ts";
+import { pbsJobs } from "./model/job-type.ts";
+import { nodeTotals, pbsNodes } from "./model/nodes.ts";
+import { queueHours } from "./model/queue-hours.ts";
+import { unlistedJobs } from "./model/unlisted.ts";
+import { accountingFormat } from "./parse/accounting.ts";
+import { pbsnodesFormat } from "./parse/pbsnodes.ts";
+import { qstatFormat } from "./parse/qstat.ts";
+
+async function describe(reading: Reading) {
+  const eventCounts = Object.entries(reading.recordCounts(accountingFormat)).sort(([a], [b]) => compareText(a, b));
+  const jobs = Array.from(reading.items(pbsJobs), (job) => ({ key: naturalKey(job.id), job }));
+  const { nodeCount, ...slots } = nodeTotals([...reading.items(pbsNodes)][0]?.nodes ?? []);
+  return {
+    events: eventCounts.reduce((sum, [, count]) => sum + count, 0),
+    eventCounts: Object.fromEntries(eventCounts),
+    jobs: Object.fromEntries(jobs.sort((a, b) => compareText(a.key, b.key)).map(({ job }) => [job.id, job])),
+    nodes: nodeCount,
+    ...slots,
+  };
+}
+
+export const pbs: System = {
+  name: "pbs",
+  formats: [accountingFormat, qstatFormat, pbsnodesFormat],
+  kinds: [pbsJobs, queueHours, pbsNodes],
+  joins: [unlistedJobs],
+  describe,
+};

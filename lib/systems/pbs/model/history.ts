@@ -1,0 +1,146 @@
+import type { Reading, Sink } from "../../../formats/format.ts";
+import { compareText, type Source } from "../../../model/kind.ts";
+import { type AccountingLine, accountingFormat } from "../parse/accounting.ts";
+import { parseAttributes } from "../parse/attributes.ts";
+import { eventTimes } from "../parse/catalogue.ts";
+import type { JobRecord } from "./facts.ts";
+import { isArrayParent, isSameDomain, subjectOf } from "./ids.ts";
+import { gather, type PbsJob } from "./job.ts";
+import { pbsJobs } from "./job-type.ts";
+import { mergeRecords } from "./merge.ts";
+import { type PbsEvent, PbsReplay, type ReplayEntry, type ReplayedJob } from "./replay.ts";
+
+/** Attributes are split when they are asked for: most callers want those of few events. */
+class LoggedEvent implements PbsEvent {
+  readonly #message: string;
+
+  constructor(
+    readonly time: number,
+    readonly type: string,
+    readonly id: string,
+    message: string,
+  ) {
+    this.#message = message;
+  }
+
+  get message(): string {
+    return this.#message;
+  }
+
+  get attributes(): Record<string, string> {
+    return parseAttributes(this.#message);
+  }
+
+  toJSON(): PbsEvent {
+    const { time, type, id, message, attributes } = this;
+    return { time, type, id, message, attributes };
+  }
+}
+
+/** What a set of accounting logs says: every event, and every job. */
+export class PbsHistory {
+  constructor(
+    private readonly entries: readonly ReplayEntry[],
+    private readonly replayed: readonly ReplayedJob[],
+    private readonly reading: Reading,
+  ) {}
+
+  /** The time of the first event, or null if there is none. */
+  get start(): number | null {
+    return this.entries[0]?.event.time ?? null;
+  }
+
+  get end(): number | null {
+    return this.entries.at(-1)?.event.time ?? null;
+  }
+
+  /** All events by time, or those of one job or reservation, whose server name may be short or full. */
+  events(id?: string): PbsEvent[] {
+    const events = this.entries.map(({ event }) => event);
+    return id === undefined ? events : events.filter((event) => isSameId(event.id, id));
+  }
+
+  /** The catalogue. It has array parents too. */
+  jobs(): PbsJob[] {
+    return [...this.reading.items(pbsJobs)];
+  }
+
+  /** A new replay: of the queue as it stood before the first event, or after everything up to `at`. */
+  replay(at?: number): PbsReplay {
+    return new PbsReplay(this.entries, this.replayed, at);
+  }
+}
+
+function isSameId(a: string, b: string): boolean {
+  const subject = subjectOf(a);
+  return subject === subjectOf(b) && isSameDomain(a.slice(subject.length), b.slice(subject.length));
+}
+
+interface LogFile {
+  path: string;
+  lines: AccountingLine[];
+}
+
+/** Collects the records of accounting logs while they are read. A replay needs no messages, which are most of them. */
+export class HistoryRecorder {
+  private readonly files: LogFile[] = [];
+
+  constructor(private readonly keepsMessages = true) {}
+
+  readonly recordsOf = (path: string): Sink["record"] => {
+    const lines: AccountingLine[] = [];
+    this.files.push({ path, lines });
+    return (format, record) => {
+      if (format !== accountingFormat) return;
+      const line = record as AccountingLine;
+      lines.push(this.keepsMessages ? line : { ...line, message: "" });
+    };
+  };
+
+  history(reading: Reading): PbsHistory {
+    const files = this.files.filter(({ lines }) => lines.length > 0).sort((a, b) => compareText(a.path, b.path));
+    const { jobs, places } = mergeJobs(files);
+    const entries: ReplayEntry[] = [];
+    const earlierFiles = new Set<string>();
+    for (const { lines } of files.sort((a, b) => (a.lines[0]?.at ?? 0) - (b.lines[0]?.at ?? 0))) {
+      const others: string[] = [];
+      for (const { at, type, id, message, record } of lines) {
+        const place = record && places.get(record);
+        if (place) entries.push({ event: new LoggedEvent(place.time, type, id, message), job: place.job, record });
+        if (record) continue;
+        const key = `${at} ${type} ${id} ${message}`;
+        others.push(key);
+        if (!earlierFiles.has(key)) entries.push({ event: new LoggedEvent(at, type, id, message) });
+      }
+      for (const key of others) earlierFiles.add(key);
+    }
+    entries.sort((a, b) => a.event.time - b.event.time);
+    return new PbsHistory(entries, jobs, reading);
+  }
+}
+
+/** The jobs of a replay, and the time and job of each record that is not a copy. Array parents get no job. */
+function mergeJobs(files: readonly LogFile[]) {
+  const subjects = new Map<string, Source<JobRecord>[]>();
+  for (const [version, { path, lines }] of files.entries()) {
+    for (const { id, record } of lines) {
+      if (!record) continue;
+      const sources = subjects.get(subjectOf(id)) ?? [];
+      if (sources.length === 0) subjects.set(subjectOf(id), sources);
+      if (sources.at(-1)?.version !== version) sources.push({ path, version, facts: [] });
+      sources.at(-1)?.facts.push(record);
+    }
+  }
+  const jobs: ReplayedJob[] = [];
+  const places = new Map<JobRecord, { time: number; job: ReplayedJob | undefined }>();
+  for (const [subject, sources] of subjects) {
+    for (const evidence of gather(sources)) {
+      const records = mergeRecords(evidence.files);
+      const job = isArrayParent(subject) ? undefined : { id: subject + evidence.domain, records };
+      if (job) jobs.push(job);
+      const times = eventTimes(records);
+      for (const [index, record] of records.entries()) places.set(record, { time: times[index] ?? record.at, job });
+    }
+  }
+  return { jobs, places };
+}

@@ -1,0 +1,150 @@
+import { isFinal, type Job, type JobState } from "../../../model/job.ts";
+import { compareText, type Host, type Source } from "../../../model/kind.ts";
+import { eventTimes, type Summary, summarize } from "../parse/catalogue.ts";
+import { isNewer, type JobFact, type JobRecord, type Sighting, type SnapshotRef } from "./facts.ts";
+import { isSameDomain } from "./ids.ts";
+import { applyLiveView } from "./live.ts";
+import { mergeRecords } from "./merge.ts";
+import { exitSignalOf, type PbsRun, runsOf } from "./runs.ts";
+
+export interface PbsJob extends Job {
+  runs: PbsRun[];
+  cores: number | null;
+  wallSeconds: number | null;
+  requestedWallSeconds: number | null;
+  /** The time of the latest `qstat` snapshot that lists the job. */
+  lastListed: number | null;
+  /** Set while all that shows the job to be over is that the snapshot of this time no longer lists it. */
+  unlisted: number | null;
+}
+
+interface Seen extends SnapshotRef {
+  sighting: Sighting;
+}
+
+/** The facts of one job, out of those that share a subject. */
+interface Evidence {
+  domain: string;
+  files: JobRecord[][];
+  paths: string[];
+  seen: Seen | undefined;
+}
+
+/** Servers that share a short name and a job number. Any more are taken for the last, to keep the search short. */
+const MAX_NAMESAKES = 20;
+
+export function gather(sources: readonly Source<JobFact>[]): Evidence[] {
+  const jobs: Evidence[] = [];
+  for (const { path, version, facts } of sources) {
+    const inThisFile: Evidence[] = [];
+    for (const fact of facts) {
+      if (fact.type === "unlisted") continue;
+      const domain = ("domain" in fact && fact.domain) || "";
+      let job = jobs.find((known) => known.domain === domain || isSameDomain(known.domain, domain));
+      if (jobs.length === MAX_NAMESAKES) job ??= jobs.at(-1);
+      if (!job) {
+        job = { domain, files: [], paths: [], seen: undefined };
+        jobs.push(job);
+      }
+      if (domain.length > job.domain.length) job.domain = domain;
+      if ("fileStart" in fact) {
+        if (!inThisFile.includes(job)) {
+          inThisFile.push(job);
+          job.files.push([]);
+          if (job.paths.at(-1) !== path) job.paths.push(path);
+        }
+        job.files.at(-1)?.push(fact);
+      } else if (fact.type === "listed" && fact.at >= (job.seen?.at ?? fact.at)) {
+        job.seen = { at: fact.at, path, version, sighting: fact };
+      }
+    }
+  }
+  return jobs.sort((a, b) => compareText(a.domain, b.domain));
+}
+
+function secondsIn(state: JobState, { changes }: Summary): number {
+  let seconds = 0;
+  for (let index = 1; index < changes.length; index++) {
+    const from = changes[index - 1];
+    if (from?.state === state) seconds += (changes[index]?.at ?? from.at) - from.at;
+  }
+  return seconds;
+}
+
+function megabytes(kilobytes: number | undefined): number | null {
+  return kilobytes === undefined ? null : Math.round(kilobytes / 1024);
+}
+
+function resolveJob(subject: string, evidence: Evidence, absence: SnapshotRef | undefined, host: Host): PbsJob {
+  const site = host.site ?? host.name;
+  const records = mergeRecords(evidence.files);
+  const times = eventTimes(records);
+  const job = summarize(records, times);
+  const runs = runsOf(records, times, job, site);
+  const { seen, paths } = evidence;
+  const unlistedAt = seen && absence && isNewer(absence, seen) ? absence.at : undefined;
+  const isUnlisted = seen !== undefined && applyLiveView(job, runs, records, seen.sighting, unlistedAt, site);
+  const { latest, closing, state } = job;
+  const exit = isFinal(state) ? closing?.exit : undefined;
+  const lastRun = runs.at(-1);
+  return {
+    host: host.name,
+    system: "pbs",
+    id: subject + evidence.domain,
+    state,
+    since: job.changes.at(-1)?.at ?? 0,
+    exitCode: exit ?? null,
+    exitSignal: exitSignalOf(exit),
+    submitted: job.submitted ?? null,
+    started: job.started ?? null,
+    ended: job.ended ?? null,
+    starts: runs.filter((run) => run.start !== null).length,
+    site: lastRun ? site : null,
+    machine: lastRun?.machine ?? null,
+    user: latest.user ?? null,
+    group: latest.group ?? null,
+    account: latest.account ?? null,
+    queue: latest.queue ?? null,
+    name: latest.name ?? null,
+    dagNode: null,
+    holdReason: (seen?.sighting.state === "Held" && seen.sighting.comment) || null,
+    holdCode: null,
+    holdSubcode: null,
+    imageSizeKb: closing?.virtualKb ?? null,
+    memoryUsedMb: megabytes(closing?.memoryKb),
+    memoryRequestedMb: megabytes(latest.memoryAskedKb),
+    cpusUsed: closing?.wall && closing.cpu !== undefined ? Math.round((closing.cpu / closing.wall) * 100) / 100 : null,
+    cpusRequested: latest.cores ?? null,
+    cpuSeconds: closing?.cpu ?? null,
+    queuedSeconds: secondsIn("Idle", job),
+    runningSeconds: secondsIn("Running", job),
+    heldSeconds: secondsIn("Held", job),
+    runs,
+    changes: job.changes,
+    files: seen && !paths.includes(seen.path) ? [...paths, seen.path].sort() : paths,
+    cores: latest.cores ?? null,
+    wallSeconds: closing?.wall ?? null,
+    requestedWallSeconds: latest.wallAsked ?? null,
+    lastListed: seen?.at ?? null,
+    unlisted: isUnlisted ? (unlistedAt ?? null) : null,
+  };
+}
+
+/** More than one job only where two servers share a short name. */
+export function resolveJobs(subject: string, sources: readonly Source<JobFact>[], host: Host): PbsJob[] {
+  let absence: SnapshotRef | undefined;
+  for (const { facts } of sources) if (facts[0] && "version" in facts[0]) absence = facts[0];
+  return gather(sources).map((evidence) => resolveJob(subject, evidence, absence, host));
+}
+
+/** Keeps the latest sighting under each spelling of the id: the others change nothing. */
+export function dropOldSightings(sources: readonly Source<JobFact>[]): Source<JobFact>[] {
+  const latest = new Map<string | undefined, Sighting>();
+  for (const { facts } of sources) {
+    for (const fact of facts) {
+      if ("state" in fact && fact.at >= (latest.get(fact.domain)?.at ?? fact.at)) latest.set(fact.domain, fact);
+    }
+  }
+  const isKept = (fact: JobFact) => !("state" in fact) || latest.get(fact.domain) === fact;
+  return sources.map((source) => ({ ...source, facts: source.facts.filter(isKept) })).filter(({ facts }) => facts[0]);
+}

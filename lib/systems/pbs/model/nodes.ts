@@ -1,0 +1,92 @@
+import { compareText, type Kind, naturalKey, type Source } from "../../../model/kind.ts";
+
+export interface PbsNode {
+  name: string;
+  /** As `pbsnodes` prints it, such as `down,offline`. */
+  state: string;
+  up: boolean;
+  slots: number;
+  slotsUsed: number;
+  /** 0 on a node that is not up. */
+  slotsFree: number;
+  /** What an administrator noted, such as why it is offline. */
+  comment: string | null;
+}
+
+export interface NodeSnapshot {
+  at: number;
+  nodes: PbsNode[];
+}
+
+export interface NodesFact extends NodeSnapshot {
+  complete: boolean;
+}
+
+export interface NodeTotals {
+  nodeCount: number;
+  nodesUp: number;
+  nodesDown: number;
+  slots: number;
+  /** These three leave out the nodes that are not up. */
+  slotsUp: number;
+  slotsUsed: number;
+  slotsFree: number;
+}
+
+/** A host has one subject. */
+export const NODES_ID = "nodes";
+
+export function nodeTotals(nodes: readonly PbsNode[]): NodeTotals {
+  const up = nodes.filter((node) => node.up);
+  const sum = (some: readonly PbsNode[], field: "slots" | "slotsUsed" | "slotsFree") =>
+    some.reduce((total, node) => total + node[field], 0);
+  return {
+    nodeCount: nodes.length,
+    nodesUp: up.length,
+    nodesDown: nodes.length - up.length,
+    slots: sum(nodes, "slots"),
+    slotsUp: sum(up, "slots"),
+    slotsUsed: sum(up, "slotsUsed"),
+    slotsFree: sum(up, "slotsFree"),
+  };
+}
+
+/** The newest complete snapshot, then the newest of all if that one is cut short. */
+function current(sources: readonly Source<NodesFact>[]): NodesFact[] {
+  const facts = sources.flatMap((source) => source.facts).sort((a, b) => a.at - b.at);
+  const complete = facts.findLast((fact) => fact.complete);
+  const newest = facts.at(-1);
+  return [complete, newest?.at === complete?.at ? undefined : newest].filter((fact) => fact !== undefined);
+}
+
+function resolve(sources: readonly Source<NodesFact>[]): NodeSnapshot {
+  const facts = current(sources);
+  const nodes = new Map<string, PbsNode>();
+  for (const fact of facts) {
+    for (const node of fact.nodes) {
+      const mayBeCut = !fact.complete && node === fact.nodes.at(-1);
+      if (!(mayBeCut && nodes.has(naturalKey(node.name)))) nodes.set(naturalKey(node.name), node);
+    }
+  }
+  const sorted = [...nodes].sort(([a], [b]) => compareText(a, b));
+  return { at: facts.at(-1)?.at ?? 0, nodes: sorted.map(([, node]) => node) };
+}
+
+export const pbsNodes: Kind<NodesFact, NodeSnapshot, { at: number }> = {
+  name: "pbs-nodes",
+  system: "pbs",
+  states: [],
+  family: null,
+  listing: "by-id",
+  books: [],
+  resolve: (_id, sources) => [resolve(sources)],
+  status: () => ({ state: null, since: null, activeFiles: [] }),
+  row: ({ at }) => ({ at }),
+  post() {},
+  compact(sources) {
+    const kept = current(sources);
+    return sources
+      .map((source) => ({ ...source, facts: source.facts.filter((fact) => kept.includes(fact)) }))
+      .filter(({ facts }) => facts.length > 0);
+  },
+};

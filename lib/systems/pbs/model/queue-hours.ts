@@ -1,0 +1,76 @@
+import type { Kind, Source } from "../../../model/kind.ts";
+import type { SnapshotRef } from "./facts.ts";
+
+/** The unfinished jobs that one snapshot lists for one server. */
+export interface QueueFact {
+  at: number;
+  /** Null where nothing names it, as in an idle Torque's `<Data></Data>`. Such a snapshot speaks for every server. */
+  server: string | null;
+  complete: boolean;
+  ids: string[];
+}
+
+export type QueueSnapshot = QueueFact & SnapshotRef;
+
+export interface QueueHour {
+  /** Oldest first. Each keeps only the ids that no later one of this hour lists. */
+  snapshots: QueueSnapshot[];
+}
+
+interface QueueHourRow {
+  /** The servers that it lists jobs of, and those that it has a complete snapshot of. */
+  listed: (string | null)[];
+  complete: (string | null)[];
+  newest: number;
+}
+
+/** Sorts by time. */
+export function hourId(at: number): string {
+  return String(Math.floor(Math.max(0, at) / 3600)).padStart(8, "0");
+}
+
+function lastListings(sources: readonly Source<QueueFact>[]): QueueSnapshot[] {
+  const snapshots = sources
+    .flatMap(({ path, version, facts }) => facts.map((fact) => ({ ...fact, path, version })))
+    .sort((a, b) => a.at - b.at);
+  const listedLater = new Set<string>();
+  for (const snapshot of snapshots.toReversed()) {
+    snapshot.ids = snapshot.ids.filter((id) => !listedLater.has(id));
+    for (const id of snapshot.ids) listedLater.add(id);
+  }
+  return snapshots;
+}
+
+function serversOf(snapshots: readonly QueueSnapshot[]): (string | null)[] {
+  return [...new Set(snapshots.map(({ server }) => server))];
+}
+
+/**
+ * The `qstat` snapshots of one hour, from which the jobs that left the queue are told. A subject for all time would
+ * grow for ever, and one for each snapshot would store the whole queue every few minutes.
+ */
+export const queueHours: Kind<QueueFact, QueueHour, QueueHourRow> = {
+  name: "pbs-queue-hour",
+  system: "pbs",
+  states: [],
+  family: null,
+  listing: "by-id",
+  books: [],
+  resolve: (_id, sources) => [{ snapshots: lastListings(sources) }],
+  status: () => ({ state: null, since: null, activeFiles: [] }),
+  row: ({ snapshots }) => ({
+    listed: serversOf(snapshots.filter(({ ids }) => ids.length > 0)),
+    complete: serversOf(snapshots.filter(({ complete }) => complete)),
+    newest: snapshots.at(-1)?.at ?? 0,
+  }),
+  post() {},
+  compact(sources) {
+    const snapshots = lastListings(sources);
+    return sources.map((source) => ({
+      ...source,
+      facts: snapshots
+        .filter(({ path, version }) => path === source.path && version === source.version)
+        .map(({ at, server, complete, ids }) => ({ at, server, complete, ids })),
+    }));
+  },
+};

@@ -1,0 +1,135 @@
+import type { FileContext, Format, Reader, Sink } from "../../../formats/format.ts";
+import type { Json } from "../../../model/json.ts";
+import { HOLDING_CHECKPOINT, isMain, type JobRecord } from "../model/facts.ts";
+import { pbsJobs } from "../model/job-type.ts";
+import { RecordHead } from "./record-head.ts";
+import { readValues } from "./record-values.ts";
+import { decode, ownName, pooledBytes } from "./text.ts";
+import { isDigit } from "./values.ts";
+import { ZoneCheck } from "./zone-check.ts";
+
+const NEWLINE = 10;
+const RETURN = 13;
+const NOT_OF_JOBS = "UYBFKkL";
+/** `exec_host` of a job on ten thousand nodes is under 1 MB. */
+const MAX_LINE_BYTES = 16 * 1024 * 1024;
+
+/** A record of any type, with what it says of a job if it is a job's. */
+export interface AccountingLine {
+  at: number;
+  type: string;
+  id: string;
+  message: string;
+  record: JobRecord | null;
+}
+
+type Saved = { fileStart: number | null; zoneChecked: boolean };
+
+class AccountingReader implements Reader {
+  private fileStart: number | null;
+  private readonly zoneCheck: ZoneCheck;
+  /** By the letter's code. */
+  private readonly counts = new Float64Array(128);
+  private readonly head = new RecordHead();
+
+  constructor(
+    private readonly file: FileContext,
+    private readonly sink: Sink,
+    saved: Json,
+  ) {
+    const state = saved as Saved | null;
+    this.fileStart = state?.fileStart ?? null;
+    this.zoneCheck = new ZoneCheck(file.zone, sink, state?.zoneChecked ?? false);
+  }
+
+  read(bytes: Buffer, offset: number): number {
+    let from = 0;
+    for (let to = bytes.indexOf(NEWLINE); to !== -1; to = bytes.indexOf(NEWLINE, from)) {
+      if (!this.readLine(bytes, from, to, offset + from, false)) this.skip(bytes, from, to, offset + from);
+      from = to + 1;
+    }
+    return from;
+  }
+
+  finish(rest: Buffer, offset: number): boolean {
+    if (this.head.find(rest, rest.indexOf(RETURN) + 1 || rest.length, rest.length)) {
+      const message = "Lines end in a carriage return alone: convert them to newlines";
+      this.sink.problem({ offset, severity: "damage", code: "line-endings", message });
+      return false;
+    }
+    return this.readLine(rest, 0, rest.length, offset, true) || rest.toString("latin1").trim() === "";
+  }
+
+  save(): Saved {
+    return { fileStart: this.fileStart, zoneChecked: this.zoneCheck.done };
+  }
+
+  recordCounts(): Record<string, number> {
+    const counts = Array.from(this.counts, (count, code) => [String.fromCharCode(code), count] as const);
+    return Object.fromEntries(counts.filter(([, count]) => count > 0));
+  }
+
+  private skip(bytes: Buffer, from: number, to: number, offset: number): void {
+    const line = bytes.toString("latin1", from, to);
+    if (line.trim() === "") return;
+    const isTitle = this.fileStart === null && !/[;=]/.test(line);
+    const [code, message] = this.head.find(bytes, from, to)
+      ? ["impossible-date", "Skipped a record whose date or time does not exist"]
+      : ["stray-line", "Skipped a line that is not a PBS accounting record"];
+    this.sink.problem({ offset, severity: isTitle ? "notice" : "damage", code, message });
+  }
+
+  private readLine(bytes: Buffer, from: number, lineEnd: number, offset: number, unended: boolean): boolean {
+    const { head } = this;
+    const to = lineEnd > from && bytes[lineEnd - 1] === RETURN ? lineEnd - 1 : lineEnd;
+    const wall = head.find(bytes, from, to) ? head.wallTime(bytes) : null;
+    if (wall === null) return false;
+    const { letter, idFrom, subjectTo, idTo } = head;
+    const type = String.fromCharCode(letter);
+    const at = this.file.zone.earlierInstant(wall);
+    this.fileStart ??= wall;
+    this.counts[letter] = (this.counts[letter] ?? 0) + 1;
+
+    let record: JobRecord | null = null;
+    if (isDigit(bytes[idFrom]) && (isMain(type) || !NOT_OF_JOBS.includes(type))) {
+      record = blankRecord(type, at, this.fileStart);
+      if (wall !== at) record.utcOffset = wall - at;
+      record.domain = pooledBytes(bytes, subjectTo, idTo);
+      if (isMain(type)) readValues(bytes, idTo + 1, to, record);
+      else if (type === "C" && decode(bytes, idTo + 1, to).trimEnd() !== "Checkpointed")
+        record.type = HOLDING_CHECKPOINT;
+      if (unended) record.unended = true;
+      else if (!this.zoneCheck.done) this.zoneCheck.examine(record, wall, offset);
+      this.sink.fact(pbsJobs, ownName(bytes, idFrom, subjectTo) ?? "", record);
+    }
+    if (this.sink.record) {
+      const id = ownName(bytes, idFrom, idTo) ?? "";
+      const line: AccountingLine = { at, type, id, message: decode(bytes, idTo + 1, to), record };
+      this.sink.record(accountingFormat, line);
+    }
+    return true;
+  }
+}
+
+/** Records of one shape keep the engine's fast paths. JSON leaves out what stays undefined. */
+function blankRecord(type: string, at: number, fileStart: number): JobRecord {
+  const none = undefined;
+  // biome-ignore format: a list of names
+  return {
+    type, at, fileStart, utcOffset: none, domain: none, user: none, group: none, account: none, queue: none,
+    name: none, machine: none, cores: none, ctime: none, qtime: none, start: none, end: none, exit: none, wall: none,
+    cpu: none, memoryKb: none, virtualKb: none, wallAsked: none, memoryAskedKb: none,
+  };
+}
+
+export const accountingFormat: Format = {
+  name: "pbs-accounting",
+  claim(bytes) {
+    const head = new RecordHead();
+    return bytes.includes(";") && head.find(bytes, 0, bytes.length) ? head.from : null;
+  },
+  whole: false,
+  datedByFile: false,
+  maxHeldBytes: MAX_LINE_BYTES,
+  open: (file, sink, saved) => new AccountingReader(file, sink, saved),
+};

@@ -1,0 +1,107 @@
+import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../../formats/format.ts";
+import { readJson } from "./json.ts";
+import type { Listing, OnEntry } from "./listing.ts";
+import { readJobText, readNodeText } from "./text.ts";
+import { readXml } from "./xml.ts";
+
+type Command = "qstat" | "pbsnodes";
+
+interface Sign {
+  command: Command;
+  syntax: "text" | "json" | "xml";
+  from: number;
+}
+
+/** About 30,000 jobs with their environments, and as much as the ingest function can hold. */
+const MAX_SNAPSHOT_BYTES = 128 * 1024 * 1024;
+
+const JSON_START = /^[ \t]{0,20}\{\s{0,100}"(?:timestamp|pbs_version|pbs_server|Jobs|nodes)": ?/m;
+const XML_START = /^[ \t]{0,20}(?:<\?xml[^>]{0,100}>\s{0,100})?<Data(?:\/>|>\s{0,100}(<Job>|<Node>|<\/Data>))/m;
+const JOB_START = /^Job Id:/m;
+const NODE_START =
+  /^[\w.[\]-]{1,300}[ \t]{0,100}\r?\n(?:[ \t]{1,20}[\w.]{1,100} = .{0,2000}\r?\n){0,12}[ \t]{1,20}state = /m;
+/** What only a real text listing has, beyond its first sign. */
+const SURE_TEXT: Record<Command, RegExp> = {
+  qstat: /^Job Id:.{0,500}\r?\n {4}[\w.]{1,100} = /m,
+  pbsnodes: /^[ \t]{1,20}(?:np|ntype|pcpus|Mom|resources_available\.\w{1,100}) = /m,
+};
+const KICKSTART_RECORD = /^(?:<invocation\s|- invocation:)/m;
+/** Higher than the claim that a job's stdout or stderr makes by its name. */
+const LAST_RESORT = 3 * HEAD_BYTES;
+
+function jsonCommand(text: string): Command | null {
+  const isOfPbs = /"pbs_(?:version|server)":/.test(text);
+  if (text.includes('"Jobs":')) return isOfPbs || text.includes('"job_state":') ? "qstat" : null;
+  if (/"nodes": ?\{/.test(text)) return isOfPbs || /"(?:pcpus|resources_available)":/.test(text) ? "pbsnodes" : null;
+  // An idle server prints the three header members alone. Any other object, such as `Queue`, is another listing.
+  return isOfPbs && text.indexOf("{") === text.lastIndexOf("{") ? "qstat" : null;
+}
+
+/** The earliest sign of a listing in a file's head. */
+function signOf(head: Buffer): Sign | undefined {
+  const text = head.toString("latin1", 0, HEAD_BYTES);
+  const signs: Sign[] = [];
+  const json = JSON_START.exec(text);
+  const command = json && jsonCommand(text.slice(json.index));
+  if (json && command) signs.push({ command, syntax: "json", from: json.index });
+  const xml = XML_START.exec(text);
+  // A server without nodes answers `pbsnodes` with an error, so an empty list is a list of jobs.
+  if (xml) signs.push({ command: xml[1] === "<Node>" ? "pbsnodes" : "qstat", syntax: "xml", from: xml.index });
+  const job = text.search(JOB_START);
+  if (job !== -1) signs.push({ command: "qstat", syntax: "text", from: job });
+  const node = text.includes("state = ") ? text.search(NODE_START) : -1;
+  if (node !== -1) signs.push({ command: "pbsnodes", syntax: "text", from: node });
+  return signs.sort((a, b) => a.from - b.from)[0];
+}
+
+/** A site's prologue prints `Job Id:`, or all of `qstat -f`, into a job's own output. */
+function mayBeJobOutput(head: Buffer, { command, syntax }: Sign): boolean {
+  if (syntax !== "text") return false;
+  const text = head.toString("latin1");
+  return !SURE_TEXT[command].test(text) || KICKSTART_RECORD.test(text);
+}
+
+function readListing(bytes: Buffer, { command, syntax, from }: Sign, onEntry: OnEntry): Listing {
+  const span = { bytes, from };
+  const ofJobs = command === "qstat";
+  if (syntax === "json") return readJson(span, ofJobs ? "Jobs" : "nodes", onEntry);
+  if (syntax === "xml") return readXml(span, ofJobs ? "Job" : "Node", onEntry);
+  return ofJobs ? readJobText(span, onEntry) : readNodeText(span, onEntry);
+}
+
+export interface SnapshotReader {
+  entry: OnEntry;
+  /** `at` is the listing's own time, or else the file's. */
+  end(listing: Listing, at: number): void;
+}
+
+/** The format of one command's output, in any of its three syntaxes. */
+export function snapshotFormat(command: Command, open: (file: FileContext, sink: Sink) => SnapshotReader): Format {
+  return {
+    name: `pbs-${command}`,
+    claim(head) {
+      const sign = signOf(head);
+      if (sign?.command !== command) return null;
+      return sign.from + (mayBeJobOutput(head, sign) ? LAST_RESORT : 0);
+    },
+    whole: true,
+    datedByFile: true,
+    maxHeldBytes: MAX_SNAPSHOT_BYTES,
+    open: (file, sink) => ({
+      read: () => 0,
+      save: () => null,
+      finish(bytes, offset) {
+        const sign = signOf(bytes);
+        if (!sign) return false;
+        const reader = open(file, sink);
+        const listing = readListing(bytes, sign, (entry) => reader.entry({ ...entry, offset: offset + entry.offset }));
+        reader.end(listing, listing.timestamp ?? Math.floor(file.modified));
+        if (listing.complete) return true;
+        const cause = sign.syntax === "json" ? "stops short, or is not laid out as PBS prints it" : "stops short";
+        const message = `The output of ${command} ${cause}, so nothing is concluded from what it does not list`;
+        sink.problem({ offset: offset + bytes.length, severity: "notice", code: "snapshot-cut-short", message });
+        return false;
+      },
+    }),
+  };
+}
