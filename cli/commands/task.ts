@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import type { Command } from "commander";
-import type { TaskJob } from "../../lib/formats/crab/job-details.ts";
-import { findTask, listTaskJobs, type TaskJobList } from "../../lib/queries/tasks-detail.ts";
+import type { TaskJob } from "../../lib/systems/crab/parse/job-details.ts";
+import { findTask, listTaskJobs, type TaskJobList } from "../../lib/systems/crab/questions/task.ts";
 import { ask, askList } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import { choiceOption, parseName, type QueryOptions, withExamples, withQueryOptions, zoneOf } from "../options.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { isReservedStatus, TASK_STATUSES } from "../../lib/formats/crab/report.ts";
 import type { Paging } from "../../lib/queries/paging.ts";
-import { allTasks, type ListedTask, type TaskFilters, type TaskList } from "../../lib/queries/tasks.ts";
+import { isReservedStatus, TASK_STATUSES } from "../../lib/systems/crab/model/report.ts";
+import { allTasks, type ListedTask, type TaskFilters, type TaskList } from "../../lib/systems/crab/questions/tasks.ts";
 import { allPages, checkServiceQuery, warnOfUnknownHost } from "../ask.ts";
 import {
   choiceOption,

@@ -1,9 +1,9 @@
-import { failureText, stateWords } from "../../lib/formats/crab/headline.ts";
-import type { TaskJob } from "../../lib/formats/crab/job-details.ts";
-import type { Publication, RunSummary } from "../../lib/formats/crab/report.ts";
-import type { Progress } from "../../lib/formats/crab/task.ts";
 import type { Zone } from "../../lib/model/zone.ts";
-import type { TaskDetail } from "../../lib/queries/tasks-detail.ts";
+import { failureText, stateWords } from "../../lib/systems/crab/model/headline.ts";
+import type { Publication, RunSummary } from "../../lib/systems/crab/model/report.ts";
+import type { Progress } from "../../lib/systems/crab/model/task.ts";
+import type { TaskJob } from "../../lib/systems/crab/parse/job-details.ts";
+import type { TaskDetail } from "../../lib/systems/crab/questions/task.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
 import { type Column, tableText } from "../output/table.ts";
 import { plural, printable } from "../output/text.ts";

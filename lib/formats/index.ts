@@ -3,8 +3,8 @@ import { JOBS_FAMILY, type JobKind } from "../model/job-kind.ts";
 import type { Kind } from "../model/kind.ts";
 import type { Book } from "../model/ledger.ts";
 import { condor } from "../systems/condor/index.ts";
+import { crab } from "../systems/crab/index.ts";
 import { pbs } from "../systems/pbs/index.ts";
-import { crab } from "./crab/index.ts";
 import type { Format, System } from "./format.ts";
 import { pegasus } from "./pegasus/index.ts";
 

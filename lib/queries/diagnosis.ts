@@ -8,8 +8,8 @@ import {
 } from "../model/diagnosis/finding.ts";
 import { JOB_SYSTEMS } from "../model/job.ts";
 import { periodStart } from "../model/ledger.ts";
+import { examineTasks } from "../systems/crab/findings.ts";
 import { type Examined, examineJobs } from "./diagnosis-jobs.ts";
-import { examineTasks } from "./diagnosis-tasks.ts";
 import { checkDays } from "./diagnosis-window.ts";
 import { examineWorkflows } from "./diagnosis-workflows.ts";
 import { DEFAULT_LIMIT, decodeCursor, encodeCursor, type Paging } from "./paging.ts";

@@ -1,4 +1,3 @@
-import { taskKind } from "../formats/crab/kinds.ts";
 import { JOB_KINDS } from "../formats/index.ts";
 import { WORKFLOWS } from "../formats/pegasus/kinds/workflow.ts";
 import type { Dataset } from "../model/dataset.ts";
@@ -11,6 +10,7 @@ import { SITES_BOOK, TIMES, TIMES_BOOK } from "../model/job-books.ts";
 import type { Kind } from "../model/kind.ts";
 import { rowKey, type Sheet, type Sums } from "../model/ledger.ts";
 import { inParallel } from "../parallel.ts";
+import { taskKind } from "../systems/crab/entities.ts";
 import type { Family, Labels, Series } from "./metrics-text.ts";
 import { runSums } from "./report.ts";
 

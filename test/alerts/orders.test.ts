@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { taskFailed } from "../../lib/alerts/rules/task-failed.ts";
-import { taskKind } from "../../lib/formats/crab/kinds.ts";
 import { compareSources } from "../../lib/model/kind.ts";
+import { taskFailed } from "../../lib/systems/crab/alerts/task-failed.ts";
+import { taskKind } from "../../lib/systems/crab/entities.ts";
 import { crabLog, FAILED, HOUR, RESUBMITTED, RUNNING, SUBMITTED, statusText, TASK } from "../support/crab.ts";
 import { sourceOf } from "../support/crab-read.ts";
 

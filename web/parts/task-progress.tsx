@@ -1,7 +1,7 @@
-import { needsNewTask } from "../../lib/formats/crab/condition.ts";
-import { jobsIn } from "../../lib/formats/crab/facts.ts";
-import { stateWords } from "../../lib/formats/crab/headline.ts";
-import type { ListedTask } from "../../lib/queries/tasks.ts";
+import { needsNewTask } from "../../lib/systems/crab/model/condition.ts";
+import { jobsIn } from "../../lib/systems/crab/model/facts.ts";
+import { stateWords } from "../../lib/systems/crab/model/headline.ts";
+import type { ListedTask } from "../../lib/systems/crab/questions/tasks.ts";
 import { count, words } from "../format.ts";
 import { Badge, Shares, toneOf } from "./blocks.tsx";
 

@@ -1,5 +1,5 @@
 import { address } from "../../lib/dashboard/snapshot-format.ts";
-import type { TaskDetail, TaskJobList } from "../../lib/queries/tasks-detail.ts";
+import type { TaskDetail, TaskJobList } from "../../lib/systems/crab/questions/task.ts";
 import { useAnswer, useList, useOwnHost, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { ago, count, dateTime, plural } from "../format.ts";

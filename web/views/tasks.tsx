@@ -1,5 +1,5 @@
-import { stateWords } from "../../lib/formats/crab/headline.ts";
-import type { ListedTask, TaskList } from "../../lib/queries/tasks.ts";
+import { stateWords } from "../../lib/systems/crab/model/headline.ts";
+import type { ListedTask, TaskList } from "../../lib/systems/crab/questions/tasks.ts";
 import { type AskedList, useList, useSession } from "../data/answers.ts";
 import { ago, contains } from "../format.ts";
 import { taskLink } from "../links.ts";

@@ -1,8 +1,8 @@
+import { taskFailed } from "../../systems/crab/alerts/task-failed.ts";
+import { taskDeadline, taskFailing, taskStale, taskStalled } from "../../systems/crab/alerts/task-notices.ts";
 import type { Rule } from "../rule.ts";
 import { findings } from "./findings.ts";
 import { hostSilent } from "./host-silent.ts";
-import { taskFailed } from "./task-failed.ts";
-import { taskDeadline, taskFailing, taskStale, taskStalled } from "./task-notices.ts";
 import { workflowFailed } from "./workflow-failed.ts";
 
 export const RULES: readonly Rule[] = [

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { ATTENTION_REASONS } from "../../formats/crab/condition.ts";
-import { STALE_CAUSES, type StaleCause } from "../../formats/crab/failed-query.ts";
-import { NEXT_ACTIONS } from "../../formats/crab/next-step.ts";
-import { FAILURE_CATEGORIES, TASK_STATUSES, WARNING_CATEGORIES } from "../../formats/crab/report.ts";
+import { NEXT_ACTIONS } from "../../systems/crab/advice/next-step.ts";
+import { ATTENTION_REASONS } from "../../systems/crab/model/condition.ts";
+import { FAILURE_CATEGORIES, TASK_STATUSES, WARNING_CATEGORIES } from "../../systems/crab/model/report.ts";
+import { STALE_CAUSES, type StaleCause } from "../../systems/crab/parse/failed-query.ts";
 
 const number = z.number().nullable();
 const string = z.string().nullable();

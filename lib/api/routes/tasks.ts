@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { listTasks } from "../../queries/tasks.ts";
-import { findTask, listTaskJobs } from "../../queries/tasks-detail.ts";
+import { findTask, listTaskJobs } from "../../systems/crab/questions/task.ts";
+import { listTasks } from "../../systems/crab/questions/tasks.ts";
 import { next, paging, text } from "../parameters.ts";
 import { HttpError } from "../problem.ts";
 import { route } from "../route.ts";

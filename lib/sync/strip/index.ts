@@ -1,7 +1,7 @@
 import type { KnownFormat } from "../../formats/index.ts";
 import { condorStripper } from "../../systems/condor/redact.ts";
+import { crabStripper } from "../../systems/crab/redact.ts";
 import { qstatStripper } from "../../systems/pbs/redact.ts";
-import { crabStripper } from "./crab.ts";
 import { jobOutputStripper } from "./kickstart.ts";
 import type { Stripper } from "./stripper.ts";
 import { submitStripper } from "./submit.ts";

@@ -1,0 +1,81 @@
+import * as z from "zod";
+import type { Notice } from "../../../alerts/alert.ts";
+import type { SubjectRule } from "../../../alerts/rule.ts";
+import { utcTime } from "../../../alerts/wording.ts";
+import { taskKind } from "../entities.ts";
+import { jobsIn } from "../model/facts.ts";
+import { type FailedReport, type Failure, failureOf } from "../model/failures.ts";
+import { stateWords } from "../model/headline.ts";
+import type { Task, TaskRow } from "../model/task.ts";
+import { aboutTask, CUT_OFF_SECONDS, troubleNotice } from "./task-notice.ts";
+
+const TITLE = "CRAB task failed";
+const RECOVERED = "task-recovered";
+
+type Memory = {
+  /** The time of the newest report when the task was first seen. */
+  watchedSince: number;
+  /**
+   * One report of each failure that was told. A failure is not known by its start or its number, as an upload that
+   * comes late can move the one and change the other; the report stays within it, whatever arrives.
+   */
+  told: FailedReport[];
+  /** The owner's last news is that the task has failed. */
+  down: boolean;
+  cutOffSince: number | null;
+};
+
+function earlierFailure(task: TaskRow, { since, failedJobs, jobsTotal }: Failure): Notice {
+  return {
+    ...aboutTask(task),
+    title: TITLE,
+    cause: "earlier, and was resubmitted since",
+    summary: jobsTotal === null ? "no jobs ran" : `${failedJobs} of ${jobsTotal} jobs failed`,
+    details: [`This was on ${utcTime(since)}. The task was then resubmitted, and has failed again.`],
+  };
+}
+
+function recovery(task: TaskRow): Notice {
+  const finished = task.jobsTotal === null ? "" : `, ${jobsIn(task, "finished")} of ${task.jobsTotal} jobs finished`;
+  return { ...aboutTask(task), kind: RECOVERED, title: "CRAB task recovered", summary: stateWords(task) + finished };
+}
+
+/**
+ * While a task is failed, each of its failures is told once. An earlier one counts if it was ever news: it came while
+ * the task was watched, or some file ended on it. One that is only further up in a file seen for the first time does not.
+ */
+function untold({ failures }: Task, { told, watchedSince }: Memory): Failure[] {
+  const known = new Set(told.map((report) => failureOf(failures, report)));
+  return failures.filter(
+    (failure) => !known.has(failure) && (failure.open || failure.endedAFile || failure.since > watchedSince),
+  );
+}
+
+const options = { notifyRecovery: z.boolean().default(true) };
+
+export const taskFailed: SubjectRule<typeof options, Memory, Task> = {
+  kind: "task-failed",
+  alsoRaises: [RECOVERED],
+  onByDefault: true,
+  options,
+  watches: taskKind,
+  check(task, { now, options, memory: remembered }) {
+    const { row } = task;
+    const memory = remembered ?? { watchedSince: row.reportedAt, told: [], down: false, cutOffSince: null };
+    if (!row.failed) {
+      // A kill, or a report with no job data, is no recovery.
+      const recovered = memory.down && task.alive;
+      const notices = recovered && options.notifyRecovery ? [recovery(row)] : [];
+      return { notices, memory: { ...memory, down: memory.down && !recovered, cutOffSince: null } };
+    }
+    const news = untold(task, memory);
+    const cutOffSince = memory.cutOffSince ?? Math.floor(now);
+    if (news.length > 0 && row.cutOff && now < cutOffSince + CUT_OFF_SECONDS) {
+      return { memory: { ...memory, cutOffSince }, wakeAt: cutOffSince + CUT_OFF_SECONDS };
+    }
+    return {
+      notices: news.map((failure) => (failure.open ? troubleNotice(row, now, TITLE) : earlierFailure(row, failure))),
+      memory: { ...memory, told: [...memory.told, ...news.map(({ newest }) => newest)], down: true, cutOffSince: null },
+    };
+  },
+};

@@ -1,0 +1,83 @@
+import type { FactStore, Kind } from "../../model/kind.ts";
+import type { TaskFact } from "./model/facts.ts";
+import { TASK_STATUSES, type TaskStatus } from "./model/report.ts";
+import { resolveTask, type Task, type TaskRow } from "./model/task.ts";
+import { compactTask } from "./model/timeline.ts";
+import type { StaleCause } from "./parse/failed-query.ts";
+
+const TASKS_FAMILY = "tasks";
+
+const UNDER_WAY: readonly TaskStatus[] = ["Submitted", "Bootstrapped", "TapeRecall", "InProgress"];
+
+export function isUnderWay(status: TaskStatus): boolean {
+  return UNDER_WAY.includes(status);
+}
+
+const FACTS_BETWEEN_THINNINGS = 32;
+
+/** Thins each file's facts as they come, as a log that was polled for weeks holds thousands of reports. */
+function thinningStore(): FactStore<TaskFact> {
+  const tasks = new Map<string, { source: number; facts: TaskFact[]; thinAt: number }[]>();
+  return {
+    add(id, source, fact) {
+      const files = tasks.get(id) ?? [];
+      tasks.set(id, files);
+      const file = files.at(-1);
+      if (file?.source !== source) return void files.push({ source, facts: [fact], thinAt: FACTS_BETWEEN_THINNINGS });
+      file.facts.push(fact);
+      if (fact.type !== "jobs" && (fact.type !== "report" || file.facts.length < file.thinAt)) return;
+      file.facts = compactTask([{ path: "", version: 0, facts: file.facts }])[0]?.facts ?? [];
+      file.thinAt = file.facts.length * 2 + FACTS_BETWEEN_THINNINGS;
+    },
+    ids: () => tasks.keys(),
+    get: (id) => (tasks.get(id) ?? []).map(({ source, facts }) => [source, facts]),
+  };
+}
+
+export const taskKind: Kind<TaskFact, Task, TaskRow> = {
+  name: "crab-task",
+  system: "crab",
+  states: TASK_STATUSES,
+  family: TASKS_FAMILY,
+  listing: "by-id",
+  books: [],
+  resolve: resolveTask,
+  status: ({ row }) => ({
+    state: row.status,
+    since: row.statusSince,
+    activeFiles: isUnderWay(row.status) ? [row.path] : [],
+  }),
+  row: ({ row }) => row,
+  post() {},
+  compact: compactTask,
+  createStore: thinningStore,
+};
+
+export type FailedQuery = { at: number; cause: StaleCause };
+
+const newestFirst = (a: FailedQuery, b: FailedQuery) => b.at - a.at;
+
+/**
+ * The newest failed query in a file of saved output, by the file's path. `crab status > status.txt` with an expired
+ * proxy leaves a file that names no task, so its path is all that ties it to the tasks that it used to hold.
+ */
+export const failedQueryKind: Kind<FailedQuery, FailedQuery, FailedQuery> = {
+  name: "crab-failed-query",
+  system: "crab",
+  states: [],
+  family: null,
+  listing: "by-id",
+  books: [],
+  resolve: (_, sources) =>
+    sources
+      .flatMap((source) => source.facts)
+      .sort(newestFirst)
+      .slice(0, 1),
+  status: () => ({ state: null, since: null, activeFiles: [] }),
+  row: (item) => item,
+  post() {},
+  compact(sources) {
+    const [newest] = sources.flatMap((source) => source.facts).sort(newestFirst);
+    return sources.flatMap((source) => (newest && source.facts.includes(newest) ? { ...source, facts: [newest] } : []));
+  },
+};

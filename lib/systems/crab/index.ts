@@ -1,0 +1,30 @@
+import type { Reading, System } from "../../formats/format.ts";
+import { compareText } from "../../model/kind.ts";
+import { failedQueryKind, taskKind } from "./entities.ts";
+import { nameParts } from "./model/task-name.ts";
+import { logFormat, statusFormat } from "./parse/formats.ts";
+
+/** Each task's last report just as it reads, in the order that the tasks first appear. */
+async function describe(reading: Reading) {
+  const tasks = [...reading.items(taskKind)].sort(
+    (a, b) => compareText(a.firstSeen.path, b.firstSeen.path) || a.firstSeen.offset - b.firstSeen.offset,
+  );
+  return {
+    tasks: tasks.map(({ row: { taskName }, lastReport, jobDetails }) => ({
+      taskName,
+      ...nameParts(taskName),
+      ...lastReport.report,
+      reportedAt: lastReport.at,
+      path: lastReport.path,
+      jobDetails,
+    })),
+  };
+}
+
+export const crab: System = {
+  name: "crab",
+  formats: [logFormat, statusFormat],
+  kinds: [taskKind, failedQueryKind],
+  joins: [],
+  describe,
+};

@@ -1,0 +1,92 @@
+import type { StaleCause } from "../parse/failed-query.ts";
+import type { TaskJob } from "../parse/job-details.ts";
+import { isBeingResubmitted, isKilled, type Report, type TaskStatus } from "./report.ts";
+
+/**
+ * What a report proves. `alive` needs positive evidence that jobs run or will run again, so that a report which is
+ * cut short, or has no job data, can never pass for a recovery.
+ */
+type Verdict = "failed" | "alive" | null;
+
+/** The little that is kept of a report once a newer one has come. */
+export type Sighting = {
+  status: TaskStatus;
+  verdict: Verdict;
+  server: string;
+  total: number | null;
+  finished: number;
+  failed: number;
+  running: number;
+  /** Set if the report lacks the state of the jobs. */
+  gap?: StaleCause;
+};
+
+type Timed = {
+  /** The log record's stamp, else the file's modified time. */
+  at: number;
+  /** Orders facts with one time: a log's copies agree on it, and a report's whole text outranks a part of it. */
+  rank: number;
+  /** The time is the file's, so the fact is all that this version of the file says. */
+  snapshot?: true;
+};
+
+export type SightingFact = Timed & {
+  type: "sighting";
+  sighting: Sighting;
+  /** The stretch of the task's life that it falls in; see `spanOf`. */
+  span: string;
+  /** Where the task is first named in the file. */
+  offset: number;
+  /** Its log's previous report of the task had another status. */
+  turn?: true;
+  /** Stands for the last `alive` report above it in a snapshot, which has no time of its own. */
+  revival?: string;
+};
+
+/** Follows its sighting, with the same time and rank. Apart from it, so that it can be dropped first. */
+export type ReportFact = Timed & { type: "report"; report: Report };
+export type JobsFact = Timed & { type: "jobs"; jobs: TaskJob[] };
+export type FailedQueryFact = Timed & { type: "failed-query"; cause: StaleCause };
+export type TaskFact = SightingFact | ReportFact | JobsFact | FailedQueryFact;
+
+const HOUR = 3600;
+const DAY = 86_400;
+
+/** Hours for a task's first two days, quarter days until its scheduler drops it, then spans that double. */
+export function spanOf(at: number, submitted: number | null): string {
+  if (submitted === null || at < submitted - DAY) return `day${Math.floor(at / DAY)}`;
+  const age = at - submitted;
+  if (age < 2 * DAY) return `h${Math.floor(age / HOUR)}`;
+  if (age < 32 * DAY) return `q${Math.floor(age / (6 * HOUR))}`;
+  return `x${Math.floor(Math.log2(age / DAY))}`;
+}
+
+const LIVE_SCHEDULER = ["SUBMITTED", "RUNNING"];
+
+function verdict(report: Report): Verdict {
+  if (report.failed) return "failed";
+  if (isBeingResubmitted(report) || report.status === "CrabFinished") return "alive";
+  return !isKilled(report) && LIVE_SCHEDULER.includes(report.statusOnScheduler ?? "") ? "alive" : null;
+}
+
+export function jobsIn(report: Pick<Report, "jobCounts">, state: "finished" | "failed" | "running"): number {
+  return report.jobCounts[state] ?? 0;
+}
+
+export function sightingOf(report: Report, gap: StaleCause | null): Sighting {
+  return {
+    status: report.status,
+    verdict: verdict(report),
+    server: report.statusOnServer,
+    total: report.jobsTotal,
+    finished: jobsIn(report, "finished"),
+    failed: jobsIn(report, "failed"),
+    running: jobsIn(report, "running"),
+    ...(gap && { gap }),
+  };
+}
+
+/** A report that broke off is a failed query. One that says there is no job data is CRAB's answer, and stands. */
+export function isBrokenOff({ gap }: Sighting): boolean {
+  return gap !== undefined && gap !== "purged" && gap !== "unreadable";
+}
