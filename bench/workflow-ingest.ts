@@ -14,8 +14,8 @@ import { PutObjectCommand } from "@aws-sdk/client-s3";
 import { PlainLogger } from "../infra/local/plain-logger.ts";
 import { type Runtime, startRuntime } from "../infra/local/runtime.ts";
 import { groupsOf, inParallel } from "../lib/parallel.ts";
-import type { WorkflowDetail } from "../lib/queries/workflow-detail.ts";
 import { logKey } from "../lib/store/log-key.ts";
+import type { WorkflowDetail } from "../lib/systems/pegasus/questions/detail.ts";
 import { T0, UUID, workflowFiles } from "../test/support/workflow.ts";
 
 const UPLOADS_PER_TICK = 300;

@@ -1,8 +1,8 @@
 import { formatNamed } from "../lib/formats/index.ts";
-import { TEXTS } from "../lib/formats/pegasus/kinds/text.ts";
 import type { FileRecord } from "../lib/model/file-record.ts";
 import { findInputs } from "../lib/offline/inputs.ts";
 import { type OfflineReading, type Progress, type ReadOptions, readInputs } from "../lib/offline/read.ts";
+import { TEXTS } from "../lib/systems/pegasus/entities/text.ts";
 import { CommandError } from "./errors.ts";
 import { prepareToRead } from "./long-read.ts";
 import type { LogOptions } from "./options.ts";

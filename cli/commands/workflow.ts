@@ -1,20 +1,20 @@
 import type { Command } from "commander";
-import { topmostWorkflow } from "../../lib/formats/pegasus/describe.ts";
-import { OUTCOMES } from "../../lib/formats/pegasus/model/attempts.ts";
 import { JOB_STATES } from "../../lib/model/job.ts";
 import { MAX_LIMIT, type Paging } from "../../lib/queries/paging.ts";
+import { topmostWorkflow } from "../../lib/systems/pegasus/describe.ts";
+import { OUTCOMES } from "../../lib/systems/pegasus/model/attempts.ts";
 import {
   describeWorkflow,
   listWorkflowNodes,
   type NodePage,
   type WorkflowDetail,
-} from "../../lib/queries/workflow-detail.ts";
+} from "../../lib/systems/pegasus/questions/detail.ts";
 import {
   findWorkflowNode,
   type NodeDetail,
   type NodeFilters,
   type WorkflowNode,
-} from "../../lib/queries/workflow-nodes.ts";
+} from "../../lib/systems/pegasus/questions/nodes.ts";
 import { allPages, checkServiceQuery } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { WORKFLOW_STATUSES } from "../../lib/formats/pegasus/model/runs.ts";
-import { countChanges, diffWorkflows } from "../../lib/queries/workflow-changes.ts";
-import { listWorkflows, type WorkflowFilters } from "../../lib/queries/workflows.ts";
+import { WORKFLOW_STATUSES } from "../../lib/systems/pegasus/model/runs.ts";
+import { countChanges, diffWorkflows } from "../../lib/systems/pegasus/questions/changes.ts";
+import { listWorkflows, type WorkflowFilters } from "../../lib/systems/pegasus/questions/workflows.ts";
 import { allPages, askList } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import {

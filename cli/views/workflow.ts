@@ -1,7 +1,7 @@
-import type { Breakdown, Statistics, Tally } from "../../lib/formats/pegasus/model/statistics.ts";
 import { JOB_STATES } from "../../lib/model/job.ts";
 import type { Zone } from "../../lib/model/zone.ts";
-import type { WorkflowDetail } from "../../lib/queries/workflow-detail.ts";
+import type { Breakdown, Statistics, Tally } from "../../lib/systems/pegasus/model/statistics.ts";
+import type { WorkflowDetail } from "../../lib/systems/pegasus/questions/detail.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
 import { tableText } from "../output/table.ts";
 import { plural } from "../output/text.ts";

@@ -1,7 +1,7 @@
 import { JOB_STATES, type JobState } from "../../lib/model/job.ts";
 import type { Zone } from "../../lib/model/zone.ts";
-import type { WorkflowChanges } from "../../lib/queries/workflow-changes.ts";
-import type { WorkflowSummary } from "../../lib/queries/workflows.ts";
+import type { WorkflowChanges } from "../../lib/systems/pegasus/questions/changes.ts";
+import type { WorkflowSummary } from "../../lib/systems/pegasus/questions/workflows.ts";
 import { timeCell } from "../output/cells.ts";
 import type { ListView } from "../output/views.ts";
 

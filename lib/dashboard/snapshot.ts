@@ -1,4 +1,3 @@
-import { WORKFLOW_STATUSES } from "../formats/pegasus/model/runs.ts";
 import { FILE_STATUSES } from "../model/file-record.ts";
 import { JOB_STATES, type Job } from "../model/job.ts";
 import { compareText, naturalKey } from "../model/kind.ts";
@@ -7,10 +6,11 @@ import type { Diagnosis } from "../queries/diagnosis.ts";
 import { everyJob } from "../queries/diff.ts";
 import type { MachineDetail } from "../queries/machine.ts";
 import type { Report } from "../queries/report.ts";
-import type { WorkflowDetail } from "../queries/workflow-detail.ts";
-import type { WorkflowList } from "../queries/workflows.ts";
 import type { TaskList } from "../systems/crab/questions/tasks.ts";
 import { USAGE_DIMENSIONS } from "../systems/pbs/questions/usage.ts";
+import { WORKFLOW_STATUSES } from "../systems/pegasus/model/runs.ts";
+import type { WorkflowDetail } from "../systems/pegasus/questions/detail.ts";
+import type { WorkflowList } from "../systems/pegasus/questions/workflows.ts";
 import { latestSeries } from "./latest-series.ts";
 import { Recorder } from "./recorder.ts";
 import { answerKey, lostRuns, type Snapshot } from "./snapshot-format.ts";

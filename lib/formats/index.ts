@@ -5,8 +5,8 @@ import type { Book } from "../model/ledger.ts";
 import { condor } from "../systems/condor/index.ts";
 import { crab } from "../systems/crab/index.ts";
 import { pbs } from "../systems/pbs/index.ts";
+import { pegasus } from "../systems/pegasus/index.ts";
 import type { Format, System } from "./format.ts";
-import { pegasus } from "./pegasus/index.ts";
 
 export const SYSTEMS: readonly System[] = [condor, pbs, pegasus, crab];
 

@@ -2,16 +2,16 @@ import { allEntries } from "../model/dataset.ts";
 import type { FileRecord } from "../model/file-record.ts";
 import { readPaths } from "../offline/read.ts";
 import { MAX_LIMIT } from "../queries/paging.ts";
-import { describeWorkflow, listWorkflowNodes, type WorkflowDetail } from "../queries/workflow-detail.ts";
-import { findWorkflowNode, type NodeDetail, type NodeFilters } from "../queries/workflow-nodes.ts";
-import { listWorkflows, type WorkflowSummary } from "../queries/workflows.ts";
+import { describeWorkflow, listWorkflowNodes, type WorkflowDetail } from "../systems/pegasus/questions/detail.ts";
+import { findWorkflowNode, type NodeDetail, type NodeFilters } from "../systems/pegasus/questions/nodes.ts";
+import { listWorkflows, type WorkflowSummary } from "../systems/pegasus/questions/workflows.ts";
 import { type LogOptions, type Paths, zoneOf } from "./options.ts";
 
-export type { Statistics as WorkflowStatistics } from "../formats/pegasus/model/statistics.ts";
-export type { WorkflowAttempt, WorkflowTask } from "../queries/workflow-attempt.ts";
-export type { NodeDetail as WorkflowNodeDetail, WorkflowNode } from "../queries/workflow-nodes.ts";
-export type { Trouble as WorkflowTrouble } from "../queries/workflow-trouble.ts";
-export type { WorkflowSummary } from "../queries/workflows.ts";
+export type { Statistics as WorkflowStatistics } from "../systems/pegasus/model/statistics.ts";
+export type { WorkflowAttempt, WorkflowTask } from "../systems/pegasus/questions/attempt.ts";
+export type { NodeDetail as WorkflowNodeDetail, WorkflowNode } from "../systems/pegasus/questions/nodes.ts";
+export type { Trouble as WorkflowTrouble } from "../systems/pegasus/questions/trouble.ts";
+export type { WorkflowSummary } from "../systems/pegasus/questions/workflows.ts";
 
 export type Workflow = Omit<WorkflowDetail, "next">;
 

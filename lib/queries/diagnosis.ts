@@ -9,9 +9,9 @@ import {
 import { JOB_SYSTEMS } from "../model/job.ts";
 import { periodStart } from "../model/ledger.ts";
 import { examineTasks } from "../systems/crab/findings.ts";
+import { examineWorkflows } from "../systems/pegasus/findings.ts";
 import { type Examined, examineJobs } from "./diagnosis-jobs.ts";
 import { checkDays } from "./diagnosis-window.ts";
-import { examineWorkflows } from "./diagnosis-workflows.ts";
 import { DEFAULT_LIMIT, decodeCursor, encodeCursor, type Paging } from "./paging.ts";
 
 export interface DiagnosisQuery extends Window, Paging {

@@ -1,5 +1,4 @@
 import { JOB_KINDS } from "../formats/index.ts";
-import { WORKFLOWS } from "../formats/pegasus/kinds/workflow.ts";
 import type { Dataset } from "../model/dataset.ts";
 import { HOLDS_BOOK } from "../model/diagnosis/books.ts";
 import { groupBy, type HostRow, rowsOf, sumOf, totalOf } from "../model/diagnosis/rows.ts";
@@ -11,6 +10,7 @@ import type { Kind } from "../model/kind.ts";
 import { rowKey, type Sheet, type Sums } from "../model/ledger.ts";
 import { inParallel } from "../parallel.ts";
 import { taskKind } from "../systems/crab/entities.ts";
+import { WORKFLOWS } from "../systems/pegasus/entities/workflow.ts";
 import type { Family, Labels, Series } from "./metrics-text.ts";
 import { runSums } from "./report.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { JOB_FILES } from "../../lib/formats/pegasus/kinds/job-files.ts";
-import { stemId } from "../../lib/formats/pegasus/paths.ts";
 import { storedDataset } from "../../lib/store/stored-dataset.ts";
+import { JOB_FILES } from "../../lib/systems/pegasus/entities/job-files.ts";
+import { stemId } from "../../lib/systems/pegasus/paths.ts";
 import { startService } from "../support/service.ts";
 import { offlineAnswers, readWorkflow, serviceAnswers, uploadInPieces } from "../support/workflow-answers.ts";
 

@@ -2,11 +2,11 @@ import { randomBytes } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { DeleteObjectCommand } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { NODES } from "../../lib/formats/pegasus/kinds/node.ts";
 import { listJobs } from "../../lib/queries/jobs.ts";
 import { siteReport } from "../../lib/queries/report.ts";
 import { updateHostSettings } from "../../lib/store/host-settings.ts";
 import { storedDataset } from "../../lib/store/stored-dataset.ts";
+import { NODES } from "../../lib/systems/pegasus/entities/node.ts";
 import {
   evict,
   execute,

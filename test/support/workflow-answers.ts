@@ -1,6 +1,6 @@
-import { describeWorkflow } from "../../lib/queries/workflow-detail.ts";
-import { findWorkflowNode } from "../../lib/queries/workflow-nodes.ts";
-import { listWorkflows } from "../../lib/queries/workflows.ts";
+import { describeWorkflow } from "../../lib/systems/pegasus/questions/detail.ts";
+import { findWorkflowNode } from "../../lib/systems/pegasus/questions/nodes.ts";
+import { listWorkflows } from "../../lib/systems/pegasus/questions/workflows.ts";
 import { seededRandom } from "./condor-log.ts";
 import { read } from "./read.ts";
 

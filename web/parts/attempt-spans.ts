@@ -1,4 +1,4 @@
-import type { WorkflowAttempt } from "../../lib/queries/workflow-attempt.ts";
+import type { WorkflowAttempt } from "../../lib/systems/pegasus/questions/attempt.ts";
 import type { Tone } from "./blocks.tsx";
 import type { Span } from "./timeline.tsx";
 

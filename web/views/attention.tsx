@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import type { Report } from "../../lib/queries/report.ts";
-import type { WorkflowList } from "../../lib/queries/workflows.ts";
 import type { TaskList } from "../../lib/systems/crab/questions/tasks.ts";
 import type { Nodes } from "../../lib/systems/pbs/questions/nodes.ts";
+import type { WorkflowList } from "../../lib/systems/pegasus/questions/workflows.ts";
 import { type Asked, useAnswer, useList, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { ago, plural, words } from "../format.ts";

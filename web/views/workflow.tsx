@@ -1,6 +1,6 @@
 import { address } from "../../lib/dashboard/snapshot-format.ts";
 import { JOB_STATES } from "../../lib/model/job.ts";
-import type { NodePage, WorkflowDetail } from "../../lib/queries/workflow-detail.ts";
+import type { NodePage, WorkflowDetail } from "../../lib/systems/pegasus/questions/detail.ts";
 import { useAnswer, useList, useOwnHost, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { dateTime, duration } from "../format.ts";

@@ -1,4 +1,4 @@
-import type { WorkflowList, WorkflowSummary } from "../../lib/queries/workflows.ts";
+import type { WorkflowList, WorkflowSummary } from "../../lib/systems/pegasus/questions/workflows.ts";
 import { type AskedList, useList, useSession } from "../data/answers.ts";
 import { count } from "../format.ts";
 import { workflowLink } from "../links.ts";

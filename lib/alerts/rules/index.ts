@@ -1,9 +1,9 @@
 import { taskFailed } from "../../systems/crab/alerts/task-failed.ts";
 import { taskDeadline, taskFailing, taskStale, taskStalled } from "../../systems/crab/alerts/task-notices.ts";
+import { workflowFailed } from "../../systems/pegasus/alerts.ts";
 import type { Rule } from "../rule.ts";
 import { findings } from "./findings.ts";
 import { hostSilent } from "./host-silent.ts";
-import { workflowFailed } from "./workflow-failed.ts";
 
 export const RULES: readonly Rule[] = [
   // One rule to a line, so that a list that grows stays easy to merge.

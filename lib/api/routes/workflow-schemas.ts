@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { FAILURE_CAUSES, OUTCOMES } from "../../formats/pegasus/model/attempts.ts";
-import { WORKFLOW_STATUSES } from "../../formats/pegasus/model/runs.ts";
 import { JOB_STATES } from "../../model/job.ts";
+import { FAILURE_CAUSES, OUTCOMES } from "../../systems/pegasus/model/attempts.ts";
+import { WORKFLOW_STATUSES } from "../../systems/pegasus/model/runs.ts";
 import { next } from "../parameters.ts";
 
 export const state = z.enum(JOB_STATES);

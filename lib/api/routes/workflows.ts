@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { SYSTEM } from "../../formats/pegasus/kinds/support.ts";
-import { splitMemberId } from "../../formats/pegasus/paths.ts";
 import { inParallel } from "../../parallel.ts";
-import { describeWorkflow, listWorkflowNodes } from "../../queries/workflow-detail.ts";
-import { findWorkflow } from "../../queries/workflow-lookup.ts";
-import { findWorkflowNode } from "../../queries/workflow-nodes.ts";
-import { listWorkflows } from "../../queries/workflows.ts";
 import { listChanges, type Mover, tickDetail } from "../../report/changes.ts";
+import { SYSTEM } from "../../systems/pegasus/entities/support.ts";
+import { splitMemberId } from "../../systems/pegasus/paths.ts";
+import { describeWorkflow, listWorkflowNodes } from "../../systems/pegasus/questions/detail.ts";
+import { findWorkflow } from "../../systems/pegasus/questions/lookup.ts";
+import { findWorkflowNode } from "../../systems/pegasus/questions/nodes.ts";
+import { listWorkflows } from "../../systems/pegasus/questions/workflows.ts";
 import { next, paging, text, wholeNumber } from "../parameters.ts";
 import { HttpError } from "../problem.ts";
 import { type RouteRequest, route } from "../route.ts";

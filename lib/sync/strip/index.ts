@@ -2,9 +2,9 @@ import type { KnownFormat } from "../../formats/index.ts";
 import { condorStripper } from "../../systems/condor/redact.ts";
 import { crabStripper } from "../../systems/crab/redact.ts";
 import { qstatStripper } from "../../systems/pbs/redact.ts";
-import { jobOutputStripper } from "./kickstart.ts";
+import { jobOutputStripper } from "../../systems/pegasus/redact/kickstart.ts";
+import { submitStripper } from "../../systems/pegasus/redact/submit.ts";
 import type { Stripper } from "./stripper.ts";
-import { submitStripper } from "./submit.ts";
 
 type NewStripper = () => Stripper;
 

@@ -1,0 +1,41 @@
+import type { System } from "../../formats/format.ts";
+import { describePegasus } from "./describe.ts";
+import { DIRECTORIES } from "./entities/directory.ts";
+import { JOB_FILES } from "./entities/job-files.ts";
+import { JOBSTATE_NODES } from "./entities/jobstate.ts";
+import { PARENT_LINKS, WORKFLOW_IDS } from "./entities/links.ts";
+import { NODES } from "./entities/node.ts";
+import { SYSTEM } from "./entities/support.ts";
+import { TEXTS } from "./entities/text.ts";
+import { WORKFLOWS } from "./entities/workflow.ts";
+import { directoriesJoin } from "./joins/directories.ts";
+import { idsJoin } from "./joins/ids.ts";
+import { nodesJoin } from "./joins/nodes.ts";
+import { braindumpFormat } from "./parse/braindump.ts";
+import { dagFormat, rescueFormat } from "./parse/dag.ts";
+import { dagmanOutFormat } from "./parse/dagman-out.ts";
+import { jobErrorFormats } from "./parse/job-error.ts";
+import { jobOutputFormats } from "./parse/job-output.ts";
+import { jobstateFormat } from "./parse/jobstate.ts";
+import { submitFormat } from "./parse/submit.ts";
+
+/**
+ * Pegasus and plain DAGMan. Each file tells only the subjects that its own path and content name. Three joins then
+ * work out the rest, at a cost that follows what changed, and a query ties a node to its submit and output files.
+ */
+export const pegasus: System = {
+  name: SYSTEM,
+  formats: [
+    rescueFormat,
+    braindumpFormat,
+    ...jobOutputFormats,
+    ...jobErrorFormats,
+    jobstateFormat,
+    dagmanOutFormat,
+    dagFormat,
+    submitFormat,
+  ],
+  kinds: [WORKFLOWS, NODES, DIRECTORIES, JOBSTATE_NODES, WORKFLOW_IDS, PARENT_LINKS, JOB_FILES, TEXTS],
+  joins: [directoriesJoin, idsJoin, nodesJoin],
+  describe: describePegasus,
+};

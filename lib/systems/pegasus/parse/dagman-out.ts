@@ -1,0 +1,191 @@
+import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../formats/format.ts";
+import { DIRECTORIES } from "../entities/directory.ts";
+import { NODES } from "../entities/node.ts";
+import { WORKFLOWS } from "../entities/workflow.ts";
+import { type DagmanLine, type NodeEvent, precedesJob, schedIdOf } from "../model/events.ts";
+import type { RunMark } from "../model/runs.ts";
+import { dagPathOf, directoryOf, memberId } from "../paths.ts";
+import { field } from "../text.ts";
+import { STAMP, stampTime } from "./dagman-stamp.ts";
+import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, signAt } from "./lines.ts";
+
+const SIGN = /^\d\d?\/\d\d?(?:\/\d{2,4})? \d\d:\d\d:\d\d.{0,120}?(?:\(CONDOR_DAGMAN\) STARTING UP| Event: ULOG_)/m;
+const LINE_START = new RegExp(String.raw`^(${STAMP})(?:\.\d+)?\s+(?:[(\[]\S{0,80}[)\]]\s+)*`);
+const YEARLESS_LINE = /^\d\d?\/\d\d? \d\d:\d\d:\d\d/;
+const REASON_BYTES = 2048;
+
+const NAME = String.raw`(\S{1,${NODE_NAME_LENGTH}})`;
+const ID = String.raw`\((-?\d{1,15})\.(-?\d{1,15})[-.\d]*\)`;
+const VERDICT = String.raw`(?:completed successfully|failed with status (-?\d{1,15})|(?:failed with|died on) signal (\d{1,15}))`;
+
+type State = {
+  /** The time of the latest stamped line. */
+  now: number | null;
+  /** The same, of the present run. */
+  alive: number | null;
+  run: string | null;
+  announced: boolean;
+  warnedOfYear: boolean;
+  recoveries: number;
+  recovering: boolean;
+  submitting: string | null;
+  submitErrors: string;
+  held: string | null;
+};
+
+const INITIAL: State = {
+  now: null,
+  alive: null,
+  run: null,
+  announced: false,
+  warnedOfYear: false,
+  recoveries: 0,
+  recovering: false,
+  submitting: null,
+  submitErrors: "",
+  held: null,
+};
+
+type Groups = (string | undefined)[];
+type Rule = [message: RegExp, apply: (log: DagmanLog, groups: Groups, at: number) => void];
+const rule = (source: string, apply: Rule[1]): Rule => [new RegExp(`^${source}`, "i"), apply];
+
+function idOf(cluster = "-", proc = "-"): { id?: string } {
+  return cluster.startsWith("-") || proc.startsWith("-") ? {} : { id: schedIdOf(cluster, proc) };
+}
+
+function verdictOf(prefix: string, status?: string, signal?: string): Pick<NodeEvent, "state" | "code"> {
+  if (status === undefined && signal === undefined) return { state: `${prefix}_SUCCESS`, code: 0 };
+  return { state: `${prefix}_FAILURE`, code: status === undefined ? 0 - Number(signal) : Number(status) + 0 };
+}
+
+const RULES: Rule[] = [
+  rule(
+    String.raw`Event: ULOG_(\w{1,100}) for \S+ (?:Node|Job) ${NAME} ${ID}(?: [{(](${STAMP}))?`,
+    (log, [written = "", node, cluster, proc, stamp], lineTime) => {
+      const state = written.toUpperCase();
+      const at = (stamp ? stampTime(stamp, log.file.zone, lineTime) : null) ?? lineTime;
+      log.state.held = state === "JOB_HELD" ? (node ?? null) : null;
+      log.event(node, "event", { at, state, ...(!precedesJob(state) && idOf(cluster, proc)) });
+    },
+  ),
+  rule(String.raw`Running (PRE|POST) script of (?:Node|Job) ${NAME}\.\.\.`, (log, [script = "", node], at) =>
+    log.event(node, "other", { at, state: `${script.toUpperCase()}_SCRIPT_STARTED` }),
+  ),
+  rule(`(PRE|POST) Script of (?:Node|Job) ${NAME} ${VERDICT}`, (log, [script = "", node, status, signal], at) =>
+    log.event(node, "verdict", { at, ...verdictOf(`${script.toUpperCase()}_SCRIPT`, status, signal) }),
+  ),
+  rule(`Node ${NAME} job proc ${ID} ${VERDICT}`, (log, [node, cluster, proc, status, signal], at) =>
+    log.event(node, "verdict", { at, ...verdictOf("JOB", status, signal), ...idOf(cluster, proc) }),
+  ),
+  rule(String.raw`Submitting \S+ (?:Node|Job) ${NAME} job\(s\)`, (log, [node = null]) =>
+    Object.assign(log.state, { submitting: node, submitErrors: "" }),
+  ),
+  rule(String.raw`(?:Job submit try \d+/\d+ failed|(?:Job|Node) submit failed after)`, (log, _groups, at) => {
+    const reason = log.state.submitErrors.trim();
+    log.event(log.state.submitting, "other", { at, state: "SUBMIT_FAILED", ...(reason && { reason }) });
+    log.state.submitErrors = "";
+  }),
+  // "Failed to run condor_submit" says nothing more, and lines that quote the command are left out as they hold VARS.
+  rule("(?:From submit: (?=ERROR)|Submit error: |(?=ERROR(?!: Failed to run condor_submit)))(.*)", (log, [text]) => {
+    log.state.submitErrors = field(`${log.state.submitErrors}${text}\n`, REASON_BYTES) ?? "";
+  }),
+  rule("Hold reason: (.*)", (log, [text]) =>
+    log.line(log.state.held, { type: "hold-reason", reason: field(text, REASON_BYTES) ?? "" }),
+  ),
+  rule("Running in RECOVERY mode", ({ state }) =>
+    Object.assign(state, { recovering: true, recoveries: state.recoveries + 1 }),
+  ),
+  rule(String.raw`\.\.\.done with RECOVERY mode`, ({ state }) => Object.assign(state, { recovering: false })),
+  rule("Received SIGUSR1", (log) => log.mark({ type: "removed" })),
+  rule(String.raw`\*+ .{0,300}EXITING WITH STATUS (-?\d{1,15})`, (log, [code], at) =>
+    log.mark({ type: "exit", at, code: Number(code) + 0 }),
+  ),
+  rule(String.raw`Dag contains (\d{1,15}) total`, (log, [nodes]) =>
+    log.sink.fact(WORKFLOWS, log.key, { type: "size", nodes: Number(nodes) }),
+  ),
+  rule(String.raw`Default node log file is: <(/.{0,1000})/\./[^/]{1,255}>`, (log, [path = ""]) =>
+    log.sink.fact(WORKFLOWS, log.key, { type: "submit-directory", path }),
+  ),
+];
+
+class DagmanLog {
+  readonly key: string;
+
+  constructor(
+    readonly file: FileContext,
+    readonly sink: Sink,
+    readonly state: State,
+  ) {
+    this.key = dagPathOf(file.path);
+  }
+
+  read(text: string, offset: number): void {
+    const [prefix = "", stamp] = LINE_START.exec(text) ?? [];
+    const previous = this.state.now;
+    const at = stamp ? stampTime(stamp, this.file.zone, previous) : null;
+    if (at === null) {
+      if (YEARLESS_LINE.test(text)) this.warnOfYear(offset);
+      return;
+    }
+    this.state.now = at;
+    const message = text.slice(prefix.length);
+    if (message.endsWith("STARTING UP")) this.startRun(message, at);
+    // A row of stars opens the banner of the next run, so it is no sign that the last one still lived.
+    else if (/^\*+$/.test(message)) return;
+    for (const [pattern, apply] of RULES) {
+      const match = pattern.exec(message);
+      if (!match) continue;
+      apply(this, match.slice(1), at);
+      break;
+    }
+    this.state.alive = at;
+  }
+
+  event(node: string | null | undefined, type: "event" | "verdict" | "other", event: NodeEvent): void {
+    const { run } = this.state;
+    this.line(node, { type, event: run === null ? event : { ...event, run } });
+  }
+
+  line(node: string | null | undefined, line: DagmanLine): void {
+    if (!node) return;
+    const { announced, recovering, recoveries } = this.state;
+    if (!announced) this.mark({ type: "event" });
+    const fact = { type: "dagman", line: recovering ? { ...line, recovery: recoveries } : line } as const;
+    this.sink.fact(NODES, memberId(this.key, node), fact);
+  }
+
+  mark(mark: RunMark): void {
+    if (!this.state.announced) this.sink.fact(DIRECTORIES, directoryOf(this.key), { type: "dag", path: this.key });
+    this.state.announced = true;
+    this.sink.fact(WORKFLOWS, this.key, { type: "run", mark });
+  }
+
+  private startRun(banner: string, at: number): void {
+    const { state } = this;
+    if (state.announced && state.alive !== null) this.mark({ type: "cut", at: state.alive });
+    const [, cluster, proc] = /exec\.(\d{1,15})\.(\d{1,15})/.exec(banner) ?? [];
+    Object.assign(state, { run: idOf(cluster, proc).id ?? null, recovering: false, submitting: null, held: null });
+    this.mark({ type: "start", at, id: state.run });
+  }
+
+  private warnOfYear(offset: number): void {
+    if (this.state.warnedOfYear) return;
+    this.state.warnedOfYear = true;
+    const message = "Skipped the lines whose date has no year, as very old versions of DAGMan wrote them";
+    this.sink.problem({ offset, severity: "damage", code: "no-year", message });
+  }
+}
+
+export const dagmanOutFormat: Format = {
+  name: "dagman-out",
+  whole: false,
+  datedByFile: false,
+  maxHeldBytes: 2 * LINE_BYTES,
+  claim: (head, path) => signAt(head, SIGN) ?? (path.endsWith(".dagman.out") ? HEAD_BYTES : null),
+  open: (file, sink, saved) =>
+    lineReader<State>(sink, saved, (state = { ...INITIAL }) => {
+      const log = new DagmanLog(file, sink, state);
+      return { state, readsUnendedLine: false, line: (text, offset) => log.read(text, offset) };
+    }),
+};

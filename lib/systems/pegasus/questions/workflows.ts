@@ -1,0 +1,135 @@
+import type { Dataset } from "../../../model/dataset.ts";
+import { JOB_STATES, type JobState, zeroCounts } from "../../../model/job.ts";
+import { rowKey, type Sheet, type Sums } from "../../../model/ledger.ts";
+import { type Paging, pageThrough } from "../../../queries/paging.ts";
+import { NODE_COUNTS_BOOK } from "../entities/node.ts";
+import { WORKFLOWS, type WorkflowRow } from "../entities/workflow.ts";
+import { Lookups } from "../joins/lookups.ts";
+import type { WorkflowStatus } from "../model/runs.ts";
+import { type ParentRef, parentOf } from "./lookup.ts";
+
+export interface WorkflowSummary {
+  id: string;
+  name: string;
+  host: string;
+  /** Of its DAG file, whether or not that was read; failing that, of the file that tells of it. */
+  path: string;
+  status: WorkflowStatus;
+  /** DAGMan's, from its last run. */
+  exitCode: number | null;
+  started: number | null;
+  ended: number | null;
+  /** Summed over DAGMan's ended runs. */
+  wallSeconds: number | null;
+  /** Its nodes by the state of their latest attempt. */
+  counts: Record<JobState, number>;
+  /** More than `counts` adds up to when DAGMan counted nodes that no file names. */
+  total: number;
+  succeeded: number;
+  failed: number;
+  /** Attempts beyond each node's first. */
+  retries: number;
+  /** The share of `total` that has succeeded, from 0 to 1. */
+  progress: number | null;
+  parent: ParentRef | null;
+  /** From the braindump, like the next five. */
+  rootId: string | null;
+  user: string | null;
+  submitHost: string | null;
+  plannerVersion: string | null;
+  planned: number | null;
+  submitDirectory: string | null;
+  notices: string[];
+}
+
+export interface WorkflowFilters {
+  status?: WorkflowStatus;
+  /** Only those whose path begins so. */
+  path?: string;
+}
+
+export interface WorkflowList {
+  workflows: WorkflowSummary[];
+  next: string | null;
+}
+
+function noticesOf({ zoneErrorSeconds }: WorkflowRow): string[] {
+  if (zoneErrorSeconds === 0) return [];
+  const direction = zoneErrorSeconds > 0 ? "west" : "east";
+  return [
+    `The time zone setting is wrong: jobstate.log shows that the submit host is ${Math.abs(zoneErrorSeconds) / 3600} h ` +
+      `further ${direction}. This workflow's times were corrected; those of its HTCondor jobs were not.`,
+  ];
+}
+
+export async function summarize(lookups: Lookups, workflow: WorkflowRow, sums: Sums): Promise<WorkflowSummary> {
+  const { id, name, key, status, exitCode, started, ended, wallSeconds, braindump, submitDirectory } = workflow;
+  const counts = zeroCounts();
+  for (const state of JOB_STATES) counts[state] = sums[state] ?? 0;
+  const total = Math.max(
+    workflow.size ?? 0,
+    JOB_STATES.reduce((sum, state) => sum + counts[state], 0),
+  );
+  const { succeeded = 0, failed = 0, retries = 0 } = sums;
+  return {
+    id,
+    name,
+    host: lookups.host,
+    path: key,
+    status,
+    exitCode,
+    started,
+    ended,
+    wallSeconds,
+    counts,
+    total,
+    succeeded,
+    failed,
+    retries,
+    progress: total === 0 ? null : succeeded / total,
+    parent: await parentOf(lookups, workflow),
+    rootId: braindump?.rootUuid ?? null,
+    user: braindump?.user ?? null,
+    submitHost: braindump?.submitHost ?? null,
+    plannerVersion: braindump?.plannerVersion ?? null,
+    planned: braindump?.planned ?? null,
+    submitDirectory,
+    notices: noticesOf(workflow),
+  };
+}
+
+/** Reads each host's counts at most once. */
+function nodeSums(dataset: Dataset): (host: string, key: string) => Promise<Sums> {
+  const sheets = new Map<string, Promise<Sheet>>();
+  return async (host, key) => {
+    const sheet = sheets.get(host) ?? dataset.sheet(NODE_COUNTS_BOOK, [host]);
+    sheets.set(host, sheet);
+    return (await sheet).cells.get(rowKey([key]))?.sums ?? {};
+  };
+}
+
+/** Host by host, in path order. */
+export async function listWorkflows(
+  dataset: Dataset,
+  hosts: readonly string[],
+  { status, path, ...paging }: WorkflowFilters & Paging = {},
+): Promise<WorkflowList> {
+  const parts = hosts.map((host) => {
+    const lookups = new Lookups(dataset, host);
+    const page = async (after: string | null, limit: number) => {
+      const { entries, next } = await dataset.rows(WORKFLOWS, host, { prefix: path, after, limit });
+      return { entries: entries.map(({ row }) => ({ lookups, row })), next };
+    };
+    return { name: host, prefix: path, page, keyOf: ({ row }: { lookups: Lookups; row: WorkflowRow }) => row.key };
+  });
+  const { entries, next } = await pageThrough(
+    parts,
+    paging,
+    ({ row }) => row.shown && row.status === (status ?? row.status),
+  );
+  const sumsOf = nodeSums(dataset);
+  const summaries = entries.map(async ({ lookups, row }) =>
+    summarize(lookups, row, await sumsOf(lookups.host, row.key)),
+  );
+  return { workflows: await Promise.all(summaries), next };
+}
