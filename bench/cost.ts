@@ -1,4 +1,4 @@
-import { inParallel } from "../lib/parallel.ts";
+import { inParallel } from "../lib/util/concurrency.ts";
 import { Meter, type Use } from "./support/meter.ts";
 import { whole } from "./support/results.ts";
 import { startService } from "./support/service.ts";

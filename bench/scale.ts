@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { appendFileSync, copyFileSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { readConnection } from "../infra/local/connection.ts";
+import { readConnection } from "../lib/serve/connection.ts";
 import { checkReport, poolLog, SCRATCH } from "./support/logs.ts";
 import { Meter } from "./support/meter.ts";
 import { jobtrail, percentile, QUIET_ENV, seconds } from "./support/processes.ts";

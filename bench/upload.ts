@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { inParallel } from "../lib/parallel.ts";
-import { tableOf } from "../lib/store/table.ts";
+import { tableOf } from "../lib/service/store/table.ts";
+import { inParallel } from "../lib/util/concurrency.ts";
 import { checkReport, poolLog, SCRATCH } from "./support/logs.ts";
 import { Meter } from "./support/meter.ts";
 import { percentile, seconds } from "./support/processes.ts";

@@ -11,11 +11,11 @@ import assert from "node:assert/strict";
 import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PutObjectCommand } from "@aws-sdk/client-s3";
-import { PlainLogger } from "../infra/local/plain-logger.ts";
-import { type Runtime, startRuntime } from "../infra/local/runtime.ts";
-import { groupsOf, inParallel } from "../lib/parallel.ts";
-import { logKey } from "../lib/store/log-key.ts";
+import { PlainLogger } from "../lib/serve/plain-logger.ts";
+import { type Runtime, startRuntime } from "../lib/serve/runtime.ts";
+import { logKey } from "../lib/service/store/log-key.ts";
 import type { WorkflowDetail } from "../lib/systems/pegasus/questions/detail.ts";
+import { groupsOf, inParallel } from "../lib/util/concurrency.ts";
 import { T0, UUID, workflowFiles } from "../test/support/workflow.ts";
 
 const UPLOADS_PER_TICK = 300;

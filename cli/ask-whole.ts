@@ -1,5 +1,5 @@
+import type { Paging } from "../lib/core/paging.ts";
 import type { OfflineReading } from "../lib/offline/read.ts";
-import type { Paging } from "../lib/queries/paging.ts";
 import { allPages, ask } from "./ask.ts";
 import type { LogOptions } from "./options.ts";
 import type { Parameters } from "./service.ts";

@@ -1,5 +1,5 @@
+import { MAX_LIMIT } from "../lib/core/paging.ts";
 import type { OfflineReading } from "../lib/offline/read.ts";
-import { MAX_LIMIT } from "../lib/queries/paging.ts";
 import { CommandError, EXIT } from "./errors.ts";
 import type { LogOptions } from "./options.ts";
 import { showProgress, warn } from "./output/messages.ts";

@@ -1,4 +1,4 @@
-import { QueryError } from "../lib/model/dataset.ts";
+import { QueryError } from "../lib/core/dataset.ts";
 import { CommandError, EXIT } from "./errors.ts";
 import { note, warn } from "./output/messages.ts";
 import { OutputClosed } from "./output/stdout.ts";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { findZone, machineZone, type Zone } from "../lib/model/zone.ts";
+import { findZone, machineZone, type Zone } from "../lib/util/zone.ts";
 import { OUTPUT_FORMATS, type OutputFormat } from "./output/views.ts";
 
 const MAX_SECONDS = 86_400;

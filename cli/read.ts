@@ -1,7 +1,7 @@
-import { formatNamed } from "../lib/formats/index.ts";
-import type { FileRecord } from "../lib/model/file-record.ts";
+import type { FileRecord } from "../lib/core/file-record.ts";
 import { findInputs } from "../lib/offline/inputs.ts";
 import { type OfflineReading, type Progress, type ReadOptions, readInputs } from "../lib/offline/read.ts";
+import { formatNamed } from "../lib/systems/index.ts";
 import { TEXTS } from "../lib/systems/pegasus/entities/text.ts";
 import { CommandError } from "./errors.ts";
 import { prepareToRead } from "./long-read.ts";

@@ -1,8 +1,8 @@
-import type { Connection } from "../infra/local/connection.ts";
-import { ServeError } from "../infra/local/errors.ts";
-import { PlainLogger } from "../infra/local/plain-logger.ts";
-import { type Runtime, type RuntimeOptions, startRuntime } from "../infra/local/runtime.ts";
-import { oidcSettingsFrom } from "../lib/access/oidc-settings.ts";
+import type { Connection } from "../lib/serve/connection.ts";
+import { ServeError } from "../lib/serve/errors.ts";
+import { PlainLogger } from "../lib/serve/plain-logger.ts";
+import { type Runtime, type RuntimeOptions, startRuntime } from "../lib/serve/runtime.ts";
+import { oidcSettingsFrom } from "../lib/service/access/oidc-settings.ts";
 import { CommandError, EXIT } from "./errors.ts";
 import { note, warn } from "./output/messages.ts";
 import { type AlertOptions, servedAlerts } from "./serve-alerts.ts";

@@ -1,5 +1,5 @@
-import type { Window } from "../lib/model/dataset.ts";
-import { findZone, UTC, wallTime, type Zone } from "../lib/model/zone.ts";
+import type { Window } from "../lib/core/dataset.ts";
+import { findZone, UTC, wallTime, type Zone } from "../lib/util/zone.ts";
 import { CommandError } from "./errors.ts";
 import { type LogOptions, zoneOf } from "./options.ts";
 

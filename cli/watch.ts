@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { QueryError } from "../lib/model/dataset.ts";
+import { QueryError } from "../lib/core/dataset.ts";
 import { findInputs } from "../lib/offline/inputs.ts";
 import { CommandError } from "./errors.ts";
 import type { PatternOptions } from "./options.ts";

@@ -1,8 +1,8 @@
 import { handle, type LambdaEvent } from "hono/aws-lambda";
-import { acceptingOidc } from "../lib/access/api-options.ts";
-import { oidcSettingsFrom } from "../lib/access/oidc-settings.ts";
-import { createApi } from "../lib/api/app.ts";
-import { encodedPath } from "../lib/api/gateway-path.ts";
+import { acceptingOidc } from "../lib/service/access/api-options.ts";
+import { oidcSettingsFrom } from "../lib/service/access/oidc-settings.ts";
+import { createApi } from "../lib/service/api/app.ts";
+import { encodedPath } from "../lib/service/api/gateway-path.ts";
 import { lambdaFunction } from "./runtime.ts";
 
 export const handler = lambdaFunction("api", (services) => {

@@ -1,6 +1,6 @@
-import { alertingOnAws } from "../lib/alerts/on-aws.ts";
-import { alertHooks } from "../lib/alerts/setup.ts";
-import { createReportHandler } from "../lib/report/handler.ts";
+import { createReportHandler } from "../lib/service/aggregate/handler.ts";
+import { alertingOnAws } from "../lib/service/alerts/on-aws.ts";
+import { alertHooks } from "../lib/service/alerts/setup.ts";
 import { lambdaFunction } from "./runtime.ts";
 
 export const handler = lambdaFunction("report", (services) =>

@@ -1,8 +1,8 @@
 import { Logger } from "@aws-lambda-powertools/logger";
 import { Metrics } from "@aws-lambda-powertools/metrics";
 import type { Context } from "aws-lambda";
-import { defaultClients, type Services } from "../lib/services.ts";
-import { METRICS_NAMESPACE, settingsFrom } from "../lib/settings.ts";
+import { defaultClients, type Services } from "../lib/service/services.ts";
+import { METRICS_NAMESPACE, settingsFrom } from "../lib/service/settings.ts";
 
 type Handler<Event, Result> = (event: Event, context: Context) => Promise<Result>;
 

@@ -1,9 +1,9 @@
 import { Stack } from "aws-cdk-lib";
 import { type ITopic, Subscription, SubscriptionFilter, SubscriptionProtocol } from "aws-cdk-lib/aws-sns";
 import { Construct } from "constructs";
-import { ConfigError } from "../lib/alerts/config.ts";
-import { readAlertConfig } from "../lib/alerts/config-file.ts";
-import { ALERT_VARIABLES, CHANNEL_ATTRIBUTE, packConfig } from "../lib/alerts/variables.ts";
+import { ConfigError } from "../lib/service/alerts/config.ts";
+import { readAlertConfig } from "../lib/service/alerts/config-file.ts";
+import { ALERT_VARIABLES, CHANNEL_ATTRIBUTE, packConfig } from "../lib/service/alerts/variables.ts";
 import type { Permission } from "./permissions.ts";
 
 /** What the function's other variables leave of Lambda's 4 KB. */

@@ -18,8 +18,8 @@ import {
 import { type ITopic, Topic } from "aws-cdk-lib/aws-sns";
 import { type IQueue, Queue, QueueEncryption } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
-import { HOST_TAG, uploaderPolicy } from "../lib/access/uploader-policy.ts";
-import { LOGS_PREFIX } from "../lib/store/log-key.ts";
+import { HOST_TAG, uploaderPolicy } from "../lib/service/access/uploader-policy.ts";
+import { LOGS_PREFIX } from "../lib/service/store/log-key.ts";
 import {
   EXPIRY_ATTRIBUTE,
   LIST_INDEX,
@@ -27,7 +27,7 @@ import {
   SORT_KEY,
   TABLES,
   type TableSchema,
-} from "../lib/store/schema.ts";
+} from "../lib/service/store/schema.ts";
 import { exceptFromRule } from "./exception.ts";
 import { DELIVERY_ATTEMPTS, VISIBILITY_SECONDS } from "./limits.ts";
 import { checkDataOptions, type DataOptions } from "./options.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type OidcSettings, oidcSchema } from "../lib/access/oidc-settings.ts";
+import { type OidcSettings, oidcSchema } from "../lib/service/access/oidc-settings.ts";
 
 export interface DataOptions {
   /** Days after its last upload that a log is deleted from the bucket. What was read stays. Default: never. */

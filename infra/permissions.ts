@@ -1,6 +1,6 @@
 import type { ITable } from "aws-cdk-lib/aws-dynamodb";
-import { LOGS_PREFIX } from "../lib/store/log-key.ts";
-import { LIST_INDEX } from "../lib/store/schema.ts";
+import { LOGS_PREFIX } from "../lib/service/store/log-key.ts";
+import { LIST_INDEX } from "../lib/service/store/schema.ts";
 import type { JobtrailData } from "./data.ts";
 import type { FunctionName } from "./function-names.ts";
 

@@ -5,9 +5,9 @@ import { LambdaFunction as FunctionTarget } from "aws-cdk-lib/aws-events-targets
 import { type FunctionOptions, RecursiveLoop } from "aws-cdk-lib/aws-lambda";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
 import { Construct } from "constructs";
-import { OIDC_VARIABLE } from "../lib/access/oidc-settings.ts";
-import { OUTPUTS, type Outputs } from "../lib/operations/outputs.ts";
-import { SETTING_VARIABLES, type Settings } from "../lib/settings.ts";
+import { OIDC_VARIABLE } from "../lib/service/access/oidc-settings.ts";
+import { OUTPUTS, type Outputs } from "../lib/service/admin/outputs.ts";
+import { SETTING_VARIABLES, type Settings } from "../lib/service/settings.ts";
 import { createAlarms } from "./alarms.ts";
 import { createAlerts } from "./alerts.ts";
 import type { JobtrailData } from "./data.ts";

@@ -8,10 +8,10 @@ import { PutObjectCommand } from "@aws-sdk/client-s3";
 import { CommandError, EXIT } from "../cli/errors.ts";
 import { reportFailure } from "../cli/failure.ts";
 import { startServing } from "../cli/serving.ts";
-import { type Connection, connectToFolder, environmentOf, SHELL_FILE } from "../infra/local/connection.ts";
-import { FolderInUse } from "../infra/local/errors.ts";
-import { inParallel } from "../lib/parallel.ts";
-import { logKey } from "../lib/store/log-key.ts";
+import { type Connection, connectToFolder, environmentOf, SHELL_FILE } from "../lib/serve/connection.ts";
+import { FolderInUse } from "../lib/serve/errors.ts";
+import { logKey } from "../lib/service/store/log-key.ts";
+import { inParallel } from "../lib/util/concurrency.ts";
 import { DIST, filesUnder, ROOT } from "./build/paths.ts";
 
 const DATA = ".jobtrail";

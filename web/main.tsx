@@ -1,5 +1,5 @@
 import { render } from "preact";
-import { SNAPSHOT_ELEMENT } from "../lib/dashboard/snapshot-format.ts";
+import { SNAPSHOT_ELEMENT } from "../lib/client/html/snapshot-format.ts";
 import { App } from "./app.tsx";
 import { snapshotSource } from "./data/snapshot-source.ts";
 import { linkOnlyWhere } from "./links.ts";

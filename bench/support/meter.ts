@@ -1,6 +1,6 @@
 import type { AttributeValue, BatchGetItemInput, PutItemInput, QueryInput } from "@aws-sdk/client-dynamodb";
-import type { Services } from "../../lib/services.ts";
-import { LIST_INDEX } from "../../lib/store/schema.ts";
+import type { Services } from "../../lib/service/services.ts";
+import { LIST_INDEX } from "../../lib/service/store/schema.ts";
 
 type Item = Record<string, AttributeValue>;
 

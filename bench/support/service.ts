@@ -1,9 +1,9 @@
 import { createReadStream, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PutObjectCommand } from "@aws-sdk/client-s3";
-import { localClients } from "../../infra/local/clients.ts";
-import type { Connection } from "../../infra/local/connection.ts";
-import { type RuntimeOptions, startRuntime } from "../../infra/local/runtime.ts";
+import { localClients } from "../../lib/serve/clients.ts";
+import type { Connection } from "../../lib/serve/connection.ts";
+import { type RuntimeOptions, startRuntime } from "../../lib/serve/runtime.ts";
 
 export function clientOf({ api, token, s3Endpoint, bucket, accessKeyId, secretAccessKey }: Connection) {
   const { s3 } = localClients(s3Endpoint, { accessKeyId, secretAccessKey });

@@ -4,8 +4,8 @@ import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { S3Client } from "@aws-sdk/client-s3";
 import { SNSClient } from "@aws-sdk/client-sns";
 import { SQSClient } from "@aws-sdk/client-sqs";
-import type { Deployment } from "../../lib/operations/deployment.ts";
-import { OUTPUTS, type Outputs } from "../../lib/operations/outputs.ts";
+import type { Deployment } from "../../lib/service/admin/deployment.ts";
+import { OUTPUTS, type Outputs } from "../../lib/service/admin/outputs.ts";
 import { CommandError } from "../errors.ts";
 
 const requestHandler = { connectionTimeout: 10_000, socketTimeout: 30_000 };

@@ -1,8 +1,16 @@
 import { ListObjectsV2Command } from "@aws-sdk/client-s3";
-import { type Finding, failed, type Outcome, ok, runChecks, span, warning } from "../../lib/operations/checks/check.ts";
-import { foreignAnswer } from "../../lib/operations/failure.ts";
-import type { HostStatus } from "../../lib/report/host-status.ts";
-import { LOGS_PREFIX, logKey } from "../../lib/store/log-key.ts";
+import {
+  type Finding,
+  failed,
+  type Outcome,
+  ok,
+  runChecks,
+  span,
+  warning,
+} from "../../lib/service/admin/checks/check.ts";
+import { foreignAnswer } from "../../lib/service/admin/failure.ts";
+import type { HostStatus } from "../../lib/service/aggregate/host-status.ts";
+import { LOGS_PREFIX, logKey } from "../../lib/service/store/log-key.ts";
 import { getFromService } from "../service.ts";
 import { s3Client } from "../sync/settings.ts";
 

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { destroyClients } from "../../infra/local/clients.ts";
-import { connectToFolder } from "../../infra/local/connection.ts";
-import { ServeError } from "../../infra/local/errors.ts";
-import type { Deployment } from "../../lib/operations/deployment.ts";
-import { describeFailure, isCallFailure } from "../../lib/operations/failure.ts";
+import { destroyClients } from "../../lib/serve/clients.ts";
+import { connectToFolder } from "../../lib/serve/connection.ts";
+import { ServeError } from "../../lib/serve/errors.ts";
+import type { Deployment } from "../../lib/service/admin/deployment.ts";
+import { describeFailure, isCallFailure } from "../../lib/service/admin/failure.ts";
 import { CommandError, EXIT } from "../errors.ts";
 import { parseName } from "../options.ts";
 import { findStack } from "./find-stack.ts";

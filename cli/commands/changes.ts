@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { KINDS, SYSTEMS } from "../../lib/formats/index.ts";
-import { MAX_LIMIT } from "../../lib/queries/paging.ts";
-import type { TickDetail, TickSummary } from "../../lib/report/changes.ts";
+import { MAX_LIMIT } from "../../lib/core/paging.ts";
+import type { TickDetail, TickSummary } from "../../lib/service/aggregate/changes.ts";
+import { KINDS, SYSTEMS } from "../../lib/systems/index.ts";
 import { servicePages } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import {

@@ -5,10 +5,10 @@ import {
   FINDING_KINDS,
   type Finding,
   type FindingKind,
-} from "../../lib/model/diagnosis/finding.ts";
-import { UTC } from "../../lib/model/zone.ts";
-import { type Diagnosis, diagnose } from "../../lib/queries/diagnosis.ts";
-import { checkDays, DAY, DEFAULT_DAYS } from "../../lib/queries/diagnosis-window.ts";
+} from "../../lib/core/finding.ts";
+import { type Diagnosis, diagnose } from "../../lib/questions/diagnosis/diagnose.ts";
+import { checkDays, DAY, DEFAULT_DAYS } from "../../lib/questions/diagnosis/window.ts";
+import { UTC } from "../../lib/util/zone.ts";
 import { allPages, checkServiceQuery } from "../ask.ts";
 import { choiceOption, type QueryOptions, withExamples, withLimit, withQueryOptions, zoneOf } from "../options.ts";
 import { printAnswer } from "../output/views.ts";

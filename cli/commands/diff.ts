@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { JOB_STATES } from "../../lib/model/job.ts";
-import { diffJobs, everyJob, type JobDiff } from "../../lib/queries/diff.ts";
+import { JOB_STATES } from "../../lib/core/job.ts";
+import { diffJobs, everyJob, type JobDiff } from "../../lib/questions/diff.ts";
 import { CommandError } from "../errors.ts";
 import { type QueryOptions, withExamples, withFormat, withLogOptions } from "../options.ts";
 import { csvText } from "../output/csv.ts";

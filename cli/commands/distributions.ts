@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { JOB_SYSTEMS } from "../../lib/model/job.ts";
-import { PERIOD_SECONDS } from "../../lib/model/ledger.ts";
-import { UTC } from "../../lib/model/zone.ts";
-import { type DistributionQuery, distributions, GROUPINGS } from "../../lib/queries/distributions.ts";
-import { checkWindow } from "../../lib/queries/report.ts";
+import { JOB_SYSTEMS } from "../../lib/core/job.ts";
+import { PERIOD_SECONDS } from "../../lib/core/totals.ts";
+import { type DistributionQuery, distributions, GROUPINGS } from "../../lib/questions/distributions.ts";
+import { checkWindow } from "../../lib/questions/report.ts";
+import { UTC } from "../../lib/util/zone.ts";
 import { ask } from "../ask.ts";
 import { choiceOption, parseName, type QueryOptions, withExamples, withQueryOptions, zoneOf } from "../options.ts";
 import { printAnswer } from "../output/views.ts";

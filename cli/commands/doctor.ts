@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Finding } from "../../lib/operations/checks/check.ts";
-import { examine } from "../../lib/operations/doctor.ts";
+import type { Finding } from "../../lib/service/admin/checks/check.ts";
+import { examine } from "../../lib/service/admin/doctor.ts";
 import { examineSubmitHost } from "../admin/submit-host.ts";
 import { onService, openTarget, parseHost, TARGET_HELP, type TargetOptions, withTarget } from "../admin/target.ts";
 import { CommandError, EXIT } from "../errors.ts";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { FILE_STATUSES } from "../../lib/model/file-record.ts";
-import type { Zone } from "../../lib/model/zone.ts";
-import { type FileFilters, type ListedFile, listFiles } from "../../lib/queries/files.ts";
-import type { Paging } from "../../lib/queries/paging.ts";
+import { FILE_STATUSES } from "../../lib/core/file-record.ts";
+import type { Paging } from "../../lib/core/paging.ts";
+import { type FileFilters, type ListedFile, listFiles } from "../../lib/questions/files.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { allPages, checkServiceQuery, servicePages } from "../ask.ts";
 import {
   choiceOption,

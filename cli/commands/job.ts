@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { JOB_SYSTEMS, type JobSystem } from "../../lib/model/job.ts";
-import { findJob, type JobDetail } from "../../lib/queries/jobs.ts";
+import { JOB_SYSTEMS, type JobSystem } from "../../lib/core/job.ts";
+import { findJob, type JobDetail } from "../../lib/questions/jobs.ts";
 import { checkServiceQuery, servicePages } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import { choiceOption, parseName, type QueryOptions, withExamples, withQueryOptions, zoneOf } from "../options.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { JOB_STATES, JOB_SYSTEMS } from "../../lib/model/job.ts";
-import type { JobFilters } from "../../lib/model/job-filter.ts";
-import { listJobs } from "../../lib/queries/jobs.ts";
+import { JOB_STATES, JOB_SYSTEMS } from "../../lib/core/job.ts";
+import type { JobFilters } from "../../lib/core/job-filter.ts";
+import { listJobs } from "../../lib/questions/jobs.ts";
 import { askList } from "../ask.ts";
 import {
   choiceOption,

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { createUploadKey, listUploadKeys, revokeUploadKey, type UploadKey } from "../../infra/local/upload-keys.ts";
-import { machineZone } from "../../lib/model/zone.ts";
+import { createUploadKey, listUploadKeys, revokeUploadKey, type UploadKey } from "../../lib/serve/upload-keys.ts";
+import { machineZone } from "../../lib/util/zone.ts";
 import { onService, openFolder, parseHost } from "../admin/target.ts";
 import { CommandError } from "../errors.ts";
 import { type FormatOptions, parseName, withExamples, withFormat } from "../options.ts";

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import type { Zone } from "../../lib/model/zone.ts";
 import {
   type ListedNode,
   listNodes,
@@ -7,6 +6,7 @@ import {
   type Nodes,
   type QueueNow,
 } from "../../lib/systems/pbs/questions/nodes.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { askWhole } from "../ask-whole.ts";
 import { choiceOption, type QueryOptions, withExamples, withLimit, withQueryOptions, zoneOf } from "../options.ts";
 import { timeCell } from "../output/cells.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { SYSTEMS } from "../../lib/formats/index.ts";
+import { SYSTEMS } from "../../lib/systems/index.ts";
 import { choiceOption, type LogOptions, withExamples, withLogOptions } from "../options.ts";
 import { jsonText } from "../output/json.ts";
 import { printAll } from "../output/stdout.ts";

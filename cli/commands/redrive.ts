@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { MOST_PER_REDRIVE, redrive } from "../../lib/operations/redrive.ts";
+import { MOST_PER_REDRIVE, redrive } from "../../lib/service/admin/redrive.ts";
 import { onService, openTarget, type TargetOptions, withTarget } from "../admin/target.ts";
 import { EXIT } from "../errors.ts";
 import { withExamples } from "../options.ts";

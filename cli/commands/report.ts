@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import type { FileRecord } from "../../lib/model/file-record.ts";
-import { JOB_SYSTEMS, type JobSystem } from "../../lib/model/job.ts";
-import { PERIOD_SECONDS } from "../../lib/model/ledger.ts";
-import { checkWindow, DEFAULT_MACHINES, MAX_MACHINES, siteReport, siteSeries } from "../../lib/queries/report.ts";
+import type { FileRecord } from "../../lib/core/file-record.ts";
+import { JOB_SYSTEMS, type JobSystem } from "../../lib/core/job.ts";
+import { PERIOD_SECONDS } from "../../lib/core/totals.ts";
+import { checkWindow, DEFAULT_MACHINES, MAX_MACHINES, siteReport, siteSeries } from "../../lib/questions/report.ts";
 import { ask, warnOfBacklog } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { SHELL_FILE } from "../../infra/local/connection.ts";
+import { SHELL_FILE } from "../../lib/serve/connection.ts";
 import { CommandError } from "../errors.ts";
 import { parseCount, parseName, parseSeconds, withExamples } from "../options.ts";
 import { note } from "../output/messages.ts";

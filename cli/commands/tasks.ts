@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Paging } from "../../lib/queries/paging.ts";
+import type { Paging } from "../../lib/core/paging.ts";
 import { isReservedStatus, TASK_STATUSES } from "../../lib/systems/crab/model/report.ts";
 import { allTasks, type ListedTask, type TaskFilters, type TaskList } from "../../lib/systems/crab/questions/tasks.ts";
 import { allPages, checkServiceQuery, warnOfUnknownHost } from "../ask.ts";

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import type { Alert, Delivery } from "../../lib/alerts/alert.ts";
-import { listedAlerts } from "../../lib/alerts/list.ts";
-import { alertKey, channelStates, getAlerts, storeAlert } from "../../lib/alerts/store.ts";
-import { testAlert } from "../../lib/alerts/test-alert.ts";
-import type { Database } from "../../lib/store/table.ts";
+import type { Alert, Delivery } from "../../lib/service/alerts/alert.ts";
+import { listedAlerts } from "../../lib/service/alerts/list.ts";
+import { alertKey, channelStates, getAlerts, storeAlert } from "../../lib/service/alerts/store.ts";
+import { testAlert } from "../../lib/service/alerts/test-alert.ts";
+import type { Database } from "../../lib/service/store/table.ts";
 import { onService, openTarget, type TargetOptions, withTarget } from "../admin/target.ts";
 import { CommandError, EXIT } from "../errors.ts";
 import { parseName, withExamples } from "../options.ts";

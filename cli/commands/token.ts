@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { tokenState } from "../../lib/access/token-state.ts";
-import { machineZone } from "../../lib/model/zone.ts";
-import { knownHosts } from "../../lib/operations/hosts.ts";
-import { createToken, listTokens, revokeToken, type Token } from "../../lib/store/tokens.ts";
+import { tokenState } from "../../lib/service/access/token-state.ts";
+import { knownHosts } from "../../lib/service/admin/hosts.ts";
+import { createToken, listTokens, revokeToken, type Token } from "../../lib/service/store/tokens.ts";
+import { machineZone } from "../../lib/util/zone.ts";
 import { onService, openTarget, parseHost, type TargetOptions, withTarget } from "../admin/target.ts";
 import { CommandError } from "../errors.ts";
 import { type FormatOptions, parseName, withExamples, withFormat } from "../options.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { JOB_STATES } from "../../lib/model/job.ts";
-import { MAX_LIMIT, type Paging } from "../../lib/queries/paging.ts";
+import { JOB_STATES } from "../../lib/core/job.ts";
+import { MAX_LIMIT, type Paging } from "../../lib/core/paging.ts";
 import { topmostWorkflow } from "../../lib/systems/pegasus/describe.ts";
 import { OUTCOMES } from "../../lib/systems/pegasus/model/attempts.ts";
 import {

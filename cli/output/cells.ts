@@ -1,4 +1,4 @@
-import type { Zone } from "../../lib/model/zone.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 
 /** `2025-03-03 09:53:46` in the zone. */
 export function timeCell(instant: number | null, zone: Zone): string | null {

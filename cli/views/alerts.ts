@@ -1,7 +1,7 @@
-import type { ListedAlert } from "../../lib/alerts/alert.ts";
-import { PLAIN } from "../../lib/alerts/markup.ts";
-import { inFull } from "../../lib/alerts/messages.ts";
-import type { Zone } from "../../lib/model/zone.ts";
+import type { ListedAlert } from "../../lib/service/alerts/alert.ts";
+import { PLAIN } from "../../lib/service/alerts/markup.ts";
+import { inFull } from "../../lib/service/alerts/messages.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
 import { printableLines } from "../output/text.ts";
 import type { ListView } from "../output/views.ts";

@@ -1,5 +1,5 @@
-import type { Zone } from "../../lib/model/zone.ts";
-import type { TickDetail, TickSummary } from "../../lib/report/changes.ts";
+import type { TickDetail, TickSummary } from "../../lib/service/aggregate/changes.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";

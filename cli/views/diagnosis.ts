@@ -1,5 +1,5 @@
-import type { Finding } from "../../lib/model/diagnosis/finding.ts";
-import type { Diagnosis } from "../../lib/queries/diagnosis.ts";
+import type { Finding } from "../../lib/core/finding.ts";
+import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
 import { csvText } from "../output/csv.ts";
 import { plural, printable } from "../output/text.ts";
 import type { View } from "../output/views.ts";

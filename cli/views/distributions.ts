@@ -1,5 +1,5 @@
-import type { Zone } from "../../lib/model/zone.ts";
-import type { Distributions, GroupedTimes, Times } from "../../lib/queries/distributions.ts";
+import type { Distributions, GroupedTimes, Times } from "../../lib/questions/distributions.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";

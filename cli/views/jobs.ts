@@ -1,6 +1,6 @@
-import type { Job, JobRow, Run, StateChange } from "../../lib/model/job.ts";
-import type { Zone } from "../../lib/model/zone.ts";
-import type { JobDetail } from "../../lib/queries/jobs.ts";
+import type { Job, JobRow, Run, StateChange } from "../../lib/core/job.ts";
+import type { JobDetail } from "../../lib/questions/jobs.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";

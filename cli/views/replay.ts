@@ -1,4 +1,3 @@
-import type { Zone } from "../../lib/model/zone.ts";
 import type { QueueCounts, QueuedJob } from "../../lib/systems/pbs/model/replay.ts";
 import {
   type NamedCounts,
@@ -6,6 +5,7 @@ import {
   REPLAY_DIMENSIONS,
   type ReplayDimension,
 } from "../../lib/systems/pbs/questions/replay.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";

@@ -1,7 +1,7 @@
-import { JOB_STATES } from "../../lib/model/job.ts";
-import { compareText } from "../../lib/model/kind.ts";
-import type { Zone } from "../../lib/model/zone.ts";
-import type { MachineSums, Report, RunSums, SiteSeries, SiteSums, SiteTotals } from "../../lib/queries/report.ts";
+import { compareText } from "../../lib/core/entity.ts";
+import { JOB_STATES } from "../../lib/core/job.ts";
+import type { MachineSums, Report, RunSums, SiteSeries, SiteSums, SiteTotals } from "../../lib/questions/report.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { hoursCell, timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";

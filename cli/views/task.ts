@@ -1,9 +1,9 @@
-import type { Zone } from "../../lib/model/zone.ts";
 import { failureText, stateWords } from "../../lib/systems/crab/model/headline.ts";
 import type { Publication, RunSummary } from "../../lib/systems/crab/model/report.ts";
 import type { Progress } from "../../lib/systems/crab/model/task.ts";
 import type { TaskJob } from "../../lib/systems/crab/parse/job-details.ts";
 import type { TaskDetail } from "../../lib/systems/crab/questions/task.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
 import { type Column, tableText } from "../output/table.ts";
 import { plural, printable } from "../output/text.ts";

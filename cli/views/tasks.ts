@@ -1,8 +1,8 @@
-import type { Zone } from "../../lib/model/zone.ts";
 import { type ExitCodeCount, rankExitCodes } from "../../lib/systems/crab/advice/exit-codes.ts";
 import { jobsIn } from "../../lib/systems/crab/model/facts.ts";
 import { stateWords } from "../../lib/systems/crab/model/headline.ts";
 import type { ListedTask, TaskList } from "../../lib/systems/crab/questions/tasks.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";

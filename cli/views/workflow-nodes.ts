@@ -1,8 +1,8 @@
-import type { Zone } from "../../lib/model/zone.ts";
 import type { WorkflowAttempt, WorkflowTask } from "../../lib/systems/pegasus/questions/attempt.ts";
 import type { NodeDetail, WorkflowNode } from "../../lib/systems/pegasus/questions/nodes.ts";
 import type { Trouble } from "../../lib/systems/pegasus/questions/trouble.ts";
 import type { CapturedText } from "../../lib/systems/pegasus/text.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";
 import { tableText } from "../output/table.ts";

@@ -1,7 +1,7 @@
-import { JOB_STATES } from "../../lib/model/job.ts";
-import type { Zone } from "../../lib/model/zone.ts";
+import { JOB_STATES } from "../../lib/core/job.ts";
 import type { Breakdown, Statistics, Tally } from "../../lib/systems/pegasus/model/statistics.ts";
 import type { WorkflowDetail } from "../../lib/systems/pegasus/questions/detail.ts";
+import type { Zone } from "../../lib/util/zone.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
 import { tableText } from "../output/table.ts";
 import { plural } from "../output/text.ts";

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readdirSync, readSync, realpathSync, type Stats, statSync } from "node:fs";
 import { posix, sep } from "node:path";
-import { QueryError } from "../model/dataset.ts";
-import type { Chunks } from "../reading/decode.ts";
+import { QueryError } from "../core/dataset.ts";
+import type { Chunks } from "../parse/decode.ts";
 
 /** One file to read. */
 export interface Input {

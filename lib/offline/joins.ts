@@ -1,6 +1,6 @@
-import { joinPath, type SubjectRef } from "../formats/format.ts";
-import { kindNamed, SYSTEMS } from "../formats/index.ts";
-import type { Host } from "../model/kind.ts";
+import type { Host } from "../core/entity.ts";
+import { joinPath, type SubjectRef } from "../core/format.ts";
+import { kindNamed, SYSTEMS } from "../systems/index.ts";
 import type { MemoryDataset } from "./memory-dataset.ts";
 
 const MAX_ROUNDS = 100;

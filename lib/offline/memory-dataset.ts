@@ -1,10 +1,10 @@
-import { KINDS } from "../formats/index.ts";
-import type { Dataset, Listed, Page, RowRange, Window } from "../model/dataset.ts";
-import type { FileRecord } from "../model/file-record.ts";
-import { ACTIVE_FILES_BOOK, COUNTS_BOOK, postItem } from "../model/item-books.ts";
-import { compareText, type Host, type Kind, type Source, sortKey } from "../model/kind.ts";
-import { addSums, type Book, type Period, type Post, periodStart, Sheet } from "../model/ledger.ts";
-import { Subjects } from "./subjects.ts";
+import type { Dataset, Listed, Page, RowRange, Window } from "../core/dataset.ts";
+import { compareText, type Host, type Kind, type Source, sortKey } from "../core/entity.ts";
+import type { FileRecord } from "../core/file-record.ts";
+import { ACTIVE_FILES_BOOK, COUNTS_BOOK, postItem } from "../core/item-aggregates.ts";
+import { addSums, type Book, type Period, type Post, periodStart, Sheet } from "../core/totals.ts";
+import { KINDS } from "../systems/index.ts";
+import { Subjects } from "./entities.ts";
 
 interface SheetRequest {
   book: Book;

@@ -2,14 +2,14 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGzip } from "node:zlib";
-import { HEAD_BYTES } from "../formats/format.ts";
-import { detectFormat, type KnownFormat } from "../formats/index.ts";
-import { type Chunks, decode } from "../reading/decode.ts";
-import { Refusal } from "../reading/faults.ts";
+import { HEAD_BYTES } from "../core/format.ts";
+import { type Chunks, decode } from "../parse/decode.ts";
+import { Refusal } from "../parse/faults.ts";
+import { type Stripper, stripped } from "../parse/redactor.ts";
+import { detectFormat, type KnownFormat } from "../systems/index.ts";
 import { denialByContent } from "./deny.ts";
 import type { OpenFile } from "./open-file.ts";
-import { stripperFor } from "./strip/index.ts";
-import { type Stripper, stripped } from "./strip/stripper.ts";
+import { stripperFor } from "./redactors.ts";
 import type { LocalFile } from "./walk.ts";
 
 /** The bytes that the bucket should hold for a file. Each call reads them anew. */

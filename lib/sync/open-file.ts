@@ -1,5 +1,5 @@
 import { constants, type FileHandle, open } from "node:fs/promises";
-import type { Chunks } from "../reading/decode.ts";
+import type { Chunks } from "../parse/decode.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 

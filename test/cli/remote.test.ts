@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { closeServer, listen } from "../../infra/local/listen.ts";
+import { closeServer, listen } from "../../lib/serve/listen.ts";
 import { folderWith, jobtrail, jobtrailJson } from "../support/cli.ts";
 import { logText, randomPool, submit, T0 } from "../support/condor-log.ts";
 import { startService } from "../support/service.ts";

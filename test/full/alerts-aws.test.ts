@@ -2,15 +2,15 @@ import { CreateTopicCommand, SNSClient, SubscribeCommand } from "@aws-sdk/client
 import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { afterAll, expect, it, onTestFinished } from "vitest";
-import { startBacking } from "../../infra/local/backing.ts";
-import { alertOf } from "../../lib/alerts/alert.ts";
-import { alertConfig } from "../../lib/alerts/config.ts";
-import { deliverAlerts } from "../../lib/alerts/deliver.ts";
-import { listAlerts } from "../../lib/alerts/list.ts";
-import { alertingOnAws } from "../../lib/alerts/on-aws.ts";
-import { storeAlert } from "../../lib/alerts/store.ts";
-import { ALERT_VARIABLES, packConfig } from "../../lib/alerts/variables.ts";
-import { inParallel } from "../../lib/parallel.ts";
+import { startBacking } from "../../lib/serve/backing.ts";
+import { alertOf } from "../../lib/service/alerts/alert.ts";
+import { alertConfig } from "../../lib/service/alerts/config.ts";
+import { deliverAlerts } from "../../lib/service/alerts/deliver.ts";
+import { listAlerts } from "../../lib/service/alerts/list.ts";
+import { alertingOnAws } from "../../lib/service/alerts/on-aws.ts";
+import { storeAlert } from "../../lib/service/alerts/store.ts";
+import { ALERT_VARIABLES, packConfig } from "../../lib/service/alerts/variables.ts";
+import { inParallel } from "../../lib/util/concurrency.ts";
 import { startReceiver } from "../support/crab-receiver.ts";
 import { startMoto } from "../support/moto.ts";
 

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { alertHooks } from "../../lib/alerts/setup.ts";
-import { storeAlert } from "../../lib/alerts/store.ts";
-import { testAlert } from "../../lib/alerts/test-alert.ts";
-import { createReportHandler } from "../../lib/report/handler.ts";
-import { createToken } from "../../lib/store/tokens.ts";
+import { createReportHandler } from "../../lib/service/aggregate/handler.ts";
+import { alertHooks } from "../../lib/service/alerts/setup.ts";
+import { storeAlert } from "../../lib/service/alerts/store.ts";
+import { testAlert } from "../../lib/service/alerts/test-alert.ts";
+import { createToken } from "../../lib/service/store/tokens.ts";
 import { crabLog, FAILED, HOUR } from "../support/crab.ts";
 import { startAlerting } from "../support/crab-alerts.ts";
 import { startReceiver, WEBHOOK_SECRET } from "../support/crab-receiver.ts";

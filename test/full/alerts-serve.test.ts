@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { inParallel } from "../../lib/parallel.ts";
+import { inParallel } from "../../lib/util/concurrency.ts";
 import { folderWith, jobtrail, jobtrailJson } from "../support/cli.ts";
 import { crabLog, FAILED, FAILED_AGAIN, HOUR, RESUBMITTED, RUNNING, TASK } from "../support/crab.ts";
 import { eventually, startReceiver, WEBHOOK_SECRET } from "../support/crab-receiver.ts";

@@ -4,7 +4,7 @@ import { Template } from "aws-cdk-lib/assertions";
 import { Topic } from "aws-cdk-lib/aws-sns";
 import { expect, it } from "vitest";
 import { createAlerts } from "../../infra/alerts.ts";
-import { ALERT_VARIABLES, unpackConfig } from "../../lib/alerts/variables.ts";
+import { ALERT_VARIABLES, unpackConfig } from "../../lib/service/alerts/variables.ts";
 import { folderWith } from "../support/cli.ts";
 
 it("subscribes each address to its channels, and lets the function read only its own webhooks", () => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { trial } from "../diagnosis/trial.ts";
+import { trial } from "../questions/diagnosis/trial.ts";
 import { folderWith, jobtrailJson } from "../support/cli.ts";
 
 /** The rule was tuned on seeds 1 to 800. Tune on those again, never on these. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { taskRoutes } from "../../lib/api/routes/tasks.ts";
+import { taskRoutes } from "../../lib/service/api/routes/tasks.ts";
 import { startAlerting } from "../support/crab-alerts.ts";
 
 const CORPUS = "../shared/corpus/crab";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { storedDataset } from "../../lib/store/stored-dataset.ts";
+import { storedDataset } from "../../lib/service/store/stored-dataset.ts";
 import { JOB_FILES } from "../../lib/systems/pegasus/entities/job-files.ts";
 import { stemId } from "../../lib/systems/pegasus/paths.ts";
 import { startService } from "../support/service.ts";

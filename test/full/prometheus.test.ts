@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { cluster, log } from "../diagnosis/support.ts";
+import { cluster, log } from "../questions/diagnosis/support.ts";
 import { folderWith } from "../support/cli.ts";
 import { spawnService } from "../support/service.ts";
 

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { HeadObjectCommand, PutObjectCommand } from "@aws-sdk/client-s3";
 import { expect, it, onTestFinished } from "vitest";
-import { send, sign } from "../local/raw-request.ts";
+import { send, sign } from "../serve/raw-request.ts";
 import { folderWith } from "../support/cli.ts";
 import { spawnService } from "../support/service.ts";
 

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { startBacking } from "../../infra/local/backing.ts";
+import { startBacking } from "../../lib/serve/backing.ts";
 import { folderWith } from "../support/cli.ts";
 import { randomPool } from "../support/condor-log.ts";
 import { startMinio } from "../support/minio.ts";

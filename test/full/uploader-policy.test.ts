@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { GetObjectCommand } from "@aws-sdk/client-s3";
 import { afterAll, beforeEach, expect, it } from "vitest";
-import { HOST_TAG, uploaderPolicy } from "../../lib/access/uploader-policy.ts";
+import { HOST_TAG, uploaderPolicy } from "../../lib/service/access/uploader-policy.ts";
 import { startCheckpoint } from "../support/aws/checkpoint.ts";
 import { folderWith, jobtrail } from "../support/cli.ts";
 import { logText, submit, T0 } from "../support/condor-log.ts";

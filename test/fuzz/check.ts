@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { KINDS, SYSTEMS } from "../../lib/formats/index.ts";
-import { postItem } from "../../lib/model/item-books.ts";
-import { UTC } from "../../lib/model/zone.ts";
-import { Scan } from "../../lib/reading/scan.ts";
+import { postItem } from "../../lib/core/item-aggregates.ts";
+import { Scan } from "../../lib/parse/scan.ts";
+import { KINDS, SYSTEMS } from "../../lib/systems/index.ts";
+import { UTC } from "../../lib/util/zone.ts";
 import { dice as createDice } from "../simulation/random.ts";
 import { MODIFIED, read } from "../support/read.ts";
 import { mutatedSample } from "./mutate.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { SYSTEMS } from "../../lib/formats/index.ts";
+import { SYSTEMS } from "../../lib/systems/index.ts";
 import { read } from "../support/read.ts";
 import { fuzz } from "./check.ts";
 import { SAMPLES } from "./mutate.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { uploaderPolicy } from "../../lib/access/uploader-policy.ts";
+import { uploaderPolicy } from "../../lib/service/access/uploader-policy.ts";
 import { isAllowed, unusedGrants } from "../support/aws/iam.ts";
 
 describe("the policy matcher", () => {

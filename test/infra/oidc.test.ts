@@ -1,7 +1,7 @@
 import { generateKeyPair, UnsecuredJWT } from "jose";
 import { afterEach, beforeEach, expect, it } from "vitest";
-import { createOidcCheck } from "../../lib/access/oidc.ts";
-import { oidcSettingsFrom } from "../../lib/access/oidc-settings.ts";
+import { createOidcCheck } from "../../lib/service/access/oidc.ts";
+import { oidcSettingsFrom } from "../../lib/service/access/oidc-settings.ts";
 import { startIssuer } from "../support/issuer.ts";
 
 const DISCOVERY = "/.well-known/openid-configuration";

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { ROUTES } from "../../lib/api/routes/index.ts";
-import { listJobs } from "../../lib/queries/jobs.ts";
-import { encodeCursor } from "../../lib/queries/paging.ts";
-import { siteReport, siteSeries } from "../../lib/queries/report.ts";
-import { createToken } from "../../lib/store/tokens.ts";
+import { encodeCursor } from "../../lib/core/paging.ts";
+import { listJobs } from "../../lib/questions/jobs.ts";
+import { siteReport, siteSeries } from "../../lib/questions/report.ts";
+import { ROUTES } from "../../lib/service/api/routes/index.ts";
+import { createToken } from "../../lib/service/store/tokens.ts";
 import { execute, logText, randomPool, submit, T0, terminate } from "../support/condor-log.ts";
 import { read } from "../support/read.ts";
 import { startService } from "../support/service.ts";

@@ -1,7 +1,7 @@
 import { PutObjectCommand } from "@aws-sdk/client-s3";
 import { expect, it } from "vitest";
-import { startBacking } from "../../infra/local/backing.ts";
-import { listObjects } from "../../lib/store/bucket.ts";
+import { startBacking } from "../../lib/serve/backing.ts";
+import { listObjects } from "../../lib/service/store/bucket.ts";
 
 it("lists on past a page that is empty but not the last, as delete markers can make one", async () => {
   const backing = await startBacking();

@@ -1,11 +1,11 @@
 import { createHash, randomBytes } from "node:crypto";
 import { ScanCommand } from "@aws-sdk/client-dynamodb";
 import { afterEach, beforeEach, expect, it } from "vitest";
-import { startBacking } from "../../infra/local/backing.ts";
-import { DICTIONARY } from "../../lib/store/dictionary.ts";
-import { Documents, FORMAT_VERSION } from "../../lib/store/documents.ts";
-import { fitKey, shardOf } from "../../lib/store/key-parts.ts";
-import { tableOf } from "../../lib/store/table.ts";
+import { startBacking } from "../../lib/serve/backing.ts";
+import { DICTIONARY } from "../../lib/service/store/dictionary.ts";
+import { Documents, FORMAT_VERSION } from "../../lib/service/store/documents.ts";
+import { fitKey, shardOf } from "../../lib/service/store/key-parts.ts";
+import { tableOf } from "../../lib/service/store/table.ts";
 
 const KEY = { pk: "test", sk: "one" };
 const large = () => randomBytes(500_000).toString("base64");

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { PutObjectCommand } from "@aws-sdk/client-s3";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { startBacking } from "../../infra/local/backing.ts";
-import { SETTING_VARIABLES } from "../../lib/settings.ts";
-import { storedDataset } from "../../lib/store/stored-dataset.ts";
-import { createToken } from "../../lib/store/tokens.ts";
+import { startBacking } from "../../lib/serve/backing.ts";
+import { SETTING_VARIABLES } from "../../lib/service/settings.ts";
+import { storedDataset } from "../../lib/service/store/stored-dataset.ts";
+import { createToken } from "../../lib/service/store/tokens.ts";
 import { execute, logText, submit, T0, terminate } from "../support/condor-log.ts";
 
 const EVENTS = new URL("../../events/", import.meta.url);

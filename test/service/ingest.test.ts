@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { DeleteObjectCommand } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { listJobs } from "../../lib/queries/jobs.ts";
-import { siteReport } from "../../lib/queries/report.ts";
-import { updateHostSettings } from "../../lib/store/host-settings.ts";
-import { storedDataset } from "../../lib/store/stored-dataset.ts";
+import { listJobs } from "../../lib/questions/jobs.ts";
+import { siteReport } from "../../lib/questions/report.ts";
+import { updateHostSettings } from "../../lib/service/store/host-settings.ts";
+import { storedDataset } from "../../lib/service/store/stored-dataset.ts";
 import { NODES } from "../../lib/systems/pegasus/entities/node.ts";
 import {
   evict,

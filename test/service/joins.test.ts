@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { startBacking } from "../../infra/local/backing.ts";
-import { runJoin } from "../../lib/ingest/derive.ts";
+import { startBacking } from "../../lib/serve/backing.ts";
+import { runJoin } from "../../lib/service/ingest/derive.ts";
 
 it("counts a join's own bug for the alarm and goes on, but retries after any other failure", async () => {
   const { services, counts, stop } = await startBacking();

@@ -9,7 +9,7 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** Drops the condition of the writes that `test` picks, by their `key` and `body`. */
 const unconditional = (test) => [
   [
-    "lib/store/documents.ts",
+    "lib/service/store/documents.ts",
     "this.table.put(item, unchanged)",
     `this.table.put(item, ${test} ? undefined : unchanged)`,
   ],
@@ -17,21 +17,21 @@ const unconditional = (test) => [
 
 /** Each takes one safeguard out of the protocol, as `[file, text, replacement]`. The simulation must notice. */
 export const MUTANTS = {
-  "a rewrite is read as an append": [["lib/ingest/resume.ts", "digestOf(hash) !== anchor.hash", "false"]],
-  "a restart goes on as the same source": [["lib/ingest/resume.ts", "old.version + 1", "old.version"]],
+  "a rewrite is read as an append": [["lib/service/ingest/resume.ts", "digestOf(hash) !== anchor.hash", "false"]],
+  "a restart goes on as the same source": [["lib/service/ingest/resume.ts", "old.version + 1", "old.version"]],
   "a commit ignores the cursor's sequence number": unconditional('key.pk.startsWith("file/") && body.batch'),
   "a batch is named by its offset": [
     [
-      "lib/ingest/finish-batch.ts",
+      "lib/service/ingest/finish-batch.ts",
       "sequence: cursor.version",
       "sequence: cursor.body.file?.position.offset ?? cursor.version",
     ],
   ],
   "a piece ignores its job's version": unconditional('key.pk.startsWith("subject/")'),
-  "a piece is added though it is there": [["lib/ingest/piece.ts", "if (made) return made;", ""]],
+  "a piece is added though it is there": [["lib/service/ingest/entity-update.ts", "if (made) return made;", ""]],
   "the summary before a piece is computed again, not stored": [
     [
-      "lib/ingest/piece.ts",
+      "lib/service/ingest/entity-update.ts",
       "summarize(kind, piece.id, items, before)",
       `summarize(kind, piece.id, items, before &&
         summarize(kind, piece.id, resolveSubject(kind, batch.host, { ...before, site: batch.site }), undefined).summary)`,
@@ -43,35 +43,43 @@ export const MUTANTS = {
   ),
   "rollups are listed before the last tick is read": [
     [
-      "lib/report/tick.ts",
+      "lib/service/aggregate/tick.ts",
       "const last = await",
       "const early = await selectRollups(services, limits); const last = await",
     ],
-    ["lib/report/tick.ts", "const selected = await selectRollups(services, limits);", "const selected = early;"],
+    [
+      "lib/service/aggregate/tick.ts",
+      "const selected = await selectRollups(services, limits);",
+      "const selected = early;",
+    ],
   ],
   "an index hit is believed": [
     [
-      "lib/report/select.ts",
+      "lib/service/aggregate/select.ts",
       "found.get(id)?.body && !waiting.has(id)",
       "(found.get(id)?.body || listed.includes(id)) && !waiting.has(id)",
     ],
-    ["lib/report/select.ts", "function takeable(", "function takeable(listed, "],
-    ["lib/report/select.ts", "takeable(found)", "takeable(group, found)"],
+    ["lib/service/aggregate/select.ts", "function takeable(", "function takeable(listed, "],
+    ["lib/service/aggregate/select.ts", "takeable(found)", "takeable(group, found)"],
   ],
-  "a rollup is taken before its jobs' earlier ones": [["lib/ingest/finish-batch.ts", "after: [...after]", "after: []"]],
+  "a rollup is taken before its jobs' earlier ones": [
+    ["lib/service/ingest/finish-batch.ts", "after: [...after]", "after: []"],
+  ],
   "a tick opens though another has": unconditional('key.pk === "tick" && body.rollups'),
-  "a tick is added to a sheet that has it": [["lib/report/add-to-sheets.ts", "stored.version >= tick", "false"]],
+  "a tick is added to a sheet that has it": [
+    ["lib/service/aggregate/add-to-totals.ts", "stored.version >= tick", "false"],
+  ],
   "a sheet is written though a later tick has been added": unconditional('key.pk.startsWith("sheet/")'),
   // Ticks still learn what was taken, from a mark under another key, but nothing stops a second put.
   "a taken rollup leaves no tombstone": [
     [
-      "lib/store/rollups.ts",
+      "lib/service/store/rollups.ts",
       "await documentsOf(database).write(rollup.key, rollup, null);",
       `await documentsOf(database).write({ ...rollup.key, sk: "mark" }, null, null);
        await documentsOf(database).table.delete(rollup.key);`,
     ],
     [
-      "lib/store/rollups.ts",
+      "lib/service/store/rollups.ts",
       "return documentsOf(database).getMany(ids.map(rollupKey));",
       `const keys = ids.flatMap((id) => [rollupKey(id), { ...rollupKey(id), sk: "mark" }]);
        return documentsOf(database).getMany(keys).then((all) => ids.map((_, at) => all[2 * at] ?? all[2 * at + 1]));`,
@@ -82,9 +90,9 @@ export const MUTANTS = {
 
 /** Changes that must do no harm: they make small schedules spill their items and prune their receipts. */
 export const TINY_ITEMS = [
-  ["lib/store/documents.ts", "PART_BYTES = 280 * 1024", "PART_BYTES = 300"],
-  ["lib/store/subjects.ts", "MAX_LIST_ENTRY_BYTES = 16 * 1024", "MAX_LIST_ENTRY_BYTES = 190"],
-  ["lib/ingest/piece.ts", "MAX_RECEIPTS = 16", "MAX_RECEIPTS = 1"],
+  ["lib/service/store/documents.ts", "PART_BYTES = 280 * 1024", "PART_BYTES = 300"],
+  ["lib/service/store/entities.ts", "MAX_LIST_ENTRY_BYTES = 16 * 1024", "MAX_LIST_ENTRY_BYTES = 190"],
+  ["lib/service/ingest/entity-update.ts", "MAX_RECEIPTS = 16", "MAX_RECEIPTS = 1"],
 ];
 
 /** The `simulate` function of a build with these edits. Throws if the source no longer has a text to replace. */

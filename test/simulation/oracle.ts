@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { constants, gunzipSync } from "node:zlib";
-import { KINDS } from "../../lib/formats/index.ts";
-import { allEntries } from "../../lib/model/dataset.ts";
-import { ACTIVE_FILES_BOOK, COUNTS_BOOK } from "../../lib/model/item-books.ts";
-import { listChanges, tickDetail } from "../../lib/report/changes.ts";
-import { storedDataset } from "../../lib/store/stored-dataset.ts";
+import { allEntries } from "../../lib/core/dataset.ts";
+import { ACTIVE_FILES_BOOK, COUNTS_BOOK } from "../../lib/core/item-aggregates.ts";
+import { listChanges, tickDetail } from "../../lib/service/aggregate/changes.ts";
+import { storedDataset } from "../../lib/service/store/stored-dataset.ts";
+import { KINDS } from "../../lib/systems/index.ts";
 
 const BOOKS = [...new Set([COUNTS_BOOK, ACTIVE_FILES_BOOK, ...KINDS.flatMap((kind) => kind.books)])];
 

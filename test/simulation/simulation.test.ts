@@ -6,7 +6,7 @@ import {
   QueryCommand,
 } from "@aws-sdk/client-dynamodb";
 import { expect, it } from "vitest";
-import { startBacking } from "../../infra/local/backing.ts";
+import { startBacking } from "../../lib/serve/backing.ts";
 import { simulatorWith, TINY_ITEMS } from "./mutants.ts";
 import { simulate } from "./simulate.ts";
 

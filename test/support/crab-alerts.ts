@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { alertConfig } from "../../lib/alerts/config.ts";
-import { alertingOnOneMachine } from "../../lib/alerts/on-one-machine.ts";
+import { alertConfig } from "../../lib/service/alerts/config.ts";
+import { alertingOnOneMachine } from "../../lib/service/alerts/on-one-machine.ts";
 import { HOUR, SUBMITTED } from "./crab.ts";
 import { startService } from "./service.ts";
 

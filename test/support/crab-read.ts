@@ -1,9 +1,9 @@
-import { UTC } from "../../lib/model/zone.ts";
 import { taskKind } from "../../lib/systems/crab/entities.ts";
 import { crab } from "../../lib/systems/crab/index.ts";
 import { logFormat, statusFormat } from "../../lib/systems/crab/parse/formats.ts";
 import { findTask } from "../../lib/systems/crab/questions/task.ts";
 import { listTasks } from "../../lib/systems/crab/questions/tasks.ts";
+import { UTC } from "../../lib/util/zone.ts";
 import { HOUR, SUBMITTED, TASK } from "./crab.ts";
 import { read } from "./read.ts";
 

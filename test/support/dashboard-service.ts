@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { alertConfig } from "../../lib/alerts/config.ts";
-import { alertingOnOneMachine } from "../../lib/alerts/on-one-machine.ts";
+import { alertConfig } from "../../lib/service/alerts/config.ts";
+import { alertingOnOneMachine } from "../../lib/service/alerts/on-one-machine.ts";
 import { filesUnder, ROOT } from "../../scripts/build/paths.ts";
 import { startService } from "./service.ts";
 

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import { vi } from "vitest";
-import { closeServer, listen } from "../../infra/local/listen.ts";
+import { closeServer, listen } from "../../lib/serve/listen.ts";
 import { toolPath } from "./moto.ts";
 
 /** Starts MinIO, a strict S3, on a free loopback port, with one empty bucket. */

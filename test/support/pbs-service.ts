@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { findJob, listJobs } from "../../lib/queries/jobs.ts";
-import { siteReport } from "../../lib/queries/report.ts";
+import { findJob, listJobs } from "../../lib/questions/jobs.ts";
+import { siteReport } from "../../lib/questions/report.ts";
 import { listNodes } from "../../lib/systems/pbs/questions/nodes.ts";
 import { pbsUsage, USAGE_DIMENSIONS } from "../../lib/systems/pbs/questions/usage.ts";
 import { read } from "./read.ts";

@@ -1,5 +1,5 @@
-import { findZone } from "../../lib/model/zone.ts";
 import { readInputs } from "../../lib/offline/read.ts";
+import { findZone } from "../../lib/util/zone.ts";
 
 export const MODIFIED = Date.UTC(2025, 5, 1) / 1000;
 

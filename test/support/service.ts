@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { PutObjectCommand } from "@aws-sdk/client-s3";
-import { localClients } from "../../infra/local/clients.ts";
-import { type Connection, environmentOf, readConnection } from "../../infra/local/connection.ts";
-import { PlainLogger } from "../../infra/local/plain-logger.ts";
-import { type RuntimeOptions, startRuntime } from "../../infra/local/runtime.ts";
+import { localClients } from "../../lib/serve/clients.ts";
+import { type Connection, environmentOf, readConnection } from "../../lib/serve/connection.ts";
+import { PlainLogger } from "../../lib/serve/plain-logger.ts";
+import { type RuntimeOptions, startRuntime } from "../../lib/serve/runtime.ts";
 
 const PATIENCE_MILLISECONDS = 100_000;
 

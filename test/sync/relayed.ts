@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
-import { startBacking } from "../../infra/local/backing.ts";
+import { startBacking } from "../../lib/serve/backing.ts";
 import { logText, submit, T0 } from "../support/condor-log.ts";
 import { countingRelay, mirrorOf, storeOf } from "./sync-support.ts";
 

@@ -1,6 +1,6 @@
-import { detectFormat, KINDS, SYSTEMS } from "../../lib/formats/index.ts";
-import { stripperFor } from "../../lib/sync/strip/index.ts";
-import { stripped } from "../../lib/sync/strip/stripper.ts";
+import { stripped } from "../../lib/parse/redactor.ts";
+import { stripperFor } from "../../lib/sync/redactors.ts";
+import { detectFormat, KINDS, SYSTEMS } from "../../lib/systems/index.ts";
 import { read } from "../support/read.ts";
 
 /** Returns a function that strips any bytes as sync would strip the file `path`, which holds `whole`. */

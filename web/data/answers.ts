@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
-import type { Parameters } from "../../lib/dashboard/snapshot-format.ts";
+import type { Parameters } from "../../lib/client/html/snapshot-format.ts";
 import type { Place } from "./place.ts";
 import type { Source } from "./source.ts";
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Parameters } from "../../lib/dashboard/snapshot-format.ts";
+import type { Parameters } from "../../lib/client/html/snapshot-format.ts";
 import { queryString } from "./source.ts";
 
 /** The view and its filters, which live after the `#` of the address. */

@@ -1,4 +1,4 @@
-import type { Parameters, Snapshot } from "../../lib/dashboard/snapshot-format.ts";
+import type { Parameters, Snapshot } from "../../lib/client/html/snapshot-format.ts";
 
 /** Where answers come from: the service, or the report file itself. */
 export interface Source {

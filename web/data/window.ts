@@ -1,4 +1,4 @@
-import { HOURLY_DAYS, type SeriesWindow } from "../../lib/dashboard/latest-series.ts";
+import { HOURLY_DAYS, type SeriesWindow } from "../../lib/client/html/latest-series.ts";
 import type { Session } from "./answers.ts";
 
 const HOUR = 3600;

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Report } from "../../lib/queries/report.ts";
+import type { Report } from "../../lib/questions/report.ts";
 import type { TaskList } from "../../lib/systems/crab/questions/tasks.ts";
 import type { Nodes } from "../../lib/systems/pbs/questions/nodes.ts";
 import type { WorkflowList } from "../../lib/systems/pegasus/questions/workflows.ts";

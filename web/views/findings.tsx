@@ -1,5 +1,5 @@
-import { DIAGNOSED_SYSTEMS, FINDING_KINDS, type Finding } from "../../lib/model/diagnosis/finding.ts";
-import type { Diagnosis } from "../../lib/queries/diagnosis.ts";
+import { DIAGNOSED_SYSTEMS, FINDING_KINDS, type Finding } from "../../lib/core/finding.ts";
+import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
 import { useList, useSession } from "../data/answers.ts";
 import { contains, decimal, utcDate, words } from "../format.ts";
 import { findingLink, jobLink, nodeLink } from "../links.ts";

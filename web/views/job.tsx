@@ -1,6 +1,6 @@
-import { address } from "../../lib/dashboard/snapshot-format.ts";
-import { isFinal, type Job, type Run, type StateChange } from "../../lib/model/job.ts";
-import type { JobDetail } from "../../lib/queries/jobs.ts";
+import { address } from "../../lib/client/html/snapshot-format.ts";
+import { isFinal, type Job, type Run, type StateChange } from "../../lib/core/job.ts";
+import type { JobDetail } from "../../lib/questions/jobs.ts";
 import { useAnswer } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { count, dateTime, duration, plural } from "../format.ts";

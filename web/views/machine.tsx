@@ -1,5 +1,5 @@
-import { address } from "../../lib/dashboard/snapshot-format.ts";
-import type { MachineDetail, SampleJob } from "../../lib/queries/machine.ts";
+import { address } from "../../lib/client/html/snapshot-format.ts";
+import type { MachineDetail, SampleJob } from "../../lib/questions/machine.ts";
 import { useAnswer, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { windowOf } from "../data/window.ts";

@@ -1,4 +1,4 @@
-import type { Distributions } from "../../lib/queries/distributions.ts";
+import type { Distributions } from "../../lib/questions/distributions.ts";
 import type { ListedNode, Nodes, QueueNow } from "../../lib/systems/pbs/questions/nodes.ts";
 import type { Usage, UsageRow } from "../../lib/systems/pbs/questions/usage.ts";
 import { useAnswer, useList, useSession } from "../data/answers.ts";

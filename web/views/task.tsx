@@ -1,4 +1,4 @@
-import { address } from "../../lib/dashboard/snapshot-format.ts";
+import { address } from "../../lib/client/html/snapshot-format.ts";
 import type { TaskDetail, TaskJobList } from "../../lib/systems/crab/questions/task.ts";
 import { useAnswer, useList, useOwnHost, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";

@@ -1,4 +1,4 @@
-import { address } from "../../lib/dashboard/snapshot-format.ts";
+import { address } from "../../lib/client/html/snapshot-format.ts";
 import type { NodeDetail } from "../../lib/systems/pegasus/questions/nodes.ts";
 import { useAnswer, useOwnHost, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";

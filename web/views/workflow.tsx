@@ -1,5 +1,5 @@
-import { address } from "../../lib/dashboard/snapshot-format.ts";
-import { JOB_STATES } from "../../lib/model/job.ts";
+import { address } from "../../lib/client/html/snapshot-format.ts";
+import { JOB_STATES } from "../../lib/core/job.ts";
 import type { NodePage, WorkflowDetail } from "../../lib/systems/pegasus/questions/detail.ts";
 import { useAnswer, useList, useOwnHost, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";

@@ -1,9 +1,9 @@
-import type { Reading } from "../../formats/format.ts";
-import { sortedObject } from "../../formats/sorted-object.ts";
-import type { Job } from "../../model/job.ts";
-import { postRuns, SITES_BOOK } from "../../model/job-books.ts";
-import { naturalKey } from "../../model/kind.ts";
-import { addSums, Sheet, type Sums } from "../../model/ledger.ts";
+import { naturalKey } from "../../core/entity.ts";
+import type { Reading } from "../../core/format.ts";
+import type { Job } from "../../core/job.ts";
+import { postRuns, SITES_BOOK } from "../../core/job-aggregates.ts";
+import { addSums, Sheet, type Sums } from "../../core/totals.ts";
+import { sortedObject } from "../../util/sorted-object.ts";
 import { CONDOR_JOBS } from "./entities.ts";
 import { hasPendingJobs, jobFailed } from "./model/verdicts.ts";
 import { CONDOR_FORMATS } from "./parse/formats.ts";

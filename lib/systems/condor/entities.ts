@@ -1,6 +1,6 @@
-import type { Job } from "../../model/job.ts";
-import { jobKind } from "../../model/job-kind.ts";
-import type { Kind } from "../../model/kind.ts";
+import type { Kind } from "../../core/entity.ts";
+import type { Job } from "../../core/job.ts";
+import { jobKind } from "../../core/job-type.ts";
 import { CLUSTER_SUBMIT } from "./model/codes.ts";
 import { compact } from "./model/compact.ts";
 import type { CondorEvent } from "./model/events.ts";

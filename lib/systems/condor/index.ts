@@ -1,4 +1,4 @@
-import type { System } from "../../formats/format.ts";
+import type { System } from "../../core/format.ts";
 import { describe } from "./describe.ts";
 import { CONDOR_CLUSTERS, CONDOR_JOBS } from "./entities.ts";
 import { CONDOR_FORMATS } from "./parse/formats.ts";

@@ -1,4 +1,4 @@
-import { endingOf, SpanCutter, type Stripper } from "../../sync/strip/stripper.ts";
+import { endingOf, SpanCutter, type Stripper } from "../../parse/redactor.ts";
 
 const NAME = String.raw`(?:\w{0,30}Environment|(?:\w{1,30}_)?Env)`;
 const TEXT = new RegExp(String.raw`^[ \t]*${NAME}[ \t]*=`, "i");

@@ -1,4 +1,4 @@
-import type { FactStore, Kind } from "../../model/kind.ts";
+import type { FactStore, Kind } from "../../core/entity.ts";
 import type { TaskFact } from "./model/facts.ts";
 import { TASK_STATUSES, type TaskStatus } from "./model/report.ts";
 import { resolveTask, type Task, type TaskRow } from "./model/task.ts";

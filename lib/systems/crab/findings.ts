@@ -1,9 +1,9 @@
-import { type EvidenceValue, type Finding, type FindingKind, finding } from "../../model/diagnosis/finding.ts";
-import { count, duration } from "../../model/diagnosis/words.ts";
-import { SAMPLES_KEPT } from "../../model/ledger.ts";
-import type { Examined, Scope } from "../../queries/diagnosis-jobs.ts";
-import { firstRows } from "../../queries/diagnosis-silence.ts";
-import { spanOf } from "../../queries/diagnosis-window.ts";
+import { type EvidenceValue, type Finding, type FindingKind, finding } from "../../core/finding.ts";
+import { SAMPLES_KEPT } from "../../core/totals.ts";
+import type { Examined, Scope } from "../../questions/diagnosis/jobs.ts";
+import { firstRows } from "../../questions/diagnosis/silence.ts";
+import { spanOf } from "../../questions/diagnosis/window.ts";
+import { count, duration } from "../../util/wording.ts";
 import { rankExitCodes } from "./advice/exit-codes.ts";
 import { nextStep } from "./advice/next-step.ts";
 import { taskKind } from "./entities.ts";

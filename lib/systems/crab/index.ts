@@ -1,5 +1,5 @@
-import type { Reading, System } from "../../formats/format.ts";
-import { compareText } from "../../model/kind.ts";
+import { compareText } from "../../core/entity.ts";
+import type { Reading, System } from "../../core/format.ts";
 import { failedQueryKind, taskKind } from "./entities.ts";
 import { nameParts } from "./model/task-name.ts";
 import { logFormat, statusFormat } from "./parse/formats.ts";

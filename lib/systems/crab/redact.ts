@@ -1,4 +1,4 @@
-import { endingOf, type Stripper } from "../../sync/strip/stripper.ts";
+import { endingOf, type Stripper } from "../../parse/redactor.ts";
 import { hideSecrets } from "./advice/quote.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./parse/failed-query.ts";
 

@@ -1,5 +1,5 @@
-import type { Reading, System } from "../../formats/format.ts";
-import { compareText, naturalKey } from "../../model/kind.ts";
+import { compareText, naturalKey } from "../../core/entity.ts";
+import type { Reading, System } from "../../core/format.ts";
 import { pbsJobs } from "./model/job-type.ts";
 import { nodeTotals, pbsNodes } from "./model/nodes.ts";
 import { queueHours } from "./model/queue-hours.ts";

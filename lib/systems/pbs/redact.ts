@@ -1,4 +1,4 @@
-import { endingOf, indentOf, SpanCutter, type Stripper } from "../../sync/strip/stripper.ts";
+import { endingOf, indentOf, SpanCutter, type Stripper } from "../../parse/redactor.ts";
 
 /** What Torque and PBS Pro may print of a job. In text, only these can end the variable list. */
 const ATTRIBUTES = new Set(

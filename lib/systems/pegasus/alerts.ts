@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { Notice } from "../../alerts/alert.ts";
-import type { SubjectRule } from "../../alerts/rule.ts";
-import { utcTime } from "../../alerts/wording.ts";
+import type { SubjectRule } from "../../core/alert-rule.ts";
+import type { Notice } from "../../service/alerts/alert.ts";
+import { utcTime } from "../../util/alert-wording.ts";
 import { WORKFLOWS, type Workflow } from "./entities/workflow.ts";
 import { describeWorkflow, type WorkflowDetail } from "./questions/detail.ts";
 

@@ -1,6 +1,6 @@
-import type { Reading } from "../../formats/format.ts";
-import { sortedObject } from "../../formats/sorted-object.ts";
-import { compareText } from "../../model/kind.ts";
+import { compareText } from "../../core/entity.ts";
+import type { Reading } from "../../core/format.ts";
+import { sortedObject } from "../../util/sorted-object.ts";
 import { JOB_FILES } from "./entities/job-files.ts";
 import { JOBSTATE_NODES } from "./entities/jobstate.ts";
 import { NODES } from "./entities/node.ts";

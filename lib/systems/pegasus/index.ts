@@ -1,4 +1,4 @@
-import type { System } from "../../formats/format.ts";
+import type { System } from "../../core/format.ts";
 import { describePegasus } from "./describe.ts";
 import { DIRECTORIES } from "./entities/directory.ts";
 import { JOB_FILES } from "./entities/job-files.ts";

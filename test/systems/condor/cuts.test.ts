@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { findZone } from "../../../lib/model/zone.ts";
 import { CONDOR_FORMATS } from "../../../lib/systems/condor/parse/formats.ts";
 import { MAX_EVENT_BYTES } from "../../../lib/systems/condor/parse/recorder.ts";
 import { TextReader } from "../../../lib/systems/condor/parse/text/reader.ts";
 import { compiledEngine, plainEngine, Scanner } from "../../../lib/systems/condor/parse/text/scanner.ts";
+import { findZone } from "../../../lib/util/zone.ts";
 import { eventText, hold, logText, randomPool, seededRandom, submit, T0 } from "../../support/condor-log.ts";
 import { mutated, readInBatches } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { siteReport } from "../../../lib/queries/report.ts";
+import { siteReport } from "../../../lib/questions/report.ts";
 import { read } from "../../support/read.ts";
 import { BLACK_HOLE, exampleLogs } from "./example-logs.ts";
 

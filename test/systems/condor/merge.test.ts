@@ -1,8 +1,8 @@
 import { deflateRawSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { findZone } from "../../../lib/model/zone.ts";
 import { CONDOR_JOBS } from "../../../lib/systems/condor/entities.ts";
 import { CONDOR_FORMATS } from "../../../lib/systems/condor/parse/formats.ts";
+import { findZone } from "../../../lib/util/zone.ts";
 import {
   evict,
   execute,

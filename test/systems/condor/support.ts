@@ -1,6 +1,6 @@
-import { findZone } from "../../../lib/model/zone.ts";
 import { describe as describeCondor } from "../../../lib/systems/condor/describe.ts";
 import { CONDOR_JOBS } from "../../../lib/systems/condor/entities.ts";
+import { findZone } from "../../../lib/util/zone.ts";
 import { logText } from "../../support/condor-log.ts";
 import { read } from "../../support/read.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { UTC } from "../../../lib/model/zone.ts";
 import { logFormat, statusFormat } from "../../../lib/systems/crab/parse/formats.ts";
 import { listTaskJobs } from "../../../lib/systems/crab/questions/task.ts";
+import { UTC } from "../../../lib/util/zone.ts";
 import {
   crabLog,
   FAILED,

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { compareSources } from "../../../lib/model/kind.ts";
+import { compareSources } from "../../../lib/core/entity.ts";
 import { taskKind } from "../../../lib/systems/crab/entities.ts";
 import { crabStripper } from "../../../lib/systems/crab/redact.ts";
 import {

@@ -1,8 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { pbsLog } from "../../../bench/pbs-log.ts";
-import { findJob } from "../../../lib/queries/jobs.ts";
-import { siteReport } from "../../../lib/queries/report.ts";
+import { findJob } from "../../../lib/questions/jobs.ts";
+import { siteReport } from "../../../lib/questions/report.ts";
 import { pbs } from "../../../lib/systems/pbs/index.ts";
 import { pbsUsage } from "../../../lib/systems/pbs/questions/usage.ts";
 import { jobsOf, record, T0, wholeJob } from "../../support/pbs.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { siteReport } from "../../../lib/queries/report.ts";
+import { siteReport } from "../../../lib/questions/report.ts";
 import { listNodes } from "../../../lib/systems/pbs/questions/nodes.ts";
 import { fileAt, jobsOf, pbsnodes, qstat, record, statesOf, T0, wholeJob } from "../../support/pbs.ts";
 import { read } from "../../support/read.ts";

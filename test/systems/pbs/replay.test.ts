@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { readPbsHistory } from "../../../lib/library/pbs-history.ts";
+import { readPbsHistory } from "../../../lib/client/library/pbs-history.ts";
 import { folderWith, jobtrail, jobtrailJson } from "../../support/cli.ts";
 import { pbsnodes, qstat, record, T0, wholeJob } from "../../support/pbs.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { pbsLog } from "../../../bench/pbs-log.ts";
-import { subjectKey, subjectsOf } from "../../../lib/store/subjects.ts";
+import { subjectKey, subjectsOf } from "../../../lib/service/store/entities.ts";
 import { pbsJobs } from "../../../lib/systems/pbs/model/job-type.ts";
 import { NODES_ID, pbsNodes } from "../../../lib/systems/pbs/model/nodes.ts";
 import { hourId, queueHours } from "../../../lib/systems/pbs/model/queue-hours.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { readWorkflows } from "../../../lib/library/workflows.ts";
+import { readWorkflows } from "../../../lib/client/library/workflows.ts";
 import { folderWith, jobtrail, jobtrailJson } from "../../support/cli.ts";
 import { startService } from "../../support/service.ts";
 import { inFolder, UUID, workflowFiles } from "../../support/workflow.ts";

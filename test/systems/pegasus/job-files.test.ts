@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { UTC } from "../../../lib/model/zone.ts";
-import { Scan } from "../../../lib/reading/scan.ts";
+import { Scan } from "../../../lib/parse/scan.ts";
 import { describePegasus } from "../../../lib/systems/pegasus/describe.ts";
 import { pegasus } from "../../../lib/systems/pegasus/index.ts";
+import { UTC } from "../../../lib/util/zone.ts";
 import { seededRandom } from "../../support/condor-log.ts";
 import { xmlRecord, yamlRecord } from "../../support/pegasus-records.ts";
 import { read } from "../../support/read.ts";

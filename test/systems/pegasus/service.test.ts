@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { workflowRoutes } from "../../../lib/api/routes/workflows.ts";
+import { workflowRoutes } from "../../../lib/service/api/routes/workflows.ts";
 import { startAlerting } from "../../support/crab-alerts.ts";
 import { startService } from "../../support/service.ts";
 import { hierarchy, inFolder, plainDag, T0, UUID, workflowFiles } from "../../support/workflow.ts";

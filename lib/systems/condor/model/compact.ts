@@ -1,4 +1,4 @@
-import type { Source } from "../../../model/kind.ts";
+import type { Source } from "../../../core/entity.ts";
 import { IMAGE_SIZE, JOB_AD } from "./codes.ts";
 import type { CondorEvent } from "./events.ts";
 

@@ -1,5 +1,5 @@
-import { isFinal, type Job, type JobState, type Run, type RunOutcome } from "../../../model/job.ts";
-import type { Host } from "../../../model/kind.ts";
+import type { Host } from "../../../core/entity.ts";
+import { isFinal, type Job, type JobState, type Run, type RunOutcome } from "../../../core/job.ts";
 import {
   ABORTED,
   EVICTED,

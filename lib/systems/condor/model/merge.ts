@@ -1,4 +1,4 @@
-import type { Source } from "../../../model/kind.ts";
+import type { Source } from "../../../core/entity.ts";
 import { compact } from "./compact.ts";
 import { beginsLife, type CondorEvent, endsLife } from "./events.ts";
 import { interleave } from "./interleave.ts";

@@ -1,4 +1,4 @@
-import { wallTime, type Zone } from "../../../model/zone.ts";
+import { wallTime, type Zone } from "../../../util/zone.ts";
 
 const YEAR_GRACE_SECONDS = 48 * 3600;
 const REPEATED_HOUR_SLACK_SECONDS = 60;

@@ -1,5 +1,5 @@
-import type { FileContext, Format, Reader, Sink } from "../../../formats/format.ts";
-import type { Json } from "../../../model/json.ts";
+import type { FileContext, Format, Reader, Sink } from "../../../core/format.ts";
+import type { Json } from "../../../util/json.ts";
 import { JSON_SYNTAX } from "./ads/json.ts";
 import { AdReader } from "./ads/reader.ts";
 import { XML_SYNTAX } from "./ads/xml.ts";

@@ -1,5 +1,5 @@
-import type { FileContext, Format, Sink } from "../../../formats/format.ts";
-import type { Problem } from "../../../model/file-record.ts";
+import type { Problem } from "../../../core/file-record.ts";
+import type { FileContext, Format, Sink } from "../../../core/format.ts";
 import { CONDOR_CLUSTERS, CONDOR_JOBS } from "../entities.ts";
 import { CLUSTER_REMOVE, CLUSTER_SUBMIT, IMAGE_SIZE, JOB_AD } from "../model/codes.ts";
 import { type CondorEvent, changesState, hasLabels, hasRequests, newBriefEvent, newEvent } from "../model/events.ts";

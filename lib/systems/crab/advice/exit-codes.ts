@@ -1,4 +1,4 @@
-import { compareText, naturalKey } from "../../../model/kind.ts";
+import { compareText, naturalKey } from "../../../core/entity.ts";
 
 interface ExitCodeAdvice {
   meaning: string;

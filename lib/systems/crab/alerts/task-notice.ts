@@ -1,5 +1,5 @@
-import type { Notice } from "../../../alerts/alert.ts";
-import { utcTime } from "../../../alerts/wording.ts";
+import type { Notice } from "../../../service/alerts/alert.ts";
+import { utcTime } from "../../../util/alert-wording.ts";
 import { rankExitCodes } from "../advice/exit-codes.ts";
 import { nextStep } from "../advice/next-step.ts";
 import { hasJobsToResubmit, resubmitBy } from "../model/condition.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { SubjectRule } from "../../../alerts/rule.ts";
-import { duration, utcTime } from "../../../alerts/wording.ts";
+import type { SubjectRule } from "../../../core/alert-rule.ts";
+import { duration, utcTime } from "../../../util/alert-wording.ts";
 import { queryAgain } from "../advice/next-step.ts";
 import { isUnderWay, taskKind } from "../entities.ts";
 import {

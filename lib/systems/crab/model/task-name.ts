@@ -1,4 +1,4 @@
-import { wallTime } from "../../../model/zone.ts";
+import { wallTime } from "../../../util/zone.ts";
 
 /** A task lives 30 days on its scheduler, and the server refuses to resubmit it in the last 7. */
 export const RESUBMIT_SECONDS = 23 * 86_400;

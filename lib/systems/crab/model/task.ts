@@ -1,4 +1,4 @@
-import type { Source } from "../../../model/kind.ts";
+import type { Source } from "../../../core/entity.ts";
 import { STALE_CAUSES, type StaleCause } from "../parse/failed-query.ts";
 import type { TaskJob } from "../parse/job-details.ts";
 import { isBrokenOff, type ReportFact, type Sighting, type SightingFact, type TaskFact } from "./facts.ts";

@@ -1,4 +1,4 @@
-import { compareText, type Source } from "../../../model/kind.ts";
+import { compareText, type Source } from "../../../core/entity.ts";
 import {
   type FailedQueryFact,
   isBrokenOff,

@@ -1,4 +1,4 @@
-import { type FileContext, type Format, HEAD_BYTES, type Reader, type Sink } from "../../../formats/format.ts";
+import { type FileContext, type Format, HEAD_BYTES, type Reader, type Sink } from "../../../core/format.ts";
 import { failedQueryKind, taskKind } from "../entities.ts";
 import { isBrokenOff, type SightingFact, type TaskFact } from "../model/facts.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./failed-query.ts";

@@ -1,4 +1,4 @@
-import { compareText, naturalKey } from "../../../model/kind.ts";
+import { compareText, naturalKey } from "../../../core/entity.ts";
 import { plain, quote } from "../advice/quote.ts";
 import { MESSAGE_CHARS } from "./sections.ts";
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { wallTime, type Zone } from "../../../model/zone.ts";
+import { wallTime, type Zone } from "../../../util/zone.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with ESC
 const COLOUR = /\u001b\[[\d;]*m/g;

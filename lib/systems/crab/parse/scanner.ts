@@ -1,5 +1,5 @@
-import type { FileContext } from "../../../formats/format.ts";
-import type { Problem } from "../../../model/file-record.ts";
+import type { Problem } from "../../../core/file-record.ts";
+import type { FileContext } from "../../../core/format.ts";
 import { plain } from "../advice/quote.ts";
 import { sightingOf, spanOf, type TaskFact } from "../model/facts.ts";
 import type { Report } from "../model/report.ts";

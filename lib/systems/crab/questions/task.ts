@@ -1,5 +1,5 @@
-import { allEntries, type Dataset, QueryError } from "../../../model/dataset.ts";
-import { DEFAULT_LIMIT, decodeCursor, encodeCursor, MAX_LIMIT, type Paging } from "../../../queries/paging.ts";
+import { allEntries, type Dataset, QueryError } from "../../../core/dataset.ts";
+import { DEFAULT_LIMIT, decodeCursor, encodeCursor, MAX_LIMIT, type Paging } from "../../../core/paging.ts";
 import { type ExitCodeCount, rankExitCodes } from "../advice/exit-codes.ts";
 import { failedQueryKind, taskKind } from "../entities.ts";
 import type { Progress, Task } from "../model/task.ts";

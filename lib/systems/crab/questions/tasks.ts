@@ -1,6 +1,6 @@
-import { allEntries, type Dataset } from "../../../model/dataset.ts";
-import { compareText, type Kind } from "../../../model/kind.ts";
-import { DEFAULT_LIMIT, decodeCursor, encodeCursor, MAX_LIMIT, type Paging } from "../../../queries/paging.ts";
+import { allEntries, type Dataset } from "../../../core/dataset.ts";
+import { compareText, type Kind } from "../../../core/entity.ts";
+import { DEFAULT_LIMIT, decodeCursor, encodeCursor, MAX_LIMIT, type Paging } from "../../../core/paging.ts";
 import { type ExitCodeCount, rankExitCodes } from "../advice/exit-codes.ts";
 import { type NextStep, nextStep } from "../advice/next-step.ts";
 import { type FailedQuery, failedQueryKind, isUnderWay, taskKind } from "../entities.ts";

@@ -1,5 +1,5 @@
-import { isFinal } from "../../../model/job.ts";
-import type { Book, Post } from "../../../model/ledger.ts";
+import { isFinal } from "../../../core/job.ts";
+import type { Book, Post } from "../../../core/totals.ts";
 import type { PbsJob } from "./job.ts";
 import type { PbsRun } from "./runs.ts";
 

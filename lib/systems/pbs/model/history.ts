@@ -1,5 +1,5 @@
-import type { Reading, Sink } from "../../../formats/format.ts";
-import { compareText, type Source } from "../../../model/kind.ts";
+import { compareText, type Source } from "../../../core/entity.ts";
+import type { Reading, Sink } from "../../../core/format.ts";
 import { type AccountingLine, accountingFormat } from "../parse/accounting.ts";
 import { parseAttributes } from "../parse/attributes.ts";
 import { eventTimes } from "../parse/catalogue.ts";

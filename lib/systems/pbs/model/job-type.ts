@@ -1,5 +1,5 @@
-import { jobKind, type ListedJob } from "../../../model/job-kind.ts";
-import type { Kind } from "../../../model/kind.ts";
+import type { Kind } from "../../../core/entity.ts";
+import { jobKind, type ListedJob } from "../../../core/job-type.ts";
 import { postQueue, postUsage, QUEUES_BOOK, USAGE_BOOK } from "./aggregates.ts";
 import type { JobFact } from "./facts.ts";
 import { isArrayParent, subjectOf } from "./ids.ts";

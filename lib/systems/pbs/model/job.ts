@@ -1,5 +1,5 @@
-import { isFinal, type Job, type JobState } from "../../../model/job.ts";
-import { compareText, type Host, type Source } from "../../../model/kind.ts";
+import { compareText, type Host, type Source } from "../../../core/entity.ts";
+import { isFinal, type Job, type JobState } from "../../../core/job.ts";
 import { eventTimes, type Summary, summarize } from "../parse/catalogue.ts";
 import { isNewer, type JobFact, type JobRecord, type Sighting, type SnapshotRef } from "./facts.ts";
 import { isSameDomain } from "./ids.ts";

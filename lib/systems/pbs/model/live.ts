@@ -1,4 +1,4 @@
-import { isFinal } from "../../../model/job.ts";
+import { isFinal } from "../../../core/job.ts";
 import { type Summary, takeLatest } from "../parse/catalogue.ts";
 import { asZoneOffset } from "../parse/zone-check.ts";
 import { anchorOf, type JobRecord, type LiveState, type Sighting } from "./facts.ts";

@@ -1,4 +1,4 @@
-import { compareText, type Kind, naturalKey, type Source } from "../../../model/kind.ts";
+import { compareText, type Kind, naturalKey, type Source } from "../../../core/entity.ts";
 
 export interface PbsNode {
   name: string;

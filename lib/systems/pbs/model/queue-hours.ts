@@ -1,4 +1,4 @@
-import type { Kind, Source } from "../../../model/kind.ts";
+import type { Kind, Source } from "../../../core/entity.ts";
 import type { SnapshotRef } from "./facts.ts";
 
 /** The unfinished jobs that one snapshot lists for one server. */

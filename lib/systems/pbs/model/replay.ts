@@ -1,4 +1,4 @@
-import { compareText, naturalKey } from "../../../model/kind.ts";
+import { compareText, naturalKey } from "../../../core/entity.ts";
 import { takeLatest } from "../parse/catalogue.ts";
 import { isMain, isRemoval, type JobRecord, type JobValues } from "./facts.ts";
 import { finalRemoval, impliedSteps, type Place, placeAfter } from "./replay-rules.ts";

@@ -1,4 +1,4 @@
-import type { Run, RunOutcome } from "../../../model/job.ts";
+import type { Run, RunOutcome } from "../../../core/job.ts";
 import type { Summary } from "../parse/catalogue.ts";
 import { HOLDING_CHECKPOINT, isStart, type JobRecord, type JobValues } from "./facts.ts";
 

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import type { DerivedFacts, Join } from "../../../formats/format.ts";
-import { allEntries, type Dataset } from "../../../model/dataset.ts";
+import { allEntries, type Dataset } from "../../../core/dataset.ts";
+import type { DerivedFacts, Join } from "../../../core/format.ts";
 import { type Absence, isNewer } from "./facts.ts";
 import { pbsJobs } from "./job-type.ts";
 import { type QueueSnapshot, queueHours } from "./queue-hours.ts";

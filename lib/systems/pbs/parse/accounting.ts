@@ -1,5 +1,5 @@
-import type { FileContext, Format, Reader, Sink } from "../../../formats/format.ts";
-import type { Json } from "../../../model/json.ts";
+import type { FileContext, Format, Reader, Sink } from "../../../core/format.ts";
+import type { Json } from "../../../util/json.ts";
 import { HOLDING_CHECKPOINT, isMain, type JobRecord } from "../model/facts.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { RecordHead } from "./record-head.ts";

@@ -1,4 +1,4 @@
-import type { StateChange } from "../../../model/job.ts";
+import type { StateChange } from "../../../core/job.ts";
 import {
   backdated,
   HOLDING_CHECKPOINT,

@@ -1,4 +1,4 @@
-import { wallTime, type Zone } from "../../../model/zone.ts";
+import { wallTime, type Zone } from "../../../util/zone.ts";
 import { CORE_SOURCES, firstMachine, isCoreCount } from "../model/cores.ts";
 import type { LiveState, Sighting } from "../model/facts.ts";
 import { shortServer, subjectOf } from "../model/ids.ts";

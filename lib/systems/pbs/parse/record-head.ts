@@ -1,4 +1,4 @@
-import { wallTime } from "../../../model/zone.ts";
+import { wallTime } from "../../../util/zone.ts";
 import { digitsEnd, isDigit } from "./values.ts";
 
 const NEWLINE = 10;

@@ -1,5 +1,5 @@
-import type { Sink } from "../../../formats/format.ts";
-import type { Zone } from "../../../model/zone.ts";
+import type { Sink } from "../../../core/format.ts";
+import type { Zone } from "../../../util/zone.ts";
 import { anchorOf, type JobRecord } from "../model/facts.ts";
 
 const QUARTER_HOUR = 900;

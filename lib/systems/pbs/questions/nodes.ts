@@ -1,5 +1,5 @@
-import type { Dataset } from "../../../model/dataset.ts";
-import { compareText } from "../../../model/kind.ts";
+import type { Dataset } from "../../../core/dataset.ts";
+import { compareText } from "../../../core/entity.ts";
 import { QUEUES_BOOK } from "../model/aggregates.ts";
 import { NODES_ID, type NodeTotals, nodeTotals, type PbsNode, pbsNodes } from "../model/nodes.ts";
 import { type Paging, pageOfList } from "./paging.ts";

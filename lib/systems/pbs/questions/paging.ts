@@ -1,5 +1,5 @@
-import type { Page } from "../../../model/dataset.ts";
-import { DEFAULT_LIMIT, decodeCursor, encodeCursor, type Paging } from "../../../queries/paging.ts";
+import type { Page } from "../../../core/dataset.ts";
+import { DEFAULT_LIMIT, decodeCursor, encodeCursor, type Paging } from "../../../core/paging.ts";
 
 export type { Paging };
 

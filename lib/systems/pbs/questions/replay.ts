@@ -1,5 +1,5 @@
-import { QueryError } from "../../../model/dataset.ts";
-import { compareText } from "../../../model/kind.ts";
+import { QueryError } from "../../../core/dataset.ts";
+import { compareText } from "../../../core/entity.ts";
 import type { PbsHistory } from "../model/history.ts";
 import type { PbsReplay, QueueCounts, QueuedJob } from "../model/replay.ts";
 

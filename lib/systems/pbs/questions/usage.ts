@@ -1,7 +1,7 @@
-import type { Dataset, Window } from "../../../model/dataset.ts";
-import { compareText } from "../../../model/kind.ts";
-import { addSums, type Sums } from "../../../model/ledger.ts";
-import { checkWindow } from "../../../queries/report.ts";
+import type { Dataset, Window } from "../../../core/dataset.ts";
+import { compareText } from "../../../core/entity.ts";
+import { addSums, type Sums } from "../../../core/totals.ts";
+import { checkWindow } from "../../../questions/report.ts";
 import { USAGE_BOOK, USAGE_DIMENSIONS } from "../model/aggregates.ts";
 import { type Paging, pageOfList } from "./paging.ts";
 

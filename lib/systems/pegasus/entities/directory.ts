@@ -1,4 +1,4 @@
-import { compareText } from "../../../model/kind.ts";
+import { compareText } from "../../../core/entity.ts";
 import { groupBy } from "../group-by.ts";
 import { type DagmanRun, mergeRuns, type RunMark, runsFrom } from "../model/runs.ts";
 import { baseName, pathFrom } from "../paths.ts";

@@ -1,4 +1,4 @@
-import type { Source } from "../../../model/kind.ts";
+import type { Source } from "../../../core/entity.ts";
 import {
   type BriefTask,
   type Cluster,

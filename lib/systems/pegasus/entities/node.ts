@@ -1,6 +1,6 @@
-import { JOB_STATES, type JobState } from "../../../model/job.ts";
-import type { Kind, Source } from "../../../model/kind.ts";
-import type { Book, Sums } from "../../../model/ledger.ts";
+import type { Kind, Source } from "../../../core/entity.ts";
+import { JOB_STATES, type JobState } from "../../../core/job.ts";
+import type { Book, Sums } from "../../../core/totals.ts";
 import { type Attempt, foldAttempt, type Outcome, splitAttempts } from "../model/attempts.ts";
 import { type DagmanLine, type NodeEvent, withoutRepeats } from "../model/events.ts";
 import { BADPUT_BOOK, postFailedAttempt } from "../model/failed-attempts.ts";

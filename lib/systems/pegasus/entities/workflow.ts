@@ -1,4 +1,4 @@
-import type { Kind, Source } from "../../../model/kind.ts";
+import type { Kind, Source } from "../../../core/entity.ts";
 import { clusterOf } from "../model/events.ts";
 import {
   abandonedRuns,

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { allEntries, type Dataset, type Listed } from "../../../model/dataset.ts";
-import type { Kind } from "../../../model/kind.ts";
+import { allEntries, type Dataset, type Listed } from "../../../core/dataset.ts";
+import type { Kind } from "../../../core/entity.ts";
 
 const PAGE_SIZE = 2000;
 const READS_IN_FLIGHT = 32;

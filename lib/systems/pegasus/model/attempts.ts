@@ -1,4 +1,4 @@
-import type { JobState } from "../../../model/job.ts";
+import type { JobState } from "../../../core/job.ts";
 import { clusterOf, type NodeEvent } from "./events.ts";
 
 /** The PRE script, the main job or the POST script. A signal is a negative code, unless Pegasus's monitor wrote it. */

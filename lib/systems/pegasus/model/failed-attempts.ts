@@ -1,4 +1,4 @@
-import type { Book, Post } from "../../../model/ledger.ts";
+import type { Book, Post } from "../../../core/totals.ts";
 
 /** Rows: workflow key. Samples are the names of nodes. */
 export const BADPUT_BOOK: Book = { name: "workflow-badput", periods: ["day"], shards: 4 };

@@ -1,4 +1,4 @@
-import { compareText } from "../../../model/kind.ts";
+import { compareText } from "../../../core/entity.ts";
 import type { Attempt, Outcome } from "./attempts.ts";
 import type { BriefTask, Cluster } from "./job-files.ts";
 import { stepSeconds, sumOf, toMilliseconds } from "./times.ts";

@@ -1,4 +1,4 @@
-import { type Format, HEAD_BYTES } from "../../../formats/format.ts";
+import { type Format, HEAD_BYTES } from "../../../core/format.ts";
 import { type Braindump, DIRECTORIES } from "../entities/directory.ts";
 import { baseName, directoryOf, normalPath } from "../paths.ts";
 import { field, isoTime, unquote } from "../text.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Format, HEAD_BYTES, type Sink } from "../../../formats/format.ts";
+import { type Format, HEAD_BYTES, type Sink } from "../../../core/format.ts";
 import { DIRECTORIES } from "../entities/directory.ts";
 import { PARENT_LINKS } from "../entities/links.ts";
 import { type Declaration, NODES } from "../entities/node.ts";

@@ -1,4 +1,4 @@
-import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../formats/format.ts";
+import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../core/format.ts";
 import { DIRECTORIES } from "../entities/directory.ts";
 import { NODES } from "../entities/node.ts";
 import { WORKFLOWS } from "../entities/workflow.ts";

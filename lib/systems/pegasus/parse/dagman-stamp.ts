@@ -1,4 +1,4 @@
-import { wallTime, type Zone } from "../../../model/zone.ts";
+import { wallTime, type Zone } from "../../../util/zone.ts";
 
 export const STAMP = String.raw`\d\d?/\d\d?/(?:\d{4}|\d\d) \d\d:\d\d:\d\d`;
 

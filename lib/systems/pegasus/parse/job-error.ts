@@ -1,4 +1,4 @@
-import type { FileContext, Reader, Sink } from "../../../formats/format.ts";
+import type { FileContext, Reader, Sink } from "../../../core/format.ts";
 import { JOB_FILES } from "../entities/job-files.ts";
 import { TEXTS } from "../entities/text.ts";
 import type { Wrapper } from "../model/job-files.ts";

@@ -1,4 +1,4 @@
-import type { Reader, Sink } from "../../../formats/format.ts";
+import type { Reader, Sink } from "../../../core/format.ts";
 import { JOB_FILES, type JobFileFact } from "../entities/job-files.ts";
 import { TEXTS, type TextFact } from "../entities/text.ts";
 import { type Cluster, type InvocationRecord, taskFailed } from "../model/job-files.ts";

@@ -1,4 +1,4 @@
-import { type Format, HEAD_BYTES } from "../../../formats/format.ts";
+import { type Format, HEAD_BYTES } from "../../../core/format.ts";
 import { CAPTURED_BYTES } from "../text.ts";
 
 /** Enough of a file to fill the cap on captured text, even if it is nothing but CRLF. */

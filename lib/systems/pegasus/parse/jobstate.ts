@@ -1,4 +1,4 @@
-import { type Format, HEAD_BYTES, type Sink } from "../../../formats/format.ts";
+import { type Format, HEAD_BYTES, type Sink } from "../../../core/format.ts";
 import { DEFAULT_JOBSTATE_NAME, DIRECTORIES } from "../entities/directory.ts";
 import { JOBSTATE_NODES } from "../entities/jobstate.ts";
 import { type NodeEvent, precedesJob, schedIdOf } from "../model/events.ts";

@@ -1,4 +1,4 @@
-import { unescapeXml } from "../../../formats/xml-text.ts";
+import { unescapeXml } from "../../../util/xml-text.ts";
 import type { InvocationRecord } from "../model/job-files.ts";
 import { invocationRecord, MAX_ARGUMENTS, withoutMiddle } from "./invocation.ts";
 

@@ -1,5 +1,5 @@
-import type { Reader, Sink } from "../../../formats/format.ts";
-import type { Json } from "../../../model/json.ts";
+import type { Reader, Sink } from "../../../core/format.ts";
+import type { Json } from "../../../util/json.ts";
 
 /** Only this much of a line is looked at. Nothing that is read from one comes near it; a `PARENT` line may pass it. */
 export const LINE_BYTES = 64 * 1024;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Format, HEAD_BYTES } from "../../../formats/format.ts";
+import { type Format, HEAD_BYTES } from "../../../core/format.ts";
 import { JOB_FILES } from "../entities/job-files.ts";
 import { PARENT_LINKS } from "../entities/links.ts";
 import type { Submit, SubmitLinks } from "../model/job-files.ts";

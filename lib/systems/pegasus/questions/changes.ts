@@ -1,6 +1,6 @@
-import type { Reading } from "../../../formats/format.ts";
-import { JOB_STATES, type JobState } from "../../../model/job.ts";
-import { compareText } from "../../../model/kind.ts";
+import { compareText } from "../../../core/entity.ts";
+import type { Reading } from "../../../core/format.ts";
+import { JOB_STATES, type JobState } from "../../../core/job.ts";
 import { NODES } from "../entities/node.ts";
 import { WORKFLOWS } from "../entities/workflow.ts";
 

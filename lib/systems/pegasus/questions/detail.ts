@@ -1,6 +1,6 @@
-import type { Dataset } from "../../../model/dataset.ts";
-import { addSums, type Sums } from "../../../model/ledger.ts";
-import type { Paging } from "../../../queries/paging.ts";
+import type { Dataset } from "../../../core/dataset.ts";
+import type { Paging } from "../../../core/paging.ts";
+import { addSums, type Sums } from "../../../core/totals.ts";
 import { sumsOfNode } from "../entities/node.ts";
 import type { DagmanRun, WorkflowStatus } from "../model/runs.ts";
 import { type Statistics, statisticsOf } from "../model/statistics.ts";

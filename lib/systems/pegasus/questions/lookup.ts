@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Dataset, QueryError } from "../../../model/dataset.ts";
+import { type Dataset, QueryError } from "../../../core/dataset.ts";
 import { PARENT_LINKS, WORKFLOW_IDS } from "../entities/links.ts";
 import { baseIdOf, namesakeId, WORKFLOWS, type Workflow, type WorkflowRow } from "../entities/workflow.ts";
 import { Lookups } from "../joins/lookups.ts";

@@ -1,6 +1,6 @@
-import { type Dataset, QueryError } from "../../../model/dataset.ts";
-import type { JobState } from "../../../model/job.ts";
-import { type Paging, pageThrough } from "../../../queries/paging.ts";
+import { type Dataset, QueryError } from "../../../core/dataset.ts";
+import type { JobState } from "../../../core/job.ts";
+import { type Paging, pageThrough } from "../../../core/paging.ts";
 import { NODES } from "../entities/node.ts";
 import type { Outcome } from "../model/attempts.ts";
 import { memberId } from "../paths.ts";

@@ -1,4 +1,4 @@
-import { JOB_KINDS } from "../../../formats/index.ts";
+import { JOB_KINDS } from "../../index.ts";
 import { type FileText, TEXTS } from "../entities/text.ts";
 import type { Lookups } from "../joins/lookups.ts";
 import type { FailureCause } from "../model/attempts.ts";

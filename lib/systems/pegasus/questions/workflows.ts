@@ -1,7 +1,7 @@
-import type { Dataset } from "../../../model/dataset.ts";
-import { JOB_STATES, type JobState, zeroCounts } from "../../../model/job.ts";
-import { rowKey, type Sheet, type Sums } from "../../../model/ledger.ts";
-import { type Paging, pageThrough } from "../../../queries/paging.ts";
+import type { Dataset } from "../../../core/dataset.ts";
+import { JOB_STATES, type JobState, zeroCounts } from "../../../core/job.ts";
+import { type Paging, pageThrough } from "../../../core/paging.ts";
+import { rowKey, type Sheet, type Sums } from "../../../core/totals.ts";
 import { NODE_COUNTS_BOOK } from "../entities/node.ts";
 import { WORKFLOWS, type WorkflowRow } from "../entities/workflow.ts";
 import { Lookups } from "../joins/lookups.ts";

@@ -1,5 +1,5 @@
-import { printedJobStripper } from "../../../sync/strip/printed-job.ts";
-import { SpanCutter, type Stripper } from "../../../sync/strip/stripper.ts";
+import { printedJobStripper } from "../../../parse/printed-job.ts";
+import { SpanCutter, type Stripper } from "../../../parse/redactor.ts";
 
 /** A record may be cut off in its environment, and the next one must not be lost with it. */
 const NEXT_RECORD = String.raw`<invocation\s|- invocation:|\[(?:cluster|seqexec)-(?:summary|task) `;

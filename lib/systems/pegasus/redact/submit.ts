@@ -1,4 +1,4 @@
-import { endingOf, type Stripper } from "../../../sync/strip/stripper.ts";
+import { endingOf, type Stripper } from "../../../parse/redactor.ts";
 
 /** One that was commented out is as secret as any. */
 const ENVIRONMENT = /^[ \t#]*(?:\+|MY\.)?(?:remote_)?(?:environment|env)[ \t]*(@?)=/i;

@@ -1,4 +1,4 @@
-import type { FactStore } from "../../../../model/kind.ts";
+import type { FactStore } from "../../../../core/entity.ts";
 import { type CondorEvent, hasLabels, hasRequests, newBriefEvent, newEvent } from "../events.ts";
 import { JobTable } from "./job-table.ts";
 import { Words } from "./words.ts";

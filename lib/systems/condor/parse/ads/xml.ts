@@ -1,4 +1,4 @@
-import { unescapeXml } from "../../../../formats/xml-text.ts";
+import { unescapeXml } from "../../../../util/xml-text.ts";
 import { Ad } from "./ad.ts";
 import { type AdSyntax, closesRecord, type Frame, MAX_NESTING } from "./reader.ts";
 

@@ -1,5 +1,5 @@
-import type { FileContext, Format, Reader, Sink } from "../../../../formats/format.ts";
-import type { Json } from "../../../../model/json.ts";
+import type { FileContext, Format, Reader, Sink } from "../../../../core/format.ts";
+import type { Json } from "../../../../util/json.ts";
 import { CLUSTER_REMOVE, CLUSTER_SUBMIT, IMAGE_SIZE, JOB_AD } from "../../model/codes.ts";
 import { changesState } from "../../model/events.ts";
 import { MAX_EVENT_BYTES, Recorder, type SavedRecorder, withoutNuls } from "../recorder.ts";

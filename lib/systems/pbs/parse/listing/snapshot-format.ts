@@ -1,4 +1,4 @@
-import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../../formats/format.ts";
+import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../../core/format.ts";
 import { readJson } from "./json.ts";
 import type { Listing, OnEntry } from "./listing.ts";
 import { readJobText, readNodeText } from "./text.ts";

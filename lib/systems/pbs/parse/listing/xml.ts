@@ -1,4 +1,4 @@
-import { unescapeXml } from "../../../../formats/xml-text.ts";
+import { unescapeXml } from "../../../../util/xml-text.ts";
 import { decode, MAX_VALUE_BYTES } from "../text.ts";
 import { type Listing, newEntry, type OnEntry, type Span, setAttribute, UNREAD_ATTRIBUTE } from "./listing.ts";
 

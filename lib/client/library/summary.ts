@@ -1,0 +1,152 @@
+import { allEntries, QueryError } from "../../core/dataset.ts";
+import { compareText, naturalKey } from "../../core/entity.ts";
+import type { FileRecord } from "../../core/file-record.ts";
+import type { Reading } from "../../core/format.ts";
+import { JOB_STATES, JOB_SYSTEMS, type Job, type JobState, zeroCounts } from "../../core/job.ts";
+import type { MemoryDataset } from "../../offline/memory-dataset.ts";
+import { readPaths } from "../../offline/read.ts";
+import { diffJobs, type JobDiff } from "../../questions/diff.ts";
+import { listFiles } from "../../questions/files.ts";
+import { type Report, type ReportFilters, siteReport } from "../../questions/report.ts";
+import { hasPendingJobs, jobFailed } from "../../systems/condor/model/verdicts.ts";
+import { JOB_KINDS } from "../../systems/index.ts";
+import { mergeDatasets } from "./merge.ts";
+import { type LogOptions, type Paths, zoneOf } from "./options.ts";
+import { type Timings, timingsOf } from "./timings.ts";
+
+export interface JobChange extends Pick<Job, "host" | "system" | "id"> {
+  at: number;
+  /** Null for the state that the job was first seen in. */
+  from: JobState | null;
+  to: JobState;
+}
+
+/** Plain JavaScript can pass anything, and a misspelt filter would give an empty answer that passes for the truth. */
+function checkChoice(name: string, value: string | undefined, choices: readonly string[]): void {
+  if (value === undefined || choices.includes(value)) return;
+  throw new QueryError(`"${value}" is not a ${name}. Choose from ${choices.join(", ")}`);
+}
+
+/** The HTCondor and PBS jobs in some logs, as they stood when the logs were read. */
+export class Summary {
+  readonly #host: string;
+  readonly #dataset: MemoryDataset;
+  readonly #reading: Pick<Reading, "items">;
+
+  private constructor(host: string, dataset: MemoryDataset) {
+    this.#host = host;
+    this.#dataset = dataset;
+    this.#reading = { items: (kind) => dataset.everyItem(kind) };
+  }
+
+  /** Throws a QueryError if a path cannot be read, or if there is no log among them. */
+  static async read(paths: Paths, options: LogOptions & { host?: string } = {}): Promise<Summary> {
+    const { include, exclude, host } = options;
+    const given = [paths].flat();
+    const reading = await readPaths(given, { include, exclude, host, zone: zoneOf(options) });
+    // An empty file has no system, yet it is a log.
+    if (!reading.files.some(({ system, status }) => system !== null || status === "read")) {
+      throw new QueryError(`Found no log in ${given.join(", ")}`);
+    }
+    return new Summary(reading.host, reading.dataset as MemoryDataset);
+  }
+
+  /** Each file's fate and problems. */
+  get files(): FileRecord[] {
+    return [...new Map(this.#dataset.fileRecords.map((file) => [file.path, file])).values()];
+  }
+
+  /** By system and id; of a reused id, the oldest job first. */
+  jobs(state?: JobState): Job[] {
+    checkChoice("state", state, JOB_STATES);
+    const jobs: { job: Job; key: string }[] = [];
+    for (const job of this.#everyJob()) {
+      if (state === undefined || job.state === state) jobs.push({ job, key: `${job.system} ${naturalKey(job.id)}` });
+    }
+    return jobs.sort((a, b) => compareText(a.key, b.key)).map(({ job }) => job);
+  }
+
+  /** Of a reused id, the newest job. */
+  job(id: string): Job | null {
+    return JOB_KINDS.flatMap((kind) => this.#dataset.subjects(kind).items(kind.subjectOf?.(id) ?? id)).at(-1) ?? null;
+  }
+
+  counts(): Record<JobState, number> {
+    const counts = zeroCounts();
+    for (const { state } of this.#everyJob()) counts[state]++;
+    return counts;
+  }
+
+  /** In the order that they ended, whatever their exit. */
+  completed(): Job[] {
+    return this.jobs("Completed").sort((a, b) => a.since - b.since);
+  }
+
+  /** Of the completed jobs, unless others are given. */
+  timings(jobs: Iterable<Job> = this.completed()): Timings {
+    return timingsOf(jobs);
+  }
+
+  /** Oldest first, but a job's own changes stay in order where its log's clock steps back. */
+  changes(): JobChange[] {
+    const ranked: { rank: number; change: JobChange }[] = [];
+    for (const { host, system, id, changes } of this.jobs()) {
+      let from: JobState | null = null;
+      let rank = Number.NEGATIVE_INFINITY;
+      for (const { state: to, at } of changes) {
+        rank = Math.max(rank, at);
+        ranked.push({ rank, change: { host, system, id, at, from, to } });
+        from = to;
+      }
+    }
+    return ranked.sort((a, b) => a.rank - b.rank).map(({ change }) => change);
+  }
+
+  /** As `jobtrail report`. */
+  async report(query: ReportFilters & { machines?: number } = {}): Promise<Report> {
+    checkChoice("system", query.system, JOB_SYSTEMS);
+    if ([query.from, query.to].some((time) => time !== undefined && typeof time !== "number")) {
+      throw new QueryError("from and to must be numbers, in epoch seconds");
+    }
+    return siteReport(this.#dataset, [this.#host], query);
+  }
+
+  /** As `jobtrail has-pending-jobs`. */
+  hasPendingJobs(): boolean {
+    return hasPendingJobs(this.#reading);
+  }
+
+  /** As `jobtrail job-failed`. */
+  jobFailed(): boolean {
+    return jobFailed(this.#reading);
+  }
+
+  /** Some log holds work that is not over, or changed in the 24 hours before `now` (epoch seconds). */
+  async isActive(now = Date.now() / 1000): Promise<boolean> {
+    const files = allEntries(async (cursor) => {
+      const { files: entries, next } = await listFiles(this.#dataset, [this.#host], now, { cursor });
+      return { entries, next };
+    });
+    for await (const { active, status } of files) if (active && status !== "unknown") return true;
+    return false;
+  }
+
+  /** A new summary of the logs of both, in which a job that both hold counts once. They must be of one host. */
+  async merge(other: Summary): Promise<Summary> {
+    if (other.#host !== this.#host) {
+      throw new QueryError(
+        `Cannot merge the hosts ${this.#host} and ${other.#host}: job ids are unique only within one`,
+      );
+    }
+    return new Summary(this.#host, await mergeDatasets(this.#host, [...new Set([this.#dataset, other.#dataset])]));
+  }
+
+  /** As `jobtrail diff`, from this summary to a later one. */
+  diff(later: Summary): JobDiff {
+    return diffJobs(this.#everyJob(), later.#everyJob());
+  }
+
+  *#everyJob(): Generator<Job> {
+    for (const kind of JOB_KINDS) yield* this.#dataset.everyItem(kind);
+  }
+}

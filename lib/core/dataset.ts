@@ -1,0 +1,63 @@
+import type { Kind } from "./entity.ts";
+import type { FileRecord } from "./file-record.ts";
+import type { Book, Sheet } from "./totals.ts";
+
+export interface Page<T> {
+  entries: T[];
+  /** Pass it as `after` to go on; null at the end. A page may be short, or even empty, with `next` set. */
+  next: string | null;
+}
+
+export interface RowRange {
+  /** For kinds listed by state. */
+  state?: string;
+  /** For kinds listed by id: only ids that begin so. */
+  prefix?: string;
+  after?: string | null;
+  descending?: boolean;
+  /** The most subjects to examine. A reused id gives several rows. */
+  limit: number;
+}
+
+export interface Listed<Row> {
+  id: string;
+  row: Row;
+}
+
+/** `[from, to)` in epoch seconds, on the bounds of the book's finest period. An absent end is open. */
+export interface Window {
+  from?: number;
+  to?: number;
+}
+
+/**
+ * Everything that was read, whether it is held in memory by the offline command or in tables by the service.
+ * Queries are written against this, once, which is why both give one answer.
+ */
+export interface Dataset {
+  /** Sorted. */
+  hosts(): Promise<string[]>;
+  /** The items of one subject, resolved from its facts; none if it is unknown. */
+  items<Fact, Item, Row>(kind: Kind<Fact, Item, Row>, host: string, id: string): Promise<Item[]>;
+  /** In the order of `sortKey`. */
+  rows<Fact, Item, Row>(kind: Kind<Fact, Item, Row>, host: string, range: RowRange): Promise<Page<Listed<Row>>>;
+  /** A book summed over the hosts and the window. Do not change the result: it may be shared. */
+  sheet(book: Book, hosts: readonly string[], window?: Window): Promise<Sheet>;
+  /** One sheet for each hour or day that has rows, oldest first. The window's ends are multiples of that period. */
+  series(book: Book, hosts: readonly string[], period: "hour" | "day", window: Window): Promise<[number, Sheet][]>;
+  /** In path order. */
+  files(host: string, range: Omit<RowRange, "state">): Promise<Page<FileRecord>>;
+}
+
+/** Follows `next` to the end. */
+export async function* allEntries<T>(page: (after: string | null) => Promise<Page<T>>): AsyncGenerator<T> {
+  let after: string | null = null;
+  do {
+    const { entries, next }: Page<T> = await page(after);
+    yield* entries;
+    after = next;
+  } while (after !== null);
+}
+
+/** A query that cannot be answered as asked: a 400 from the API, exit code 2 from the command. */
+export class QueryError extends Error {}

@@ -1,0 +1,93 @@
+import type { Book, Post } from "./totals.ts";
+
+export interface Host {
+  name: string;
+  /** The site of runs whose log names none, if one is configured. */
+  site: string | null;
+}
+
+/** What one version of one file says about one subject, in file order. */
+export interface Source<Fact> {
+  path: string;
+  /** Rises each time the file at `path` is truncated or rewritten. */
+  version: number;
+  facts: Fact[];
+}
+
+/** What the pipeline needs to know of an item to count it, diff it and list it. */
+interface Status {
+  /** Null keeps the item out of counts and of Entered and Exited. */
+  state: string | null;
+  /** When it entered that state, if known. */
+  since: number | null;
+  /** The files that stay active because of this item: empty once it is over. */
+  activeFiles: readonly string[];
+  /** Its state changes can also be asked for under this name, such as its workflow's. */
+  group?: string;
+  /** What lists of changes call it, if that can differ from its subject's id. */
+  id?: string;
+}
+
+/** Holds the facts of one kind in memory, for the offline command. */
+export interface FactStore<Fact> {
+  /** Facts of one source arrive together and in file order. */
+  add(id: string, source: number, fact: Fact): void;
+  ids(): Iterable<string>;
+  /** The subject's facts by source number. */
+  get(id: string): [source: number, facts: Fact[]][];
+}
+
+/**
+ * A kind of thing that logs speak of, such as an HTCondor job or a CRAB task.
+ *
+ * Parsers emit facts about a subject (a host's id of this kind), and `resolve` turns all facts of one subject into
+ * items. The service stores the facts as JSON and calls `resolve` again whenever they grow, so it must be pure,
+ * must not change its input, and must give the same answer for a source and for that source plus a copy of it.
+ */
+export interface Kind<Fact = unknown, Item = unknown, Row = unknown> {
+  /** Part of the stored format. Holds no `/`. */
+  name: string;
+  system: string;
+  /** Every state that `status` can give. */
+  states: readonly string[];
+  /** Kinds of one family share their Entered and Exited lists; null keeps none. */
+  family: string | null;
+  /**
+   * `by-state` suits millions of subjects: lists can ask for one state, through an index that may lag.
+   * `by-id` lists can ask for a prefix of the id and never lag, but a host's subjects share one partition.
+   */
+  listing: "by-state" | "by-id";
+  /** Every book that `post` writes to. */
+  books: readonly Book[];
+  /** The subject that holds an item's facts, where an id has several spellings. By default the id itself. */
+  subjectOf?(id: string): string;
+  /** Sources are sorted by path, then version, and none is empty. A reused id gives several items, oldest first. */
+  resolve(id: string, sources: readonly Source<Fact>[], host: Host): Item[];
+  status(item: Item): Status;
+  /** What lists show. Keep it small: it is stored beside the facts, and for `by-state` in the index too. */
+  row(item: Item): Row;
+  /** Offline, `wants` is false for books that the query at hand does not read. */
+  post(item: Item, post: Post, wants: (book: Book) => boolean): void;
+  /** Drops facts that can no longer change `resolve`, so that repeated snapshots do not grow a subject for ever. */
+  compact?(sources: readonly Source<Fact>[]): Source<Fact>[];
+  /** A leaner store than the default, which keeps every fact as an object. */
+  createStore?(): FactStore<Fact>;
+}
+
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+export function compareSources(a: Omit<Source<unknown>, "facts">, b: Omit<Source<unknown>, "facts">): number {
+  return compareText(a.path, b.path) || a.version - b.version;
+}
+
+/** A key that sorts 9.0 before 10.0: each run of digits gets a letter for its length. */
+export function naturalKey(id: string): string {
+  return id.replace(/\d{1,26}/g, (digits) => String.fromCharCode(96 + digits.length) + digits);
+}
+
+/** Numbers in job ids sort by value. Other ids stay as they are, so that they can be listed by prefix. */
+export function sortKey(kind: Pick<Kind, "listing">, id: string): string {
+  return kind.listing === "by-state" ? naturalKey(id) : id;
+}

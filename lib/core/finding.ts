@@ -1,0 +1,74 @@
+import { compareText } from "./entity.ts";
+
+export const FINDING_KINDS = [
+  "black-hole",
+  "black-hole-site",
+  "site-failure-jump",
+  "site-preemption-jump",
+  "failing-jobs",
+  "held",
+  "memory-over-request",
+  "memory-under-request",
+  "walltime-over-request",
+  "walltime-under-request",
+  "low-cpu-efficiency",
+  "restart-loop",
+  "silent-log",
+  "workflow-badput",
+  "task-failures",
+  "task-waste",
+] as const;
+export type FindingKind = (typeof FINDING_KINDS)[number];
+
+export const DIAGNOSED_SYSTEMS = ["condor", "pbs", "pegasus", "crab"] as const;
+export type DiagnosedSystem = (typeof DIAGNOSED_SYSTEMS)[number];
+
+export type EvidenceValue = number | string | boolean | null | string[];
+
+export interface CommonFields {
+  kind: FindingKind;
+  subject: string;
+  /** Names the trouble itself, so it stays the same while the numbers change. */
+  key: string;
+  /** Where `sampleJobs` are. A machine or a site may serve other hosts too. */
+  host: string;
+  system: DiagnosedSystem;
+  hoursLost: number;
+  /** The evidence in words. */
+  summary: string;
+  sampleJobs: string[];
+  advice: string;
+}
+
+/** Its other fields are its evidence, which depends on its kind. */
+export type Finding = CommonFields & Record<string, EvidenceValue>;
+
+interface Parts extends Omit<CommonFields, "key" | "hoursLost"> {
+  /** What tells it from others of its kind and system. */
+  identity: readonly (string | number | null)[];
+  secondsLost: number;
+  evidence: Record<string, EvidenceValue>;
+}
+
+export function rounded(value: number, decimals: number): number {
+  return Number(value.toFixed(decimals));
+}
+
+export function hoursOf(seconds: number): number {
+  return rounded(seconds / 3600, 2);
+}
+
+export function finding(parts: Parts): Finding {
+  const { kind, subject, host, system, identity, secondsLost, summary, evidence, sampleJobs, advice } = parts;
+  const key = [kind, system, ...identity]
+    .map((part) => String(part ?? "").replace(/[%/]/g, encodeURIComponent))
+    .join("/");
+  const hoursLost = hoursOf(Math.max(0, secondsLost));
+  return { kind, subject, key, host, system, hoursLost, summary, ...evidence, sampleJobs, advice };
+}
+
+type Rank = Pick<CommonFields, "hoursLost" | "key">;
+
+export function byHoursLost(a: Rank, b: Rank): number {
+  return b.hoursLost - a.hoursLost || compareText(a.key, b.key);
+}

@@ -1,0 +1,67 @@
+import { bucketName } from "./histogram.ts";
+import { type Job, type Run, UNNAMED_SITE } from "./job.ts";
+import type { Book, Post, Sums } from "./totals.ts";
+
+/** Rows: system, site. Samples are the jobs of evicted runs. */
+export const SITES_BOOK: Book = { name: "sites", periods: ["hour", "day", "all"], shards: 1 };
+/** Rows: system, site, machine. Samples are the jobs of failed runs. */
+export const MACHINES_BOOK: Book = { name: "machines", periods: ["hour", "day", "all"], shards: 16 };
+/** Rows: system, site, queue (or empty). Sums: the histograms of `TIMES`, and their totals. */
+export const TIMES_BOOK: Book = { name: "times", periods: ["hour", "day", "all"], shards: 4 };
+
+export const TIMES = {
+  wait: { prefix: "w", total: "waited" },
+  run: { prefix: "r", total: "ran" },
+} as const;
+
+function outcomeSums({ outcome, seconds }: Run): Sums | null {
+  switch (outcome) {
+    case "succeeded":
+      return { goodJobs: 1, goodSeconds: seconds };
+    case "failed":
+      return { badJobs: 1, badRuns: 1, badSeconds: seconds };
+    case "requeued":
+      return { badRuns: 1, badSeconds: seconds };
+    case "evicted":
+      return { preemptedRuns: 1, evictedSeconds: seconds, evictedRuns: 1 };
+    case "held":
+      return { preemptedRuns: 1, heldSeconds: seconds };
+    case "removed":
+      return { preemptedRuns: 1, removedSeconds: seconds };
+    case null:
+      return null;
+  }
+}
+
+/** Books each ended run at its end, to its site and to its machine. */
+export function postRuns(job: Job, post: Post): void {
+  for (const run of job.runs) {
+    const sums = outcomeSums(run);
+    if (sums === null || run.end === null) continue;
+    const site = run.site ?? UNNAMED_SITE;
+    if (run.machine !== null) {
+      post(MACHINES_BOOK, run.end, [job.system, site, run.machine], sums, sums.badRuns ? job.id : undefined);
+    }
+    const siteRow = [job.system, site];
+    post(SITES_BOOK, run.end, siteRow, sums, sums.evictedRuns ? job.id : undefined);
+    if (run.imageSizeKb !== null)
+      post(SITES_BOOK, run.end, siteRow, { sizedRuns: 1, imageKb: Math.round(run.imageSizeKb) });
+  }
+}
+
+/** False where `seconds` is 0 only because an HTCondor log lacks the run's start. PBS states the time itself. */
+export function hasKnownLength(job: Job, run: Run): boolean {
+  return run.start !== null || job.system === "pbs";
+}
+
+/** Books each wait when its run starts, and the length of a job's last run when the job exits. */
+export function postTimes(job: Job, post: Post): void {
+  for (const run of job.runs) {
+    const row = [job.system, run.site ?? UNNAMED_SITE, job.queue ?? ""];
+    const book = (time: number, { prefix, total }: (typeof TIMES)[keyof typeof TIMES], seconds: number) =>
+      post(TIMES_BOOK, time, row, { [bucketName(prefix, seconds)]: 1, [total]: seconds });
+    if (run.start !== null && run.waitedSeconds !== null) book(run.start, TIMES.wait, run.waitedSeconds);
+    const exited = run.outcome === "succeeded" || run.outcome === "failed";
+    if (exited && run.end !== null && hasKnownLength(job, run)) book(run.end, TIMES.run, run.seconds);
+  }
+}

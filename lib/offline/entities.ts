@@ -1,0 +1,58 @@
+import { compareSources, type FactStore, type Host, type Kind, type Source } from "../core/entity.ts";
+
+function plainStore<Fact>(): FactStore<Fact> {
+  const subjects = new Map<string, [number, Fact[]][]>();
+  return {
+    add(id, source, fact) {
+      const sources = subjects.get(id);
+      const last = sources?.at(-1);
+      if (last?.[0] === source) last[1].push(fact);
+      else if (sources) sources.push([source, [fact]]);
+      else subjects.set(id, [[source, [fact]]]);
+    },
+    ids: () => subjects.keys(),
+    get: (id) => subjects.get(id) ?? [],
+  };
+}
+
+/** The facts of one kind, held in memory. */
+export class Subjects<Fact = unknown, Item = unknown> {
+  /** Rises with every change of a derived fact, so that what was computed before it can be told. */
+  revision = 0;
+  readonly store: FactStore<Fact>;
+  private readonly derived = new Map<string, Source<Fact>[]>();
+
+  constructor(
+    private readonly kind: Kind<Fact, Item, unknown>,
+    private readonly host: Host,
+    private readonly sourceNames: readonly Omit<Source<Fact>, "facts">[],
+  ) {
+    this.store = kind.createStore?.() ?? plainStore();
+  }
+
+  ids(): Iterable<string> {
+    return this.derived.size === 0 ? this.store.ids() : new Set([...this.store.ids(), ...this.derived.keys()]);
+  }
+
+  items(id: string): Item[] {
+    const sources: Source<Fact>[] = [];
+    if (this.derived.size > 0) sources.push(...(this.derived.get(id) ?? []));
+    for (const [source, facts] of this.store.get(id)) {
+      const name = this.sourceNames[source];
+      if (name) sources.push({ path: name.path, version: name.version, facts });
+    }
+    if (sources.length > 1) sources.sort(compareSources);
+    return sources.length === 0 ? [] : this.kind.resolve(id, sources, this.host);
+  }
+
+  /** Replaces what a join said of a subject, and tells whether that changed anything. */
+  derive(id: string, path: string, facts: Fact[]): boolean {
+    const sources = this.derived.get(id) ?? [];
+    const before = sources.find((source) => source.path === path)?.facts ?? [];
+    if (JSON.stringify(before) === JSON.stringify(facts)) return false;
+    const others = sources.filter((source) => source.path !== path);
+    this.derived.set(id, facts.length > 0 ? [...others, { path, version: 1, facts }] : others);
+    this.revision++;
+    return true;
+  }
+}

@@ -1,0 +1,86 @@
+import type { Chunks } from "./decode.ts";
+import { Refusal } from "./faults.ts";
+
+/**
+ * Takes the secrets out of one file, a line at a time. Text is Latin-1, so each byte that stays is kept as it was.
+ * For a log that grows, the output for the start of a file must be the start of the output for all of it: then the
+ * object in the bucket grows by appending too.
+ */
+export interface Stripper {
+  /** Gets a line with its ending; the file's last may have none. */
+  line(line: string): string;
+  /** True if these lines need no look at all. This is what keeps a large, clean log fast. */
+  passes?(lines: string): boolean;
+  /** What was held back. */
+  end?(): string;
+  /** A very long line may be given in pieces that end with this. */
+  breaksAfter?: string;
+}
+
+const MB = 1024 * 1024;
+const MAX_LINE_BYTES = 16 * MB;
+const BYTE_ORDER_MARK = "\xef\xbb\xbf";
+
+export function endingOf(line: string): string {
+  return line.endsWith("\r\n") ? "\r\n" : line.endsWith("\n") ? "\n" : "";
+}
+
+export function indentOf(line: string): number {
+  return /^[ \t]*/.exec(line)?.[0].length ?? 0;
+}
+
+/** Drops what lies between a match of `open` and the next match of `close`, over any number of lines. */
+export class SpanCutter {
+  inside = false;
+
+  constructor(
+    private readonly open: RegExp,
+    private readonly close: RegExp,
+  ) {}
+
+  cut(text: string): string {
+    let kept = "";
+    for (let rest = text; ; this.inside = !this.inside) {
+      const match = (this.inside ? this.close : this.open).exec(rest);
+      if (!match) return this.inside ? kept : kept + rest;
+      const end = this.inside ? match.index : match.index + match[0].length;
+      if (!this.inside) kept += rest.slice(0, end);
+      rest = rest.slice(end);
+    }
+  }
+}
+
+function stripLines(bytes: Buffer, stripper: Stripper, isStart: boolean): Buffer {
+  const text = bytes.toString("latin1");
+  if (stripper.passes?.(text)) return bytes;
+  let kept = isStart && text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
+  for (let start = kept.length; start < text.length; ) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    kept += stripper.line(text.slice(start, end));
+    start = end;
+  }
+  return Buffer.from(kept, "latin1");
+}
+
+function endOfLast(bytes: Buffer, mark: string | undefined): number {
+  const at = mark === undefined ? -1 : bytes.lastIndexOf(mark);
+  return at === -1 ? 0 : at + (mark?.length ?? 0);
+}
+
+export async function* stripped(chunks: Chunks, stripper: Stripper): Chunks {
+  let held = Buffer.alloc(0);
+  let isStart = true;
+  for await (const chunk of chunks) {
+    held = Buffer.concat([held, chunk]);
+    const end = endOfLast(held, "\n") || (held.length > MB ? endOfLast(held, stripper.breaksAfter) : 0);
+    if (end > 0) {
+      yield stripLines(held.subarray(0, end), stripper, isStart);
+      [held, isStart] = [held.subarray(end), false];
+    }
+    if (held.length > MAX_LINE_BYTES) {
+      throw new Refusal("too-large", `has a line longer than the limit of ${MAX_LINE_BYTES / MB} MB`);
+    }
+  }
+  yield stripLines(held, stripper, isStart);
+  yield Buffer.from(stripper.end?.() ?? "", "latin1");
+}

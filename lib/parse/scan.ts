@@ -1,0 +1,162 @@
+import { type FileContext, HEAD_BYTES, type Reader, type Sink } from "../core/format.ts";
+import { detectFormat, formatNamed, type KnownFormat } from "../systems/index.ts";
+import type { Json } from "../util/json.ts";
+import { Refusal } from "./faults.ts";
+
+/** A place between two records, from which a new scan can go on. */
+export interface Position {
+  format: string | null;
+  offset: number;
+  saved: Json;
+}
+
+const START: Position = { format: null, offset: 0, saved: null };
+
+/** How much of what it has read a scan remembers, so that the file can be recognised later. */
+const BEHIND_BYTES = 4096;
+
+const GROWN_IN_STEPS_BYTES = 8 * 2 ** 20;
+
+const BYTE_ORDER_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
+
+function isBlank(bytes: Buffer): boolean {
+  return bytes.every((byte) => byte === 0x20 || (byte >= 0x09 && byte <= 0x0d));
+}
+
+/** Tells one file's format and feeds its reader, holding back what the reader cannot use yet. */
+export class Scan {
+  known: KnownFormat | null = null;
+  /** The head has been seen and no format claims it: pushing more is of no use. */
+  unknown = false;
+  private reader: Reader | null = null;
+  private readonly file: FileContext;
+  /** Holds the bytes behind `offset` up to `heldFrom`, then the unread ones up to `heldTo`. */
+  private buffer: Buffer;
+  private heldFrom: number;
+  private heldTo: number;
+  private offset: number;
+  private hasRecords: boolean;
+
+  constructor(
+    file: FileContext,
+    private readonly sink: Sink,
+    from: Position = START,
+    behind: Buffer = Buffer.alloc(0),
+  ) {
+    this.file = { ...file, path: file.path.replace(/\.gz$/, "") };
+    this.buffer = Buffer.from(behind);
+    this.heldFrom = this.heldTo = behind.length;
+    this.offset = from.offset;
+    this.hasRecords = from.format !== null;
+    if (from.format !== null) {
+      const known = formatNamed(from.format);
+      if (!known) throw new Error(`Stored data names a format "${from.format}" that this version does not know`);
+      this.open(known, from.saved);
+    }
+  }
+
+  /** Until a record has been read this is the start, where the format is told anew from a longer head. */
+  get position(): Position {
+    if (!this.known || !this.reader || !this.hasRecords) return START;
+    return { format: this.known.format.name, offset: this.offset, saved: this.reader.save() };
+  }
+
+  /** The end of the whole records read. */
+  get readTo(): number {
+    return this.offset;
+  }
+
+  /** The end of the bytes pushed. */
+  get seenTo(): number {
+    return this.offset + this.held.length;
+  }
+
+  /** The bytes from `BEHIND_BYTES` before `position`, or from the file's start, up to `seenTo`. */
+  get recentBytes(): Buffer {
+    return this.buffer.subarray(0, this.heldTo);
+  }
+
+  /** What `finish` would read may be a record that is still being written. */
+  get endsMidRecord(): boolean {
+    return this.known !== null && !this.known.format.whole && !isBlank(this.held);
+  }
+
+  push(chunk: Buffer): void {
+    this.append(chunk);
+    if (!this.reader && this.heldTo >= HEAD_BYTES + BYTE_ORDER_MARK.length) this.detect();
+    this.readHeld();
+  }
+
+  /** There are no more bytes, for now. */
+  end(): void {
+    if (this.reader || this.unknown) return;
+    this.detect();
+    // An empty file is a log that has no records yet.
+    if (this.unknown && isBlank(this.held)) this.unknown = false;
+    this.readHeld();
+  }
+
+  /** Emits the facts that a longer file would take back. False if a half-written record stays unread. */
+  finish(): boolean {
+    return this.guarded((reader) => reader.finish(this.held, this.offset)) ?? true;
+  }
+
+  recordCounts(): Record<string, number> {
+    return this.reader?.recordCounts?.() ?? {};
+  }
+
+  private get held(): Buffer {
+    return this.buffer.subarray(this.heldFrom, this.heldTo);
+  }
+
+  private append(chunk: Buffer): void {
+    const needed = this.heldTo + chunk.length;
+    if (needed > this.buffer.length) {
+      // Pages cost nothing until they are written, while each further step would hold the bytes twice.
+      const most = needed > GROWN_IN_STEPS_BYTES ? (this.known?.format.maxHeldBytes ?? 0) + GROWN_IN_STEPS_BYTES : 0;
+      const larger = Buffer.allocUnsafe(Math.max(most, Math.ceil(needed * 1.5)));
+      this.buffer.copy(larger, 0, 0, this.heldTo);
+      this.buffer = larger;
+    }
+    this.heldTo += chunk.copy(this.buffer, this.heldTo);
+  }
+
+  private detect(): void {
+    if (this.offset === 0 && this.held.subarray(0, 3).equals(BYTE_ORDER_MARK)) this.offset = this.heldFrom = 3;
+    const known = detectFormat(this.held.subarray(0, HEAD_BYTES), this.file.path);
+    if (known) this.open(known, null);
+    else this.unknown = true;
+  }
+
+  private open(known: KnownFormat, saved: Json): void {
+    this.known = known;
+    this.reader = known.format.open(this.file, this.sink, saved);
+  }
+
+  private readHeld(): void {
+    if (!this.known) return;
+    const { whole, maxHeldBytes } = this.known.format;
+    const used = whole ? 0 : (this.guarded((reader) => reader.read(this.held, this.offset)) ?? 0);
+    if (used > 0) {
+      this.hasRecords = true;
+      this.offset += used;
+      const dropped = Math.max(0, this.heldFrom + used - BEHIND_BYTES);
+      this.buffer.copyWithin(0, dropped, this.heldTo);
+      this.heldFrom += used - dropped;
+      this.heldTo -= dropped;
+    }
+    if (this.held.length > maxHeldBytes) {
+      const limit = `the limit of ${Math.round(maxHeldBytes / 2 ** 20)} MB for ${this.known.format.name}`;
+      throw new Refusal("too-large", `${whole ? "The file" : "A record"} is larger than ${limit}`);
+    }
+  }
+
+  /** A parser that throws would throw again on every retry, so that refuses its file and no other. */
+  private guarded<T>(use: (reader: Reader) => T): T | undefined {
+    try {
+      return this.reader ? use(this.reader) : undefined;
+    } catch (error) {
+      throw new Refusal("parser-failure", `The ${this.known?.format.name} parser failed: ${String(error)}`);
+    }
+  }
+}

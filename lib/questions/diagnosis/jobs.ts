@@ -1,0 +1,109 @@
+import type { Dataset, Window } from "../../core/dataset.ts";
+import { FAST_FAILURES_BOOK, HOLDS_BOOK, RESTARTS_BOOK, WORK_BOOK } from "../../core/evidence/aggregates.ts";
+import type { DiagnosedSystem, Finding } from "../../core/finding.ts";
+import { COUNTS_BOOK } from "../../core/item-aggregates.ts";
+import { JOB_STATES, type JobState, type JobSystem } from "../../core/job.ts";
+import { MACHINES_BOOK, SITES_BOOK } from "../../core/job-aggregates.ts";
+import { rowsOf } from "../../core/rows.ts";
+import { type Book, PERIOD_SECONDS, periodStart, rowKey } from "../../core/totals.ts";
+import { findBlackHoles } from "./black-holes.ts";
+import { findHolds } from "./holds.ts";
+import { machinesOf } from "./pool.ts";
+import { findFailingJobs, findPoorRequests } from "./requests.ts";
+import { findRestartLoops } from "./restarts.ts";
+import { findSilentLogs } from "./silence.ts";
+import { findSiteJumps } from "./site-jumps.ts";
+import { activeDays, DAY, type Span, spanOf } from "./window.ts";
+
+/** A site's past reaches this far back from the start of the window. */
+const PAST_DAYS = 21;
+/** The end of the window is read by the hour, so that trouble shows on the day that it happens. */
+const HOURLY_DAYS = 2;
+
+/** What one system's logs show. */
+export interface Examined extends Span {
+  system: DiagnosedSystem;
+  findings: Finding[];
+}
+
+export interface Scope extends Window {
+  dataset: Dataset;
+  hosts: readonly string[];
+  now: number;
+}
+
+/** Reads each host by itself, as ids mean nothing across hosts. Reads that start together share one pass offline. */
+function readerOf({ dataset, hosts }: Scope, system: JobSystem) {
+  const ofHosts = async <Row>(read: (host: string) => Promise<Row[]>) => (await Promise.all(hosts.map(read))).flat();
+  return {
+    sheet: (book: Book, window?: Window) =>
+      ofHosts(async (host) => rowsOf(await dataset.sheet(book, [host], window), host, system)),
+    series: (book: Book, period: "hour" | "day", window: Window) =>
+      ofHosts(async (host) =>
+        (await dataset.series(book, [host], period, window)).flatMap(([step, sheet]) =>
+          rowsOf(sheet, host, system).map((row) => ({ ...row, step })),
+        ),
+      ),
+  };
+}
+
+async function examineRuns(scope: Scope, system: JobSystem, span: Span) {
+  const read = readerOf(scope, system);
+  const hourlyFrom = Math.max(span.from, span.to - HOURLY_DAYS * DAY);
+  const steps = async (book: Book, from: number) => {
+    const days = read.series(book, "day", { from, to: hourlyFrom });
+    return (await Promise.all([days, read.series(book, "hour", { from: hourlyFrom, to: span.to })])).flat();
+  };
+  const [work, restarts, failureHours, machines, sites] = await Promise.all([
+    steps(WORK_BOOK, span.from),
+    read.sheet(RESTARTS_BOOK, span),
+    read.series(FAST_FAILURES_BOOK, "hour", span),
+    steps(MACHINES_BOOK, span.from),
+    steps(SITES_BOOK, span.from - PAST_DAYS * DAY),
+  ]);
+  const fastFailures = failureHours.map((row) =>
+    row.step < hourlyFrom ? { ...row, step: periodStart("day", row.step) } : row,
+  );
+  const { findings, blamed } = findBlackHoles(system, machinesOf({ work, fastFailures, machines }));
+  findings.push(
+    ...findSiteJumps(system, { steps: sites, from: span.from, machines, blamed }),
+    ...findFailingJobs(system, work, blamed),
+    ...findPoorRequests(system, work),
+    ...findRestartLoops(system, restarts),
+  );
+  return { findings, lastRunEnd: sites.reduce((latest, { step }) => Math.max(latest, step + PERIOD_SECONDS.hour), 0) };
+}
+
+/** The findings about HTCondor or PBS jobs, for each of the systems that has any jobs. */
+export async function examineJobs(scope: Scope, asked: readonly JobSystem[]): Promise<Examined[]> {
+  const { dataset, hosts, now } = scope;
+  const [counts, holdRows] = await Promise.all([
+    Promise.all(hosts.map((host) => dataset.sheet(COUNTS_BOOK, [host]))),
+    Promise.all(asked.map((system) => readerOf(scope, system).sheet(HOLDS_BOOK))),
+  ]);
+  const hostsWith = (system: JobSystem, states: readonly JobState[]) =>
+    hosts.filter((_, at) => states.some((state) => counts[at]?.cells.get(rowKey([system, state]))?.sums.count));
+  const systems = asked.filter((system) => hostsWith(system, JOB_STATES).length > 0);
+  const days = systems.length > 0 ? await activeDays(dataset, hosts, systems, scope) : undefined;
+
+  const examine = async (system: JobSystem): Promise<Examined> => {
+    const holds = holdRows[asked.indexOf(system)] ?? [];
+    const runDays = days?.get(system) ?? [];
+    const holdDays = holds.map(({ columns }) => Number(columns[3]) * DAY);
+    const span = spanOf(scope, runDays, now) ?? spanOf(scope, holdDays, now) ?? (spanOf(scope, [now], now) as Span);
+    const { findings, lastRunEnd } = await examineRuns(
+      { ...scope, hosts: hostsWith(system, JOB_STATES) },
+      system,
+      span,
+    );
+    const heldUntil = holdDays.reduce((latest, day) => Math.max(latest, day + DAY), span.to);
+    findings.push(...findHolds(system, holds, span.from, scope.to ?? heldUntil, now));
+    // A window that was cut short by `to` does not show when the logs ended.
+    const quietFrom = scope.to === undefined ? lastRunEnd : now;
+    for (const host of hostsWith(system, ["Running"])) {
+      findings.push(...(await findSilentLogs(dataset, { host, system, now, from: span.from, quietFrom })));
+    }
+    return { system, ...span, findings };
+  };
+  return Promise.all(systems.map(examine));
+}

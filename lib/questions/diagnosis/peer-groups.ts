@@ -1,0 +1,75 @@
+import { groupBy, type HostRow, sumOf } from "../../core/rows.ts";
+
+/** A work with fewer runs has next to no peers, so it is judged together with others like it. */
+const LEAST_RUNS = 4;
+/** A work with this many runs shows its own rate of failure well. */
+const LARGE_RUNS = 200;
+/** By the time that this share of a work's survivors has ended, the other machines are done with it. */
+const DONE_SHARE = 0.9;
+
+/** A row of the hour or day that starts at `step`. */
+export type DatedRow = HostRow & { step: number };
+
+/** The runs of one work on all machines. */
+export interface Urn {
+  failed: number;
+  survived: number;
+  /** Host, user, name and origin. */
+  owner: string;
+  /** The urns of that owner, this one among them. Empty for one that stands alone. */
+  kin: readonly Urn[];
+  /** The share of its runs that failed or, for a small urn, of its kin's. */
+  seenRate: number;
+  /** False for one cluster, whose jobs all have the same program and requirements. */
+  isMixed: boolean;
+  /** The step in which nearly all of its survivors had ended. */
+  doneAt: number;
+}
+
+export const workKey = (host: string, work: readonly string[]) => JSON.stringify([host, ...work.slice(0, 5)]);
+export const ownerKey = (host: string, work: readonly string[]) => JSON.stringify([host, ...work.slice(0, 3)]);
+
+export function urnOf(rows: readonly DatedRow[], owner: string, isMixed: boolean): Urn {
+  const survived = sumOf(rows, ({ sums }) => sums.survived);
+  let [doneAt, ended] = [Number.NEGATIVE_INFINITY, 0];
+  for (const { step, sums } of rows.toSorted((a, b) => a.step - b.step)) {
+    if (ended < DONE_SHARE * survived) doneAt = step;
+    ended += sums.survived ?? 0;
+  }
+  const failed = sumOf(rows, ({ sums }) => sums.failed);
+  return { failed, survived, owner, kin: [], seenRate: failed / Math.max(1, failed + survived), isMixed, doneAt };
+}
+
+const runsOf = ({ failed, survived }: Urn) => failed + survived;
+
+function relate(kin: readonly Urn[]): void {
+  const rate = sumOf(kin, ({ failed }) => failed) / Math.max(1, sumOf(kin, runsOf));
+  for (const urn of kin) {
+    urn.kin = kin;
+    if (runsOf(urn) < LARGE_RUNS) urn.seenRate = rate;
+  }
+}
+
+/** By `workKey`. Small works share an urn with others of their spell, or else of their name, or else of their owner. */
+export function urnsOf(rows: readonly DatedRow[]): Map<string, Urn> {
+  const urns = new Map<string, Urn>();
+  const levels: ((row: HostRow) => unknown)[] = [
+    ({ host, columns: [user, name, origin, , cluster] }) => [host, user, name, origin, cluster],
+    ({ host, columns }) => [host, ...columns.slice(0, 4)],
+    ({ host, columns: [user, name, origin] }) => [host, user, name, origin],
+    ({ host, columns: [user, , origin] }) => [host, user, origin],
+  ];
+  let left = rows;
+  for (const level of levels) {
+    left = groupBy(left, level).flatMap((group) => {
+      const isFirst = level === levels[0];
+      // Jobs of no cluster go on to their spell, where they meet the rest of the small clusters that they began.
+      if (isFirst && group[0].columns[4] === "") return group;
+      const urn = urnOf(group, ownerKey(group[0].host, group[0].columns), !isFirst);
+      for (const { host, columns } of group) urns.set(workKey(host, columns), urn);
+      return runsOf(urn) >= LEAST_RUNS ? [] : group;
+    });
+  }
+  for (const kin of groupBy([...new Set(urns.values())], ({ owner }) => owner)) relate(kin);
+  return urns;
+}

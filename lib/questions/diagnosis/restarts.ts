@@ -1,0 +1,39 @@
+import { subjectOfWork } from "../../core/evidence/workload.ts";
+import { type Finding, finding } from "../../core/finding.ts";
+import type { JobSystem } from "../../core/job.ts";
+import { type HostRow, sampleIdsOf } from "../../core/rows.ts";
+import { count, figure } from "../../util/wording.ts";
+
+const ADVICE = {
+  condor: {
+    requeued: "They exit and are put back. Mend the failure, and limit the tries with max_retries.",
+    held: "They are held and released unchanged. Mend the cause, and bound periodic_release by NumJobStarts.",
+    evicted: "They lose their slots before they finish. Shorten them, write checkpoints, or choose steadier sites.",
+  },
+  pbs: "The server keeps rerunning them. See why with tracejob; qalter -r n stops the reruns.",
+};
+
+export function findRestartLoops(system: JobSystem, rows: readonly HostRow[]): Finding[] {
+  return rows.map((row) => {
+    const { host, columns, sums } = row;
+    const [user = "", name = ""] = columns;
+    const { jobs = 0, unfinished = 0, runs = 0, lost = 0, requeued = 0, held = 0 } = sums;
+    const evicted = runs - requeued - held;
+    const cause = requeued >= Math.max(held, evicted) ? "requeued" : held >= evicted ? "held" : "evicted";
+    const sampleJobs = sampleIdsOf([row]);
+    return finding({
+      kind: "restart-loop",
+      subject: subjectOfWork(user, name, sampleJobs),
+      host,
+      system,
+      identity: [host, user, name],
+      secondsLost: lost,
+      summary:
+        `${count(jobs, "job")} lost ${count(runs, "run")} (${figure(requeued)} requeued, ${figure(evicted)} evicted, ${figure(held)} held). ` +
+        `Still in the queue: ${figure(unfinished)}.`,
+      evidence: { user: user || null, name: name || null, jobs, unfinishedJobs: unfinished, lostRuns: runs, cause },
+      sampleJobs,
+      advice: system === "pbs" ? ADVICE.pbs : ADVICE.condor[cause],
+    });
+  });
+}

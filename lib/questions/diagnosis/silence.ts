@@ -1,0 +1,107 @@
+import type { Dataset, Listed, Page } from "../../core/dataset.ts";
+import type { Kind } from "../../core/entity.ts";
+import { withoutNumbers } from "../../core/evidence/workload.ts";
+import { type Finding, finding } from "../../core/finding.ts";
+import type { JobSystem } from "../../core/job.ts";
+import type { ListedJob } from "../../core/job-type.ts";
+import { MAX_LIMIT } from "../../core/paging.ts";
+import { entryOf, groupBy, sumOf } from "../../core/rows.ts";
+import { SAMPLES_KEPT } from "../../core/totals.ts";
+import { JOB_KINDS } from "../../systems/index.ts";
+import { count, moment } from "../../util/wording.ts";
+import { DAY } from "./window.ts";
+
+const SILENT_SECONDS = DAY;
+/** A copy has a new modified time, so after this long with no event in any log, that time is not believed. */
+const ABANDONED_SECONDS = 14 * DAY;
+const MAX_PAGES = 4;
+const MAX_LOGS = 100;
+
+/** The first pages of a list, and whether that was all of it. */
+export async function firstRows<Row>(
+  dataset: Dataset,
+  kind: Kind<unknown, unknown, Row>,
+  host: string,
+  state?: string,
+) {
+  const rows: Row[] = [];
+  let after: string | null = null;
+  let subjects = 0;
+  do {
+    const { entries, next }: Page<Listed<Row>> = await dataset.rows(kind, host, { state, after, limit: MAX_LIMIT });
+    rows.push(...entries.map(({ row }) => row));
+    [after, subjects] = [next, subjects + entries.length];
+  } while (after !== null && subjects < MAX_PAGES * MAX_LIMIT);
+  return { rows: rows.slice(0, MAX_PAGES * MAX_LIMIT), complete: after === null && subjects <= MAX_PAGES * MAX_LIMIT };
+}
+
+/** When a log last changed, or the file that carries it on: the live one of a rotation, or PBS's latest day. */
+async function lastChange(dataset: Dataset, host: string, path: string): Promise<number> {
+  const live = path.replace(/\.gz$/, "").replace(/\.(old|\d{1,4}|\d{8}T\d{6})$/, "");
+  const daily = /(?<=^|\/)20\d{6}$/.test(live) ? live.slice(0, -6) : null;
+  const pages = await Promise.all([
+    ...[...new Set([path, live])].map((prefix) => dataset.files(host, { prefix, limit: 1 })),
+    ...(daily === null ? [] : [dataset.files(host, { prefix: daily, descending: true, limit: 1 })]),
+  ]);
+  const files = pages.flatMap(({ entries }) => entries);
+  const own = files.filter((file) => daily !== null || [path, live].includes(file.path));
+  return Math.max(...own.map(({ modified }) => modified));
+}
+
+interface Scope {
+  host: string;
+  system: JobSystem;
+  now: number;
+  /** Of the window. */
+  from: number;
+  /** No run has ended since. */
+  quietFrom: number;
+}
+
+/** Running jobs, lowest ids first, whose logs have all stopped changing. */
+export async function findSilentLogs(
+  dataset: Dataset,
+  { host, system, now, from, quietFrom }: Scope,
+): Promise<Finding[]> {
+  const kind = JOB_KINDS.find((candidate) => candidate.system === system);
+  if (!kind) return [];
+  const listed = await firstRows<ListedJob>(dataset, kind, host, "Running");
+  const lastEvent = listed.rows.reduce((latest, { since }) => Math.max(latest, since), quietFrom);
+  const isAbandoned = now - lastEvent >= ABANDONED_SECONDS;
+  const changes = new Map<string, Promise<number>>();
+  let { complete } = listed;
+  const silent: (ListedJob & { changed: number })[] = [];
+  for (const job of listed.rows.filter(({ since }) => now - since >= SILENT_SECONDS)) {
+    if (isAbandoned) {
+      silent.push({ ...job, changed: lastEvent });
+    } else if (changes.size >= MAX_LOGS && job.files.some((path) => !changes.has(path))) {
+      complete = false;
+    } else {
+      const times = job.files.map((path) => entryOf(changes, path, () => lastChange(dataset, host, path)));
+      const changed = Math.max(job.since, ...(await Promise.all(times)));
+      if (now - changed >= SILENT_SECONDS) silent.push({ ...job, changed });
+    }
+  }
+  // A log for each job, or for each day, makes one finding between them.
+  const nameOf = ({ files: [path = ""] }: ListedJob) => path.slice(path.lastIndexOf("/") + 1).replace(/\.gz$/, "");
+  return groupBy(silent, (job) => withoutNumbers(nameOf(job))).map((jobs) => {
+    const name = nameOf(jobs[0]);
+    const logs = new Set(jobs.map(({ files }) => files[0])).size;
+    const silentSince = Math.floor(jobs.reduce((latest, { changed }) => Math.max(latest, changed), 0));
+    const ask = system === "pbs" ? "qstat" : "condor_q";
+    return finding({
+      kind: "silent-log",
+      subject: jobs.every((job) => nameOf(job) === name) ? name : withoutNumbers(name),
+      host,
+      system,
+      identity: [host, withoutNumbers(name)],
+      secondsLost: sumOf(jobs, ({ since, changed }) => Math.max(0, changed - Math.max(since, from))),
+      summary:
+        `${complete ? "" : "At least "}${count(jobs.length, "job")} still Running in ${count(logs, "log")}, ` +
+        `with nothing logged after ${moment(silentSince)}.`,
+      evidence: { jobs: jobs.length, logs, silentSince, complete },
+      sampleJobs: jobs.slice(0, SAMPLES_KEPT).map(({ id }) => id),
+      advice: `Ask ${ask} whether they still run. If it knows more than the log, the log has moved or is no longer copied.`,
+    });
+  });
+}

@@ -1,0 +1,46 @@
+import type { Dataset } from "../core/dataset.ts";
+import type { FileRecord, FileStatus } from "../core/file-record.ts";
+import { ACTIVE_FILES_BOOK } from "../core/item-aggregates.ts";
+import { type Paging, type Part, pageThrough } from "../core/paging.ts";
+import { rowKey } from "../core/totals.ts";
+
+const QUIET_SECONDS = 24 * 3600;
+
+export interface FileFilters {
+  /** The start of the path. */
+  path?: string;
+  status?: FileStatus;
+}
+
+export interface ListedFile extends FileRecord {
+  /** It holds a job that is not over, or has changed in the last 24 hours. */
+  active: boolean;
+}
+
+/** Each file's fate, by host and path. */
+export async function listFiles(
+  dataset: Dataset,
+  hosts: readonly string[],
+  now: number,
+  query: FileFilters & Paging = {},
+): Promise<{ files: ListedFile[]; next: string | null }> {
+  const parts = hosts.map(
+    (host): Part<FileRecord> => ({
+      name: host,
+      prefix: query.path,
+      page: (after, limit) => dataset.files(host, { prefix: query.path, after, limit }),
+      keyOf: (file) => file.path,
+    }),
+  );
+  const { status } = query;
+  const { entries, next } = await pageThrough(parts, query, status && ((file) => file.status === status));
+  const files: ListedFile[] = [];
+  for (const host of new Set(entries.map((file) => file.host))) {
+    const { cells } = await dataset.sheet(ACTIVE_FILES_BOOK, [host]);
+    for (const file of entries.filter((entry) => entry.host === host)) {
+      const unfinished = cells.get(rowKey([file.path]))?.sums.count ?? 0;
+      files.push({ ...file, active: unfinished > 0 || now - file.modified < QUIET_SECONDS });
+    }
+  }
+  return { files, next };
+}

@@ -1,0 +1,113 @@
+import { QueryError } from "../../core/dataset.ts";
+import { JOBS_FAMILY } from "../../core/job-type.ts";
+import { type Paging, type Part, pageThrough } from "../../core/paging.ts";
+import { KINDS } from "../../systems/index.ts";
+import type { Services } from "../services.ts";
+import {
+  type ChangeCount,
+  getCounts,
+  isKept,
+  listCounts,
+  listMoves,
+  type NetMove,
+  type TickCounts,
+} from "../store/changes.ts";
+import type { Database } from "../store/table.ts";
+
+export interface ChangeFilters extends Paging {
+  host?: string;
+  /** Without it: the jobs of every system. */
+  system?: string;
+  /** Needs `host`. */
+  group?: string;
+}
+
+export interface TickSummary {
+  tick: number;
+  at: number;
+  states: Record<string, { entered: number; exited: number }>;
+}
+
+export interface Mover {
+  host: string;
+  system: string;
+  id: string;
+  /** When the log says that it happened. */
+  at: number | null;
+}
+
+export interface TickDetail {
+  tick: number;
+  at: number;
+  states: Record<string, { entered: Mover[]; exited: Mover[] }>;
+  next: string | null;
+}
+
+type History = Database & Pick<Services, "now">;
+
+function selection({ host, system, group }: ChangeFilters, covers: (host: string) => boolean) {
+  if (group !== undefined && host === undefined) throw new QueryError("group needs host");
+  const kinds = KINDS.filter((kind) => (system ? kind.system === system && kind.family : kind.family === JOBS_FAMILY));
+  const systemOf = new Map(kinds.map((kind) => [kind.name, kind.system]));
+  return {
+    scope: { family: kinds[0]?.family ?? JOBS_FAMILY, host, group },
+    systemOf,
+    wanted: ([countHost, kind]: ChangeCount) => covers(countHost) && systemOf.has(kind),
+    byState: <T>(empty: () => T) => new Map(kinds.flatMap((kind) => kind.states.map((state) => [state, empty()]))),
+  };
+}
+
+function offsetOf(after: string | null): number | null {
+  if (after !== null && !/^\d{1,12}$/.test(after)) throw new QueryError("cursor is not from this list");
+  return after === null ? null : Number(after);
+}
+
+/** The ticks in which something entered or left a state, newest first. */
+export async function listChanges(database: History, filters: ChangeFilters, covers: (host: string) => boolean) {
+  const { scope, wanted, byState } = selection(filters, covers);
+  const part: Part<TickCounts> = {
+    name: "ticks",
+    page: (after, limit) => listCounts(database, scope, offsetOf(after), limit),
+    keyOf: ({ tick }) => String(tick),
+  };
+  const keep = (tick: TickCounts) => isKept(tick, database.now()) && tick.counts.some(wanted);
+  const { entries, next } = await pageThrough([part], filters, keep);
+  const ticks = entries.map(({ tick, at, counts }): TickSummary => {
+    const states = byState(() => ({ entered: 0, exited: 0 }));
+    for (const [, , state, entered, exited] of counts.filter(wanted)) {
+      const sum = states.get(state) ?? { entered: 0, exited: 0 };
+      states.set(state, { entered: sum.entered + entered, exited: sum.exited + exited });
+    }
+    return { tick, at, states: Object.fromEntries(states) };
+  });
+  return { ticks, next };
+}
+
+/** One page of the jobs behind a tick's numbers. Null if nothing that is asked for changed in that tick. */
+export async function tickDetail(
+  database: History,
+  tick: number,
+  filters: ChangeFilters & { state?: string },
+  covers: (host: string) => boolean,
+): Promise<TickDetail | null> {
+  const { scope, systemOf, wanted, byState } = selection(filters, covers);
+  const stored = await getCounts(database, scope, tick);
+  if (!stored?.counts.some(wanted) || !isKept(stored, database.now())) return null;
+  const parts = [...new Set(stored.counts.filter(wanted).map(([host]) => host))].map(
+    (host): Part<[string, NetMove]> => ({
+      name: host,
+      async page(after) {
+        const total = stored.counts.reduce((sum, count) => sum + (count[0] === host ? count[3] + count[4] : 0), 0);
+        const page = await listMoves(database, { ...scope, host }, tick, { after: offsetOf(after) ?? 0, total });
+        return { entries: page.entries.map((move) => [host, move]), next: page.next };
+      },
+    }),
+  );
+  const keep = ([, [kind, , state]]: [string, NetMove]) => systemOf.has(kind) && (filters.state ?? state) === state;
+  const { entries, next } = await pageThrough(parts, filters, keep);
+  const states = byState((): TickDetail["states"][string] => ({ entered: [], exited: [] }));
+  for (const [host, [kind, id, state, sign, at]] of entries) {
+    states.get(state)?.[sign > 0 ? "entered" : "exited"].push({ host, system: systemOf.get(kind) ?? kind, id, at });
+  }
+  return { tick, at: stored.at, states: Object.fromEntries(states), next };
+}

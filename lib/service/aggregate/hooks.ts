@@ -1,0 +1,23 @@
+import type { SubjectRef } from "../../core/format.ts";
+import type { Services } from "../services.ts";
+
+export interface TickNews {
+  number: number;
+  at: number;
+  /** By host, each subject whose facts changed, once. */
+  changed: ReadonlyMap<string, readonly SubjectRef[]>;
+}
+
+/**
+ * Runs within each tick, after its sums are stored and before its uploads stop being pending. After a crash it runs
+ * again with the same news, perhaps beside a slow twin, so it must be safe to repeat. If it throws, the tick stays open.
+ */
+export type TickStep = (services: Services, news: TickNews) => Promise<void>;
+
+/** Runs on every scheduled call, after the ticks. One that throws fails the call, but not the other chores. */
+type Chore = (services: Services, hasTime: () => boolean) => Promise<void>;
+
+export interface ReportHooks {
+  steps: readonly TickStep[];
+  chores: readonly Chore[];
+}

@@ -1,0 +1,89 @@
+import type { SubjectRef } from "../../core/format.ts";
+import { Ledger } from "../../core/totals.ts";
+import { SYSTEMS } from "../../systems/index.ts";
+import { inParallel } from "../../util/concurrency.ts";
+import { runJoin } from "../ingest/derive.ts";
+import type { Services } from "../services.ts";
+import { METRICS } from "../settings.ts";
+import { getRollups, markTaken, type Rollup, type StoredRollup } from "../store/rollups.ts";
+import { closeTick, lastTick, openTick, type StoredTick } from "../store/ticks.ts";
+import { addToSheets } from "./add-to-totals.ts";
+import type { TickNews, TickStep } from "./hooks.ts";
+import { recordChanges } from "./record-changes.ts";
+import { selectRollups, type TickLimits } from "./select.ts";
+
+function changedSubjects(rollups: readonly Rollup[]): SubjectRef[] {
+  const subjects = rollups.flatMap((rollup) => rollup.subjects);
+  return [...new Map(subjects.map(([kind, id]) => [`${kind}/${id}`, { kind, id }])).values()];
+}
+
+async function runJoins(services: Services, { changed }: TickNews): Promise<void> {
+  for (const [host, subjects] of changed) {
+    for (const join of SYSTEMS.flatMap((system) => system.joins)) {
+      const watched = subjects.filter((subject) => join.watches.some((kind) => kind.name === subject.kind));
+      if (watched.length > 0) await runJoin(services, join, host, watched);
+    }
+  }
+}
+
+async function takeRollups(
+  services: Services,
+  tick: StoredTick,
+  rollups: readonly Rollup[],
+  steps: readonly TickStep[],
+) {
+  const { number, at } = tick.body;
+  const changed = new Map<string, SubjectRef[]>();
+  await inParallel(
+    [...new Set(rollups.map(({ host }) => host))],
+    async (host) => {
+      const own = rollups.filter((rollup) => rollup.host === host);
+      const ledger = new Ledger();
+      for (const { pages } of own) ledger.addPages(pages);
+      await addToSheets(services, number, host, ledger.toPages());
+      changed.set(host, changedSubjects(own));
+    },
+    4,
+  );
+  const { tickHistorySeconds } = services.settings;
+  const expires = tickHistorySeconds ? at + Math.ceil(tickHistorySeconds) : undefined;
+  await recordChanges(services, { tick: number, at, expires }, rollups);
+  for (const step of [runJoins, ...steps]) await step(services, { number, at, changed });
+}
+
+/** Null if a twin closed the tick first. */
+async function finishTick(
+  services: Services,
+  tick: StoredTick,
+  stored: readonly (StoredRollup | null)[],
+  steps: readonly TickStep[],
+): Promise<StoredTick | null> {
+  const untaken = stored.filter((rollup): rollup is StoredRollup & { body: Rollup } => Boolean(rollup?.body));
+  // Marking comes last, so one tombstone among them means that all the rest of the tick has been done.
+  if (untaken.length === stored.length) {
+    const rollups = untaken.map(({ body }) => body);
+    await takeRollups(services, tick, rollups, steps);
+  }
+  await inParallel(untaken, (rollup) => markTaken(services, rollup));
+  const closed = await closeTick(services, tick);
+  if (closed) {
+    services.count(METRICS.ticks);
+    services.log.info("Tick closed", { tick: tick.body.number, rollups: stored.length });
+  }
+  return closed;
+}
+
+/** Finishes the open tick, or else runs a new one. False if there was nothing to do. */
+export async function advance(services: Services, limits: TickLimits, steps: readonly TickStep[]): Promise<boolean> {
+  // The last tick first: a list made before it closed could name rollups that it has taken.
+  const last = await lastTick(services);
+  if (last?.body.rollups) {
+    await finishTick(services, last, await getRollups(services, last.body.rollups), steps);
+    return true;
+  }
+  const selected = await selectRollups(services, limits);
+  if (selected.size === 0) return false;
+  const tick = await openTick(services, last, Math.floor(services.now()), [...selected.keys()]);
+  if (tick) await finishTick(services, tick, [...selected.values()], steps);
+  return true;
+}

@@ -1,0 +1,112 @@
+import { kindNamed } from "../../systems/index.ts";
+import { inParallel } from "../../util/concurrency.ts";
+import type { Services } from "../services.ts";
+import { type Document, Documents, FORMAT_VERSION } from "../store/documents.ts";
+import { lastUploads } from "../store/hosts.ts";
+import { fitKey, numberKey, shortHash } from "../store/key-parts.ts";
+import { storedDataset } from "../store/stored-dataset.ts";
+import { type Key, tableOf } from "../store/table.ts";
+import { ALERT_METRICS, type Alert } from "./alert.ts";
+import type { ActiveRule } from "./config.ts";
+import { evaluate, HOSTS, NEW_WATCH, type Watch, type Watched, watchedKind } from "./evaluate.ts";
+import { storeAlert } from "./store.ts";
+
+const WAKES = "alert-wakes";
+const WAKES_PER_CALL = 500;
+const WIDTH = 8;
+
+interface StoredWatch {
+  watch: Watch;
+  /** Alerts that the memory already counts as raised, until each is known to have an item of its own. */
+  outbox: Alert[];
+}
+
+function watchesOf(services: Services): Documents<StoredWatch> {
+  return new Documents(tableOf(services, "reports"));
+}
+
+function watchKey({ host, kind, id }: Watched): Key {
+  return { pk: `alert-watch/${kind}/${host}`, sk: fitKey(id) };
+}
+
+async function emptyOutbox(services: Services, stored: Document<StoredWatch>): Promise<void> {
+  await inParallel(stored.body.outbox, (alert) => storeAlert(services, alert), WIDTH);
+  await watchesOf(services).write(stored.key, stored, { ...stored.body, outbox: [] });
+}
+
+/** Before the watch is written: a wake that nothing asked for does no harm, but one that is lost does. */
+async function putWakes(services: Services, watched: Watched, before: Watch, after: Watch): Promise<void> {
+  if (watched.kind === HOSTS) return;
+  const body = JSON.stringify(watched);
+  for (const [rule, at] of Object.entries(after.wakeAt)) {
+    if (at === before.wakeAt[rule]) continue;
+    const sk = `${numberKey(at)}/${shortHash(body)}`;
+    await tableOf(services, "reports").put({ pk: WAKES, sk, watched: body, format: FORMAT_VERSION });
+  }
+}
+
+/**
+ * New memory and the alerts that go with it are one conditional write, so no crash or race can raise an alert twice
+ * or lose it. The item is read after the watch: a worker with an older item then also has an older watch, and loses.
+ */
+async function review(
+  services: Services,
+  rules: readonly ActiveRule[],
+  watched: Watched,
+  readItem: () => Promise<unknown>,
+): Promise<void> {
+  const key = watchKey(watched);
+  for (;;) {
+    const stored = await watchesOf(services).get(key);
+    if (stored?.body.outbox.length) {
+      await emptyOutbox(services, stored);
+      continue;
+    }
+    const item = await readItem();
+    if (item === undefined) return;
+    const before = stored?.body.watch ?? NEW_WATCH;
+    // Thrown on, it would keep the tick open, and one odd subject would stop every report.
+    const onError = (rule: string, error: unknown) => {
+      services.count(ALERT_METRICS.failures);
+      services.log.error("An alert rule failed", { rule, ...watched, error });
+    };
+    const evaluation = { dataset: storedDataset(services), now: services.now(), rules, onError };
+    const { watch, alerts } = await evaluate(evaluation, watched, item, before);
+    if (JSON.stringify(watch) === JSON.stringify(before)) return;
+    await putWakes(services, watched, before, watch);
+    const written = await watchesOf(services).write(key, stored, { watch, outbox: alerts });
+    if (!written) continue;
+    if (alerts.length === 0) return;
+    services.count(ALERT_METRICS.raised, alerts.length);
+    for (const { id, kind, host, subject } of alerts) services.log.info("Alert raised", { id, kind, host, subject });
+    return emptyOutbox(services, written);
+  }
+}
+
+/** Runs the rules on subjects that have changed. It is safe to run again. */
+export async function reviewSubjects(
+  services: Services,
+  rules: readonly ActiveRule[],
+  subjects: readonly Watched[],
+): Promise<void> {
+  const kinds = new Set(rules.map(watchedKind));
+  const newest = async ({ host, kind, id }: Watched) =>
+    (await storedDataset(services).items(kindNamed(kind), host, id)).at(-1);
+  const wanted = subjects.filter(({ kind }) => kinds.has(kind));
+  await inParallel(wanted, (watched) => review(services, rules, watched, () => newest(watched)), WIDTH);
+}
+
+/** Runs the rules that go by the clock: on subjects whose time has come, and on each host. */
+export async function reviewDue(services: Services, rules: readonly ActiveRule[]): Promise<void> {
+  const table = tableOf(services, "reports");
+  const between: [string, string] = ["0", `${numberKey(Math.floor(services.now()))}~`];
+  const { items } = await table.query({ partition: WAKES, between, limit: WAKES_PER_CALL });
+  const woken = items.map((item): Watched => JSON.parse(String(item.watched)));
+  await reviewSubjects(services, rules, woken);
+  await inParallel(items, (item) => table.delete(item), WIDTH);
+
+  if (!rules.some((active) => watchedKind(active) === HOSTS)) return;
+  const reviewHost = ([host, lastUpload]: [string, number]) =>
+    review(services, rules, { host, kind: HOSTS, id: host }, async () => lastUpload);
+  await inParallel([...(await lastUploads(services))], reviewHost, WIDTH);
+}

@@ -1,0 +1,27 @@
+import type { ReportHooks } from "../aggregate/hooks.ts";
+import type { Services } from "../services.ts";
+import { type AlertConfig, activeRules } from "./config.ts";
+import { deliverAlerts } from "./deliver.ts";
+import { reviewDue, reviewSubjects } from "./raise.ts";
+
+export interface Alerting {
+  config: AlertConfig;
+  /** Asked for each message, so that an address can be changed while the service runs. Throws a SendError. */
+  webhookAddress(channel: string): Promise<string>;
+}
+
+/** Alerts are raised within each tick, and sent after the ticks, so that one call's alerts share their messages. */
+export function alertHooks(alerting: Alerting): ReportHooks {
+  const rules = activeRules(alerting.config);
+  const raiseDueAlerts = (services: Services) => reviewDue(services, rules);
+  const sendAlerts = (services: Services) => deliverAlerts(services, alerting);
+  return {
+    steps: [
+      (services, { changed }) => {
+        const subjects = [...changed].flatMap(([host, refs]) => refs.map(({ kind, id }) => ({ host, kind, id })));
+        return reviewSubjects(services, rules, subjects);
+      },
+    ],
+    chores: [raiseDueAlerts, sendAlerts],
+  };
+}

@@ -1,0 +1,133 @@
+import type { Page, RowRange } from "../../core/dataset.ts";
+import type { FileRecord } from "../../core/file-record.ts";
+import type { SubjectRef } from "../../core/format.ts";
+import type { Problems } from "../../parse/read-status.ts";
+import type { Position } from "../../parse/scan.ts";
+import { type Attributes, type Document, Documents } from "./documents.ts";
+import { shortHash } from "./key-parts.ts";
+import type { LogFile } from "./log-key.ts";
+import { pack, unpack } from "./pack.ts";
+import { type Database, type Key, tableOf } from "./table.ts";
+
+/** What one batch says of one subject. */
+export interface Piece extends SubjectRef {
+  facts: unknown[];
+  /** Replaces the source's tail. */
+  tail: unknown[];
+}
+
+/** The source that a batch adds to. */
+export interface BatchSource {
+  path: string;
+  version: number;
+  rereads: number;
+  /** It is a second reading: it takes the place of this path's versions from this one on. */
+  replacesFrom?: number;
+  /** It is part of a rebuild: it takes the place of whatever was read before that began. */
+  rebuilds?: true;
+}
+
+export interface Batch {
+  host: string;
+  site: string | null;
+  source: BatchSource;
+  committed: number;
+  pieces: Piece[];
+}
+
+/** How far a file has been read. */
+export interface FileProgress {
+  source: BatchSource;
+  etag: string;
+  uploaded: number;
+  /** `settling` has a last record that waits to see if it is whole. */
+  stage: "reading" | "settling" | "done";
+  /** Gzip or UTF-16: offsets are not the object's. */
+  packed: boolean;
+  position: Position;
+  /** The bytes last seen, to tell an append from a rewrite. */
+  anchor: { from: number; to: number; hash: string };
+  /** Those before `position`. */
+  problems: Problems;
+  /** The subjects that hold a tail from this source. */
+  tails: SubjectRef[];
+  record: FileRecord;
+}
+
+/** A cursor's version is its sequence number. With its key, the version that stored a batch names that batch. */
+export interface Cursor {
+  /** Null for the cursor of a join. */
+  file: FileProgress | null;
+  /** Stored in the same write that moves the cursor, and cleared once it has reached its subjects and its rollup. */
+  batch: Batch | null;
+}
+
+export type StoredCursor = Document<Cursor>;
+
+const UNFINISHED = "unfinished";
+
+export function fileCursorKey({ host, path }: LogFile): Key {
+  return { pk: `file/${host}`, sk: path };
+}
+
+export function joinCursorKey(host: string, join: string): Key {
+  return { pk: `join/${host}`, sk: join };
+}
+
+export function cursorId({ pk, sk }: Key): string {
+  return shortHash(`${pk}/${sk}`);
+}
+
+/** Equal for an object in a listing and its cursor when there is nothing to do. */
+export function objectStamp(etag: string, uploaded: number, rereads: number): string {
+  return `${etag} ${uploaded} ${rereads}`;
+}
+
+function attributesOf(key: Key, { file, batch }: Cursor): Attributes {
+  if (!file) return {};
+  const listed = pack(file.record);
+  if (batch || file.stage !== "done") return { listed, listPk: UNFINISHED, listSk: cursorId(key) };
+  return { listed, stamp: objectStamp(file.etag, file.uploaded, file.source.rereads) };
+}
+
+function documentsOf(database: Database): Documents<Cursor> {
+  return new Documents(tableOf(database, "jobs"));
+}
+
+export function getCursor(database: Database, key: Key): Promise<StoredCursor | null> {
+  return documentsOf(database).get(key);
+}
+
+/** Null if the cursor is no longer `previous`: another worker has moved it. */
+export function writeCursor(database: Database, key: Key, previous: StoredCursor | null, cursor: Cursor) {
+  return documentsOf(database).write(key, previous, cursor, attributesOf(key, cursor));
+}
+
+/** Each file's stamp, or null if it is unread or unfinished. */
+export async function stampsOf(database: Database, files: readonly LogFile[]): Promise<(string | null)[]> {
+  const items = await tableOf(database, "jobs").getMany(files.map(fileCursorKey), ["stamp"]);
+  return items.map((item) => (typeof item?.stamp === "string" ? item.stamp : null));
+}
+
+/** From the index, which may lag. */
+export async function* unfinishedFiles(database: Database): AsyncGenerator<LogFile[]> {
+  for await (const items of tableOf(database, "jobs").pages({ indexed: true, partition: UNFINISHED, attributes: [] })) {
+    yield items.map(({ pk, sk }) => ({ host: pk.slice("file/".length), path: sk }));
+  }
+}
+
+export async function listFileRecords(
+  database: Database,
+  host: string,
+  { prefix, after, descending, limit }: Omit<RowRange, "state">,
+): Promise<Page<FileRecord>> {
+  const { items, last } = await tableOf(database, "jobs").query({
+    partition: fileCursorKey({ host, path: "" }).pk,
+    prefix,
+    after: after ? fileCursorKey({ host, path: after }) : undefined,
+    descending,
+    limit,
+    attributes: ["listed"],
+  });
+  return { entries: items.map((item) => unpack<FileRecord>(item.listed as Uint8Array)), next: last?.sk ?? null };
+}

@@ -1,0 +1,45 @@
+import { BLANK_ROW, LISTED_FIELDS } from "../../core/job-type.ts";
+import { pack, unpack } from "./pack.ts";
+import type { Value } from "./table.ts";
+
+/** What lists show of one subject. */
+export interface ListEntry {
+  id: string;
+  rows: unknown[];
+  states: (string | null)[];
+}
+
+const IS_JOB_FIELD = new Set(LISTED_FIELDS);
+
+type Row = Record<string, unknown>;
+/** Bit n of `present` says that field n is not null, and so is among the values. */
+type ShortRow = [present: number, others: Row, ...values: unknown[]];
+
+function shortened(row: Row): ShortRow {
+  const short: ShortRow = [0, {}];
+  for (const [place, field] of LISTED_FIELDS.entries()) {
+    if (row[field] === null) continue;
+    short[0] |= 1 << place;
+    short.push(row[field]);
+  }
+  for (const field in row) if (!IS_JOB_FIELD.has(field)) short[1][field] = row[field];
+  return short;
+}
+
+function restored(short: ShortRow): Row {
+  const row: Row = { ...BLANK_ROW };
+  let next = 2;
+  for (const [place, field] of LISTED_FIELDS.entries()) if (short[0] & (1 << place)) row[field] = short[next++];
+  return Object.assign(row, short[1]);
+}
+
+/** Jobs are written and listed by the million, so they are spared deflate. Without their names they are as small. */
+export function encodeEntry(entry: ListEntry, areJobs: boolean): string | Buffer {
+  return areJobs ? JSON.stringify([entry.id, entry.states, ...(entry.rows as Row[]).map(shortened)]) : pack(entry);
+}
+
+export function decodeEntry(stored: Value): ListEntry {
+  if (typeof stored !== "string") return unpack(stored as Uint8Array);
+  const [id, states, ...rows] = JSON.parse(stored) as [string, ListEntry["states"], ...ShortRow[]];
+  return { id, states, rows: rows.map(restored) };
+}

@@ -1,0 +1,40 @@
+import { SendMessageBatchCommand } from "@aws-sdk/client-sqs";
+import { groupsOf, inParallel } from "../../util/concurrency.ts";
+import type { Services } from "../services.ts";
+import { decodeKey } from "./bucket.ts";
+
+type Queue = Pick<Services, "sqs"> & { settings: Pick<Services["settings"], "queueUrl"> };
+
+const MESSAGES_PER_REQUEST = 10;
+const MAX_DELAY_SECONDS = 900;
+
+interface UploadMessage {
+  Event?: string;
+  Records?: { s3?: { object?: { key?: unknown } } }[];
+}
+
+/** The object keys in an S3 event. Throws for anything that is not one. */
+export function keysOfMessage(body: string): string[] {
+  const message = JSON.parse(body) as UploadMessage | null;
+  if (message?.Event === "s3:TestEvent") return [];
+  if (!Array.isArray(message?.Records)) throw new Error("The message is not an S3 event: it has no Records");
+  return message.Records.map((record) => {
+    const key = record?.s3?.object?.key;
+    if (typeof key !== "string") throw new Error("The message is not an S3 event: a record names no object key");
+    return decodeKey(key);
+  });
+}
+
+/** Asks ingest to look at these keys, in messages shaped like S3's own. */
+export async function enqueueKeys({ sqs, settings }: Queue, keys: readonly string[], delaySeconds = 0): Promise<void> {
+  const send = async (group: string[]) => {
+    const Entries = group.map((key, at) => ({
+      Id: String(at),
+      MessageBody: JSON.stringify({ Records: [{ s3: { object: { key: encodeURIComponent(key) } } }] }),
+      DelaySeconds: Math.min(MAX_DELAY_SECONDS, Math.ceil(delaySeconds)),
+    }));
+    const { Failed = [] } = await sqs.send(new SendMessageBatchCommand({ QueueUrl: settings.queueUrl, Entries }));
+    if (Failed.length > 0) throw new Error(`The queue refused ${Failed.length} messages: ${Failed[0]?.Message}`);
+  };
+  await inParallel(groupsOf(keys, MESSAGES_PER_REQUEST), send, 4);
+}
