@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { MAX_LIMIT } from "../../lib/core/paging.ts";
 import type { TickDetail, TickSummary } from "../../lib/service/aggregate/changes.ts";
-import { KINDS, SYSTEMS } from "../../lib/systems/index.ts";
+import { ENTITY_TYPES, SYSTEMS } from "../../lib/systems/index.ts";
 import { servicePages } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import {
@@ -58,7 +58,7 @@ async function changes(number: string | undefined, options: Options): Promise<vo
 }
 
 export function define(command: Command): void {
-  const states = new Set(KINDS.flatMap((kind) => (kind.family ? kind.states : [])));
+  const states = new Set(ENTITY_TYPES.flatMap((kind) => (kind.family ? kind.states : [])));
   const systems = SYSTEMS.map(({ name }) => name);
   withServiceOptions(command)
     .description(

@@ -35,7 +35,7 @@ export type Tick = Omit<TickDetail, "next">;
 function movesOf({ tick, states }: Tick) {
   return Object.entries(states).flatMap(([state, movers]) =>
     (["entered", "exited"] as const).flatMap((change) =>
-      movers[change].map((mover) => ({ tick, state, change, ...mover })),
+      movers[change].map((transition) => ({ tick, state, change, ...transition })),
     ),
   );
 }

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Notice } from "../service/alerts/alert.ts";
 import type { Json } from "../util/json.ts";
 import type { Dataset } from "./dataset.ts";
-import type { Kind } from "./entity.ts";
+import type { EntityType } from "./entity.ts";
 
 interface Situation<Options, Memory> {
   host: string;
@@ -39,9 +39,9 @@ type OptionsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 type Eventually<T> = T | Promise<T>;
 
 /** Runs when a subject of its kind has changed, on the subject's newest item. */
-export interface SubjectRule<Shape extends z.ZodRawShape = z.ZodRawShape, Memory extends Json = Json, Item = unknown>
+export interface EntityRule<Shape extends z.ZodRawShape = z.ZodRawShape, Memory extends Json = Json, Item = unknown>
   extends RuleBase<Shape> {
-  watches: Kind<unknown, Item, unknown>;
+  watches: EntityType<unknown, Item, unknown>;
   check(item: Item, situation: Situation<OptionsOf<Shape>, Memory>): Eventually<Outcome<Memory>>;
 }
 
@@ -52,4 +52,4 @@ export interface HostRule<Shape extends z.ZodRawShape = z.ZodRawShape, Memory ex
   check(lastUpload: number, situation: Situation<OptionsOf<Shape>, Memory>): Eventually<Outcome<Memory>>;
 }
 
-export type Rule = SubjectRule | HostRule;
+export type Rule = EntityRule | HostRule;

@@ -1,6 +1,6 @@
-import type { Kind } from "./entity.ts";
+import type { EntityType } from "./entity.ts";
 import type { FileRecord } from "./file-record.ts";
-import type { Book, Sheet } from "./totals.ts";
+import type { Aggregate, Totals } from "./totals.ts";
 
 export interface Page<T> {
   entries: T[];
@@ -38,13 +38,18 @@ export interface Dataset {
   /** Sorted. */
   hosts(): Promise<string[]>;
   /** The items of one subject, resolved from its facts; none if it is unknown. */
-  items<Fact, Item, Row>(kind: Kind<Fact, Item, Row>, host: string, id: string): Promise<Item[]>;
+  items<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, host: string, id: string): Promise<Item[]>;
   /** In the order of `sortKey`. */
-  rows<Fact, Item, Row>(kind: Kind<Fact, Item, Row>, host: string, range: RowRange): Promise<Page<Listed<Row>>>;
+  rows<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, host: string, range: RowRange): Promise<Page<Listed<Row>>>;
   /** A book summed over the hosts and the window. Do not change the result: it may be shared. */
-  sheet(book: Book, hosts: readonly string[], window?: Window): Promise<Sheet>;
+  sheet(aggregate: Aggregate, hosts: readonly string[], window?: Window): Promise<Totals>;
   /** One sheet for each hour or day that has rows, oldest first. The window's ends are multiples of that period. */
-  series(book: Book, hosts: readonly string[], period: "hour" | "day", window: Window): Promise<[number, Sheet][]>;
+  series(
+    aggregate: Aggregate,
+    hosts: readonly string[],
+    period: "hour" | "day",
+    window: Window,
+  ): Promise<[number, Totals][]>;
   /** In path order. */
   files(host: string, range: Omit<RowRange, "state">): Promise<Page<FileRecord>>;
 }

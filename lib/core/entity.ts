@@ -1,4 +1,4 @@
-import type { Book, Post } from "./totals.ts";
+import type { AddToTotals, Aggregate } from "./totals.ts";
 
 export interface Host {
   name: string;
@@ -44,7 +44,7 @@ export interface FactStore<Fact> {
  * items. The service stores the facts as JSON and calls `resolve` again whenever they grow, so it must be pure,
  * must not change its input, and must give the same answer for a source and for that source plus a copy of it.
  */
-export interface Kind<Fact = unknown, Item = unknown, Row = unknown> {
+export interface EntityType<Fact = unknown, Item = unknown, Row = unknown> {
   /** Part of the stored format. Holds no `/`. */
   name: string;
   system: string;
@@ -58,16 +58,16 @@ export interface Kind<Fact = unknown, Item = unknown, Row = unknown> {
    */
   listing: "by-state" | "by-id";
   /** Every book that `post` writes to. */
-  books: readonly Book[];
+  aggregates: readonly Aggregate[];
   /** The subject that holds an item's facts, where an id has several spellings. By default the id itself. */
-  subjectOf?(id: string): string;
+  entityIdOf?(id: string): string;
   /** Sources are sorted by path, then version, and none is empty. A reused id gives several items, oldest first. */
   resolve(id: string, sources: readonly Source<Fact>[], host: Host): Item[];
   status(item: Item): Status;
   /** What lists show. Keep it small: it is stored beside the facts, and for `by-state` in the index too. */
   row(item: Item): Row;
   /** Offline, `wants` is false for books that the query at hand does not read. */
-  post(item: Item, post: Post, wants: (book: Book) => boolean): void;
+  post(item: Item, post: AddToTotals, wants: (aggregate: Aggregate) => boolean): void;
   /** Drops facts that can no longer change `resolve`, so that repeated snapshots do not grow a subject for ever. */
   compact?(sources: readonly Source<Fact>[]): Source<Fact>[];
   /** A leaner store than the default, which keeps every fact as an object. */
@@ -88,6 +88,6 @@ export function naturalKey(id: string): string {
 }
 
 /** Numbers in job ids sort by value. Other ids stay as they are, so that they can be listed by prefix. */
-export function sortKey(kind: Pick<Kind, "listing">, id: string): string {
+export function sortKey(kind: Pick<EntityType, "listing">, id: string): string {
   return kind.listing === "by-state" ? naturalKey(id) : id;
 }

@@ -1,7 +1,7 @@
 import type { Json } from "../util/json.ts";
 import type { Zone } from "../util/zone.ts";
 import type { Dataset } from "./dataset.ts";
-import type { Host, Kind } from "./entity.ts";
+import type { EntityType, Host } from "./entity.ts";
 import type { Problem } from "./file-record.ts";
 
 /** A file's format is told from this much of its start. */
@@ -18,7 +18,7 @@ export interface FileContext {
 
 export interface Sink {
   /** `fact` must survive JSON unchanged, and must not be changed afterwards. */
-  fact<Fact>(kind: Kind<Fact, unknown, unknown>, id: string, fact: Fact): void;
+  fact<Fact>(kind: EntityType<Fact, unknown, unknown>, id: string, fact: Fact): void;
   problem(problem: Problem): void;
   /** Set where one reader reads the whole file, so that it may leave out any of the facts that `compact` drops. */
   takesCompacted?: boolean;
@@ -64,13 +64,13 @@ export interface Format {
   open(file: FileContext, sink: Sink, saved: Json): Reader;
 }
 
-export interface SubjectRef {
+export interface EntityRef {
   kind: string;
   id: string;
 }
 
 /** Replaces whatever the same join said of this subject before. No facts take that back. */
-export interface DerivedFacts extends SubjectRef {
+export interface DerivedFacts extends EntityRef {
   facts: unknown[];
 }
 
@@ -83,8 +83,8 @@ export interface DerivedFacts extends SubjectRef {
 export interface Join {
   /** Its facts reach `resolve` as a source with the path `joinPath(name)`. */
   name: string;
-  watches: readonly Kind[];
-  derive(changed: readonly SubjectRef[], dataset: Dataset, host: Host): Promise<DerivedFacts[]>;
+  watches: readonly EntityType[];
+  derive(changed: readonly EntityRef[], dataset: Dataset, host: Host): Promise<DerivedFacts[]>;
 }
 
 /** No file has such a path, since it has an empty part. */
@@ -97,7 +97,7 @@ export interface Reading {
   host: string;
   dataset: Dataset;
   /** Every item of a kind, in no set order of ids. */
-  items<Fact, Item>(kind: Kind<Fact, Item, unknown>): Iterable<Item>;
+  items<Fact, Item>(kind: EntityType<Fact, Item, unknown>): Iterable<Item>;
   /** The `recordCounts` of the files of one format, added up. */
   recordCounts(format: Format): Record<string, number>;
 }
@@ -106,7 +106,7 @@ export interface Reading {
 export interface System {
   name: string;
   formats: readonly Format[];
-  kinds: readonly Kind[];
+  kinds: readonly EntityType[];
   joins: readonly Join[];
   /** This system's part of `jobtrail parse`. */
   describe(reading: Reading): Promise<unknown>;

@@ -1,13 +1,13 @@
 import { bucketName } from "./histogram.ts";
 import { type Job, type Run, UNNAMED_SITE } from "./job.ts";
-import type { Book, Post, Sums } from "./totals.ts";
+import type { AddToTotals, Aggregate, Sums } from "./totals.ts";
 
 /** Rows: system, site. Samples are the jobs of evicted runs. */
-export const SITES_BOOK: Book = { name: "sites", periods: ["hour", "day", "all"], shards: 1 };
+export const RUNS_BY_SITE: Aggregate = { name: "sites", periods: ["hour", "day", "all"], shards: 1 };
 /** Rows: system, site, machine. Samples are the jobs of failed runs. */
-export const MACHINES_BOOK: Book = { name: "machines", periods: ["hour", "day", "all"], shards: 16 };
+export const RUNS_BY_MACHINE: Aggregate = { name: "machines", periods: ["hour", "day", "all"], shards: 16 };
 /** Rows: system, site, queue (or empty). Sums: the histograms of `TIMES`, and their totals. */
-export const TIMES_BOOK: Book = { name: "times", periods: ["hour", "day", "all"], shards: 4 };
+export const JOB_TIMES: Aggregate = { name: "times", periods: ["hour", "day", "all"], shards: 4 };
 
 export const TIMES = {
   wait: { prefix: "w", total: "waited" },
@@ -34,18 +34,18 @@ function outcomeSums({ outcome, seconds }: Run): Sums | null {
 }
 
 /** Books each ended run at its end, to its site and to its machine. */
-export function postRuns(job: Job, post: Post): void {
+export function addRuns(job: Job, post: AddToTotals): void {
   for (const run of job.runs) {
     const sums = outcomeSums(run);
     if (sums === null || run.end === null) continue;
     const site = run.site ?? UNNAMED_SITE;
     if (run.machine !== null) {
-      post(MACHINES_BOOK, run.end, [job.system, site, run.machine], sums, sums.badRuns ? job.id : undefined);
+      post(RUNS_BY_MACHINE, run.end, [job.system, site, run.machine], sums, sums.badRuns ? job.id : undefined);
     }
     const siteRow = [job.system, site];
-    post(SITES_BOOK, run.end, siteRow, sums, sums.evictedRuns ? job.id : undefined);
+    post(RUNS_BY_SITE, run.end, siteRow, sums, sums.evictedRuns ? job.id : undefined);
     if (run.imageSizeKb !== null)
-      post(SITES_BOOK, run.end, siteRow, { sizedRuns: 1, imageKb: Math.round(run.imageSizeKb) });
+      post(RUNS_BY_SITE, run.end, siteRow, { sizedRuns: 1, imageKb: Math.round(run.imageSizeKb) });
   }
 }
 
@@ -55,13 +55,13 @@ export function hasKnownLength(job: Job, run: Run): boolean {
 }
 
 /** Books each wait when its run starts, and the length of a job's last run when the job exits. */
-export function postTimes(job: Job, post: Post): void {
+export function addTimes(job: Job, post: AddToTotals): void {
   for (const run of job.runs) {
     const row = [job.system, run.site ?? UNNAMED_SITE, job.queue ?? ""];
-    const book = (time: number, { prefix, total }: (typeof TIMES)[keyof typeof TIMES], seconds: number) =>
-      post(TIMES_BOOK, time, row, { [bucketName(prefix, seconds)]: 1, [total]: seconds });
-    if (run.start !== null && run.waitedSeconds !== null) book(run.start, TIMES.wait, run.waitedSeconds);
+    const aggregate = (time: number, { prefix, total }: (typeof TIMES)[keyof typeof TIMES], seconds: number) =>
+      post(JOB_TIMES, time, row, { [bucketName(prefix, seconds)]: 1, [total]: seconds });
+    if (run.start !== null && run.waitedSeconds !== null) aggregate(run.start, TIMES.wait, run.waitedSeconds);
     const exited = run.outcome === "succeeded" || run.outcome === "failed";
-    if (exited && run.end !== null && hasKnownLength(job, run)) book(run.end, TIMES.run, run.seconds);
+    if (exited && run.end !== null && hasKnownLength(job, run)) aggregate(run.end, TIMES.run, run.seconds);
   }
 }

@@ -1,9 +1,9 @@
-import type { Kind } from "./entity.ts";
-import { DIAGNOSIS_BOOKS, postEvidence } from "./evidence/aggregates.ts";
+import type { EntityType } from "./entity.ts";
+import { addEvidence, EVIDENCE_AGGREGATES } from "./evidence/aggregates.ts";
 import { isFinal, JOB_STATES, type Job, type JobRow, type JobSystem, jobRow } from "./job.ts";
-import { MACHINES_BOOK, postRuns, postTimes, SITES_BOOK, TIMES_BOOK } from "./job-aggregates.ts";
+import { addRuns, addTimes, JOB_TIMES, RUNS_BY_MACHINE, RUNS_BY_SITE } from "./job-aggregates.ts";
 
-export const JOBS_FAMILY = "jobs";
+export const JOBS_FEED = "jobs";
 
 /** A listed job carries its files so that lists can be filtered by path. */
 export type ListedJob = JobRow & Pick<Job, "files">;
@@ -17,27 +17,27 @@ export const LISTED_FIELDS = (
 
 export const BLANK_ROW = Object.fromEntries(LISTED_FIELDS.map((field) => [field, null]));
 
-export type JobKind<Fact = unknown> = Kind<Fact, Job, ListedJob> & { system: JobSystem };
+export type JobType<Fact = unknown> = EntityType<Fact, Job, ListedJob> & { system: JobSystem };
 
-type JobKindParts<Fact> = Pick<JobKind<Fact>, "system" | "resolve" | "compact" | "createStore"> &
-  Partial<Pick<JobKind<Fact>, "books" | "post">>;
+type JobTypeParts<Fact> = Pick<JobType<Fact>, "system" | "resolve" | "compact" | "createStore"> &
+  Partial<Pick<JobType<Fact>, "aggregates" | "post">>;
 
 /** The kind of a batch system's jobs, which share the six states, the diffs and the site report. */
-export function jobKind<Fact>({ books = [], post: postOwn, ...parts }: JobKindParts<Fact>): JobKind<Fact> {
+export function defineJobType<Fact>({ aggregates = [], post: addOwn, ...parts }: JobTypeParts<Fact>): JobType<Fact> {
   return {
     ...parts,
     name: parts.system,
     states: JOB_STATES,
-    family: JOBS_FAMILY,
+    family: JOBS_FEED,
     listing: "by-state",
-    books: [SITES_BOOK, MACHINES_BOOK, TIMES_BOOK, ...DIAGNOSIS_BOOKS, ...books],
+    aggregates: [RUNS_BY_SITE, RUNS_BY_MACHINE, JOB_TIMES, ...EVIDENCE_AGGREGATES, ...aggregates],
     status: ({ id, state, since, files }) => ({ id, state, since, activeFiles: isFinal(state) ? [] : files }),
     row: (job) => ({ ...BLANK_ROW, ...jobRow(job), files: job.files }),
     post(job, post, wants) {
-      if (wants(SITES_BOOK) || wants(MACHINES_BOOK)) postRuns(job, post);
-      if (wants(TIMES_BOOK)) postTimes(job, post);
-      postEvidence(job, post, wants);
-      postOwn?.(job, post, wants);
+      if (wants(RUNS_BY_SITE) || wants(RUNS_BY_MACHINE)) addRuns(job, post);
+      if (wants(JOB_TIMES)) addTimes(job, post);
+      addEvidence(job, post, wants);
+      addOwn?.(job, post, wants);
     },
   };
 }

@@ -1,4 +1,4 @@
-import { addSums, newestSamples, type Sample, type Sheet, type Sums, splitRowKey } from "./totals.ts";
+import { addSums, newestSamples, type Sample, type Sums, splitRowKey, type Totals } from "./totals.ts";
 
 /** A row of one host's book. */
 export interface HostRow {
@@ -10,7 +10,7 @@ export interface HostRow {
 }
 
 /** One system's rows in key order, so that nothing computed from them depends on the order they were stored in. */
-export function rowsOf(sheet: Sheet, host: string, system: string): HostRow[] {
+export function rowsOf(sheet: Totals, host: string, system: string): HostRow[] {
   return [...sheet.cells.keys()].sort().flatMap((key) => {
     const [rowSystem, ...columns] = splitRowKey(key);
     return rowSystem === system ? [{ host, columns, ...sheet.cell(key) }] : [];

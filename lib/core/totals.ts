@@ -2,7 +2,7 @@ export type Period = "hour" | "day" | "all";
 export const PERIOD_SECONDS = { hour: 3600, day: 86_400 } as const;
 
 /** A table of sums that items add to. Every report is read from books, never from the items. */
-export interface Book {
+export interface Aggregate {
   name: string;
   /** The spans of time that it is summed over, finest first. */
   periods: readonly Period[];
@@ -22,7 +22,13 @@ export interface Cell {
 }
 
 /** Adds `sums` to one row of a book at `time`, which books that keep only "all" use just to rank the sample. */
-export type Post = (book: Book, time: number, row: readonly string[], sums: Sums, sampleId?: string) => void;
+export type AddToTotals = (
+  aggregate: Aggregate,
+  time: number,
+  row: readonly string[],
+  sums: Sums,
+  sampleId?: string,
+) => void;
 
 export const SAMPLES_KEPT = 3;
 
@@ -69,7 +75,7 @@ function netSamples(samples: readonly Sample[]): Sample[] {
   return [...net.values()].filter((sample) => sample[2] !== 0);
 }
 
-export type SheetRow = [key: string, sums: Sums, samples: Sample[]];
+export type TotalsRow = [key: string, sums: Sums, samples: Sample[]];
 
 interface RowNode {
   cell: Cell | undefined;
@@ -77,12 +83,12 @@ interface RowNode {
 }
 
 /** The rows of one book over one span of time. */
-export class Sheet {
+export class Totals {
   readonly cells = new Map<string, Cell>();
 
   private readonly byParts: RowNode = { cell: undefined, below: undefined };
 
-  constructor(rows: readonly SheetRow[] = []) {
+  constructor(rows: readonly TotalsRow[] = []) {
     this.addRows(rows);
   }
 
@@ -111,7 +117,7 @@ export class Sheet {
     return node.cell;
   }
 
-  addRows(rows: readonly SheetRow[], sign = 1): void {
+  addRows(rows: readonly TotalsRow[], sign = 1): void {
     for (const [key, sums, samples] of rows) {
       const cell = this.cell(key);
       addSums(cell.sums, sums, sign);
@@ -120,8 +126,8 @@ export class Sheet {
   }
 
   /** The rows without whatever has cancelled out. */
-  toRows(): SheetRow[] {
-    const rows: SheetRow[] = [];
+  toRows(): TotalsRow[] {
+    const rows: TotalsRow[] = [];
     for (const [key, cell] of this.cells) {
       const [sums, samples] = [netSums(cell.sums), netSamples(cell.samples)];
       if (sums || samples.length > 0) rows.push([key, sums ?? {}, samples]);
@@ -143,43 +149,43 @@ export function periodStart(period: Period, time: number): number {
 }
 
 /** One book's rows for one span of its finest period. */
-export type LedgerPage = [book: string, start: number, rows: SheetRow[]];
+export type DeltaPage = [aggregate: string, start: number, rows: TotalsRow[]];
 
 /** Postings to any books, summed by each book's finest period. */
-export class Ledger {
-  private readonly books = new Map<string, Map<number, Sheet>>();
+export class TotalsDelta {
+  private readonly aggregates = new Map<string, Map<number, Totals>>();
 
-  readonly post: Post = (book, time, row, sums, sampleId) => {
-    const cell = this.sheet(book.name, periodStart(book.periods[0] ?? "all", time)).cell(rowKey(row));
+  readonly post: AddToTotals = (aggregate, time, row, sums, sampleId) => {
+    const cell = this.sheet(aggregate.name, periodStart(aggregate.periods[0] ?? "all", time)).cell(rowKey(row));
     addSums(cell.sums, sums);
     if (sampleId !== undefined) cell.samples.push([time, sampleId, 1]);
   };
 
-  addPages(pages: readonly LedgerPage[], sign = 1): this {
-    for (const [book, start, rows] of pages) this.sheet(book, start).addRows(rows, sign);
+  addPages(pages: readonly DeltaPage[], sign = 1): this {
+    for (const [aggregate, start, rows] of pages) this.sheet(aggregate, start).addRows(rows, sign);
     return this;
   }
 
-  toPages(): LedgerPage[] {
-    const pages: LedgerPage[] = [];
-    for (const [book, sheets] of this.books) {
+  toPages(): DeltaPage[] {
+    const pages: DeltaPage[] = [];
+    for (const [aggregate, sheets] of this.aggregates) {
       for (const [start, sheet] of sheets) {
         const rows = sheet.toRows();
-        if (rows.length > 0) pages.push([book, start, rows]);
+        if (rows.length > 0) pages.push([aggregate, start, rows]);
       }
     }
     return pages;
   }
 
-  private sheet(book: string, start: number): Sheet {
-    let sheets = this.books.get(book);
+  private sheet(aggregate: string, start: number): Totals {
+    let sheets = this.aggregates.get(aggregate);
     if (!sheets) {
       sheets = new Map();
-      this.books.set(book, sheets);
+      this.aggregates.set(aggregate, sheets);
     }
     let sheet = sheets.get(start);
     if (!sheet) {
-      sheet = new Sheet();
+      sheet = new Totals();
       sheets.set(start, sheet);
     }
     return sheet;

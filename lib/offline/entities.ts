@@ -1,4 +1,4 @@
-import { compareSources, type FactStore, type Host, type Kind, type Source } from "../core/entity.ts";
+import { compareSources, type EntityType, type FactStore, type Host, type Source } from "../core/entity.ts";
 
 function plainStore<Fact>(): FactStore<Fact> {
   const subjects = new Map<string, [number, Fact[]][]>();
@@ -16,14 +16,14 @@ function plainStore<Fact>(): FactStore<Fact> {
 }
 
 /** The facts of one kind, held in memory. */
-export class Subjects<Fact = unknown, Item = unknown> {
+export class Entities<Fact = unknown, Item = unknown> {
   /** Rises with every change of a derived fact, so that what was computed before it can be told. */
   revision = 0;
   readonly store: FactStore<Fact>;
   private readonly derived = new Map<string, Source<Fact>[]>();
 
   constructor(
-    private readonly kind: Kind<Fact, Item, unknown>,
+    private readonly kind: EntityType<Fact, Item, unknown>,
     private readonly host: Host,
     private readonly sourceNames: readonly Omit<Source<Fact>, "facts">[],
   ) {

@@ -1,6 +1,6 @@
 import type { Host } from "../core/entity.ts";
-import { joinPath, type SubjectRef } from "../core/format.ts";
-import { kindNamed, SYSTEMS } from "../systems/index.ts";
+import { type EntityRef, joinPath } from "../core/format.ts";
+import { entityTypeNamed, SYSTEMS } from "../systems/index.ts";
 import type { MemoryDataset } from "./memory-dataset.ts";
 
 const MAX_ROUNDS = 100;
@@ -9,17 +9,17 @@ const MAX_ROUNDS = 100;
 export async function runJoins(dataset: MemoryDataset, host: Host): Promise<void> {
   const joins = SYSTEMS.flatMap((system) => system.joins);
   const watched = new Set(joins.flatMap((join) => join.watches));
-  let changed: SubjectRef[] = [...watched].flatMap((kind) =>
+  let changed: EntityRef[] = [...watched].flatMap((kind) =>
     Array.from(dataset.subjects(kind).ids(), (id) => ({ kind: kind.name, id })),
   );
   for (let round = 0; changed.length > 0; round++) {
     if (round === MAX_ROUNDS) throw new Error(`Joins still change ${changed[0]?.kind} after ${MAX_ROUNDS} rounds`);
-    const changedNow = new Map<string, SubjectRef>();
+    const changedNow = new Map<string, EntityRef>();
     for (const join of joins) {
-      const own = changed.filter((subject) => join.watches.some((kind) => kind.name === subject.kind));
+      const own = changed.filter((entity) => join.watches.some((kind) => kind.name === entity.kind));
       if (own.length === 0) continue;
       for (const { kind, id, facts } of await join.derive(own, dataset, host)) {
-        const differs = dataset.subjects(kindNamed(kind)).derive(id, joinPath(join.name), facts);
+        const differs = dataset.subjects(entityTypeNamed(kind)).derive(id, joinPath(join.name), facts);
         if (differs) changedNow.set(`${kind}/${id}`, { kind, id });
       }
     }

@@ -1,16 +1,16 @@
 import type { Dataset, Listed, Page, RowRange, Window } from "../core/dataset.ts";
-import { compareText, type Host, type Kind, type Source, sortKey } from "../core/entity.ts";
+import { compareText, type EntityType, type Host, type Source, sortKey } from "../core/entity.ts";
 import type { FileRecord } from "../core/file-record.ts";
-import { ACTIVE_FILES_BOOK, COUNTS_BOOK, postItem } from "../core/item-aggregates.ts";
-import { addSums, type Book, type Period, type Post, periodStart, Sheet } from "../core/totals.ts";
-import { KINDS } from "../systems/index.ts";
-import { Subjects } from "./entities.ts";
+import { ACTIVE_FILES, addItem, STATE_COUNTS } from "../core/item-aggregates.ts";
+import { type AddToTotals, type Aggregate, addSums, type Period, periodStart, Totals } from "../core/totals.ts";
+import { ENTITY_TYPES } from "../systems/index.ts";
+import { Entities } from "./entities.ts";
 
-interface SheetRequest {
-  book: Book;
+interface TotalsRequest {
+  aggregate: Aggregate;
   period: Period;
   window: Window;
-  sheets: Map<number, Sheet>;
+  sheets: Map<number, Totals>;
 }
 
 /** The part of sorted `keys` that a range asks for, in its direction. */
@@ -54,9 +54,9 @@ function pageOf<T>(keys: Iterable<string>, limit: number, entriesOf: (key: strin
 export class MemoryDataset implements Dataset {
   readonly fileRecords: FileRecord[] = [];
   private readonly sourceNames: Omit<Source<unknown>, "facts">[] = [];
-  private readonly subjectsByKind = new Map<string, Subjects>();
+  private readonly entitiesByType = new Map<string, Entities>();
   private readonly sortedIds = new Map<string, { revision: number; keys: string[]; ids: Map<string, string> }>();
-  private nextPass: { requests: SheetRequest[]; done: Promise<void> } | null = null;
+  private nextPass: { requests: TotalsRequest[]; done: Promise<void> } | null = null;
 
   constructor(private readonly host: Host) {}
 
@@ -66,16 +66,16 @@ export class MemoryDataset implements Dataset {
     return this.sourceNames.push({ path, version }) - 1;
   }
 
-  subjects<Fact, Item>(kind: Kind<Fact, Item, unknown>): Subjects<Fact, Item> {
-    let subjects = this.subjectsByKind.get(kind.name);
+  subjects<Fact, Item>(kind: EntityType<Fact, Item, unknown>): Entities<Fact, Item> {
+    let subjects = this.entitiesByType.get(kind.name);
     if (!subjects) {
-      subjects = new Subjects(kind as Kind, this.host, this.sourceNames);
-      this.subjectsByKind.set(kind.name, subjects);
+      subjects = new Entities(kind as EntityType, this.host, this.sourceNames);
+      this.entitiesByType.set(kind.name, subjects);
     }
-    return subjects as Subjects<Fact, Item>;
+    return subjects as Entities<Fact, Item>;
   }
 
-  *everyItem<Fact, Item>(kind: Kind<Fact, Item, unknown>): Generator<Item> {
+  *everyItem<Fact, Item>(kind: EntityType<Fact, Item, unknown>): Generator<Item> {
     const subjects = this.subjects(kind);
     for (const id of subjects.ids()) yield* subjects.items(id);
   }
@@ -84,11 +84,15 @@ export class MemoryDataset implements Dataset {
     return [this.host.name];
   }
 
-  async items<Fact, Item, Row>(kind: Kind<Fact, Item, Row>, host: string, id: string): Promise<Item[]> {
+  async items<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, host: string, id: string): Promise<Item[]> {
     return host === this.host.name ? this.subjects(kind).items(id) : [];
   }
 
-  async rows<Fact, Item, Row>(kind: Kind<Fact, Item, Row>, host: string, range: RowRange): Promise<Page<Listed<Row>>> {
+  async rows<Fact, Item, Row>(
+    kind: EntityType<Fact, Item, Row>,
+    host: string,
+    range: RowRange,
+  ): Promise<Page<Listed<Row>>> {
     if (host !== this.host.name) return { entries: [], next: null };
     const { keys, ids } = this.sorted(kind);
     return pageOf(keysInRange(keys, range), range.limit, (key) => {
@@ -100,12 +104,12 @@ export class MemoryDataset implements Dataset {
     });
   }
 
-  async sheet(book: Book, hosts: readonly string[], window: Window = {}): Promise<Sheet> {
-    return (await this.sum(book, hosts, "all", window)).get(0) ?? new Sheet();
+  async sheet(aggregate: Aggregate, hosts: readonly string[], window: Window = {}): Promise<Totals> {
+    return (await this.sum(aggregate, hosts, "all", window)).get(0) ?? new Totals();
   }
 
-  async series(book: Book, hosts: readonly string[], period: "hour" | "day", window: Window) {
-    return [...(await this.sum(book, hosts, period, window))].sort(([a], [b]) => a - b);
+  async series(aggregate: Aggregate, hosts: readonly string[], period: "hour" | "day", window: Window) {
+    return [...(await this.sum(aggregate, hosts, period, window))].sort(([a], [b]) => a - b);
   }
 
   async files(host: string, range: Omit<RowRange, "state">): Promise<Page<FileRecord>> {
@@ -114,7 +118,7 @@ export class MemoryDataset implements Dataset {
     return pageOf(paths, range.limit, (path) => [records.get(path) ?? []].flat());
   }
 
-  private sorted(kind: Kind) {
+  private sorted(kind: EntityType) {
     const subjects = this.subjects(kind);
     let sorted = this.sortedIds.get(kind.name);
     if (sorted?.revision !== subjects.revision) {
@@ -126,40 +130,40 @@ export class MemoryDataset implements Dataset {
   }
 
   /** Sheets that are asked for together, as with Promise.all, share one pass over the items. */
-  private async sum(book: Book, hosts: readonly string[], period: Period, window: Window) {
-    const sheets = new Map<number, Sheet>();
+  private async sum(aggregate: Aggregate, hosts: readonly string[], period: Period, window: Window) {
+    const sheets = new Map<number, Totals>();
     if (!hosts.includes(this.host.name)) return sheets;
     if (!this.nextPass) {
-      const requests: SheetRequest[] = [];
+      const requests: TotalsRequest[] = [];
       const done = Promise.resolve().then(() => {
         this.nextPass = null;
         this.pass(requests);
       });
       this.nextPass = { requests, done };
     }
-    this.nextPass.requests.push({ book, period, window, sheets });
+    this.nextPass.requests.push({ aggregate, period, window, sheets });
     await this.nextPass.done;
     return sheets;
   }
 
-  private pass(requests: readonly SheetRequest[]): void {
-    const wanted = new Set(requests.map(({ book }) => book));
-    const wants = (book: Book) => wanted.has(book);
-    const post: Post = (book, time, row, sums, sampleId) => {
-      for (const { book: asked, period, window, sheets } of requests) {
-        if (asked !== book || time < (window.from ?? time) || time >= (window.to ?? Infinity)) continue;
+  private pass(requests: readonly TotalsRequest[]): void {
+    const wanted = new Set(requests.map(({ aggregate }) => aggregate));
+    const wants = (aggregate: Aggregate) => wanted.has(aggregate);
+    const post: AddToTotals = (aggregate, time, row, sums, sampleId) => {
+      for (const { aggregate: asked, period, window, sheets } of requests) {
+        if (asked !== aggregate || time < (window.from ?? time) || time >= (window.to ?? Infinity)) continue;
         const start = periodStart(period, time);
-        const sheet = sheets.get(start) ?? new Sheet();
+        const sheet = sheets.get(start) ?? new Totals();
         if (sheet.cells.size === 0) sheets.set(start, sheet);
         const cell = sheet.cellOf(row);
         addSums(cell.sums, sums);
         if (sampleId !== undefined) cell.samples.push([time, sampleId, 1]);
       }
     };
-    for (const kind of KINDS) {
-      if (![COUNTS_BOOK, ACTIVE_FILES_BOOK, ...kind.books].some(wants)) continue;
+    for (const kind of ENTITY_TYPES) {
+      if (![STATE_COUNTS, ACTIVE_FILES, ...kind.aggregates].some(wants)) continue;
       const subjects = this.subjects(kind);
-      for (const id of subjects.ids()) for (const item of subjects.items(id)) postItem(kind, item, post, wants);
+      for (const id of subjects.ids()) for (const item of subjects.items(id)) addItem(kind, item, post, wants);
     }
   }
 }

@@ -1,11 +1,11 @@
 import { QueryError } from "../core/dataset.ts";
-import type { FactStore, Kind } from "../core/entity.ts";
+import type { EntityType, FactStore } from "../core/entity.ts";
 import type { FileRecord } from "../core/file-record.ts";
 import type { Format, Reading, Sink } from "../core/format.ts";
 import { addSums } from "../core/totals.ts";
 import { type Chunks, decode } from "../parse/decode.ts";
-import { Refusal } from "../parse/faults.ts";
-import { addProblem, type Fault, fateOf, isFault, noProblems, type Problems } from "../parse/read-status.ts";
+import { LimitExceeded } from "../parse/faults.ts";
+import { addProblem, type Fault, isFault, noProblems, type Problems, readStatus } from "../parse/read-status.ts";
 import { Scan } from "../parse/scan.ts";
 import { machineZone, type Zone } from "../util/zone.ts";
 import { causeOf, findInputs, type Input, type NamePatterns } from "./inputs.ts";
@@ -27,7 +27,7 @@ export interface ReadOptions extends NamePatterns {
   /** By default this machine's. */
   zone?: Zone;
   /** The facts of these kinds are not kept, which saves memory when no query will ask for them. */
-  omit?: readonly Kind[];
+  omit?: readonly EntityType[];
   onProgress?(progress: Progress): void;
   /** Gets the records of each file, from the formats that offer them. */
   recordsOf?(path: string): Sink["record"];
@@ -38,8 +38,8 @@ export interface OfflineReading extends Reading {
   files: readonly FileRecord[];
 }
 
-function sinkInto(dataset: MemoryDataset, source: number, problems: Problems, omit: readonly Kind[] = []): Sink {
-  let lastKind: Kind | undefined;
+function sinkInto(dataset: MemoryDataset, source: number, problems: Problems, omit: readonly EntityType[] = []): Sink {
+  let lastKind: EntityType | undefined;
   let store: FactStore<unknown> | null;
   return {
     fact(kind, id, fact) {
@@ -71,9 +71,9 @@ async function scanToEnd(input: Input, scan: Scan, onBytes: (length: number) => 
   } catch (error) {
     if (isFault(error)) fault = error;
     else if (input.named) throw new QueryError(`Cannot read ${input.path}: ${causeOf(error)}`);
-    else fault = new Refusal("unreadable", `Cannot be read: ${causeOf(error)}`);
+    else fault = new LimitExceeded("unreadable", `Cannot be read: ${causeOf(error)}`);
   }
-  if (fault instanceof Refusal) return { complete: false, fault };
+  if (fault instanceof LimitExceeded) return { complete: false, fault };
   try {
     scan.end();
     return { complete: scan.finish(), fault };
@@ -125,7 +125,7 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
         return zone.name;
       },
       timezoneAssumed: options.zone === undefined,
-      ...fateOf(scan, problems, complete, fault),
+      ...readStatus(scan, problems, complete, fault),
     });
   }
 

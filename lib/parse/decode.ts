@@ -1,4 +1,4 @@
-import { BrokenPacking, Refusal } from "./faults.ts";
+import { BrokenPacking, LimitExceeded } from "./faults.ts";
 
 /** A chunk may be overwritten once the next one is asked for. */
 export type Chunks = AsyncIterable<Buffer>;
@@ -57,9 +57,10 @@ async function* gunzipped(chunks: Chunks): Chunks {
       if (slice) gunzip.write(slice, (error) => error || resolve());
       else gunzip.end();
     });
-    if (unpackedBytes > MAX_UNPACKED_BYTES) throw new Refusal("too-large", "Unpacks to more than the limit of 16 GB");
+    if (unpackedBytes > MAX_UNPACKED_BYTES)
+      throw new LimitExceeded("too-large", "Unpacks to more than the limit of 16 GB");
     if (unpackedBytes > RATIO_FREE_BYTES && unpackedBytes > gunzip.bytesWritten * MAX_PACKING_RATIO) {
-      throw new Refusal("too-large", `Unpacks to more than the limit of ${MAX_PACKING_RATIO} times its size`);
+      throw new LimitExceeded("too-large", `Unpacks to more than the limit of ${MAX_PACKING_RATIO} times its size`);
     }
     yield* unpacked.splice(0);
     if (failure) throw new BrokenPacking(`The gzip data is damaged or cut short (${failure.message})`);

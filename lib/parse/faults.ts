@@ -1,5 +1,5 @@
 /** The file is past a limit, or cannot be read at all. What was read before it stands. */
-export class Refusal extends Error {
+export class LimitExceeded extends Error {
   constructor(
     readonly code: string,
     message: string,

@@ -1,5 +1,5 @@
 import { isAttribute, SECRET } from "../systems/pbs/redact.ts";
-import { endingOf, indentOf, SpanCutter, type Stripper } from "./redactor.ts";
+import { endingOf, indentOf, type Redactor, SpanCutter } from "./redactor.ts";
 
 const SIGN = new RegExp(`Job Id:|${SECRET}|Env(?:ironment)? = `);
 const TEXT_SECRET = new RegExp(`(?:^|<data>)[ \\t]*${SECRET} = `);
@@ -60,7 +60,7 @@ function jsonStripper(end: RegExp) {
  * Empties the environment in a `qstat -f` or a job ad that a job, or its site's prologue, printed. It may be indented
  * or escaped within an invocation record, and cut short: nothing from a match of `end` on is dropped.
  */
-export function printedJobStripper(end: RegExp): Required<Pick<Stripper, "line" | "passes">> {
+export function printedJobRedactor(end: RegExp): Required<Pick<Redactor, "line" | "passes">> {
   const [text, json] = [textStripper(end), jsonStripper(end)];
   const span = (open: string, close: string) => new SpanCutter(new RegExp(open), new RegExp(`${close}|${end.source}`));
   const xml = span(`(?:<|&lt;)${SECRET}(?:>|&gt;)`, `(?:<|&lt;)/${SECRET}`);

@@ -1,5 +1,5 @@
 import { type FileRecord, PROBLEMS_KEPT, type Problem } from "../core/file-record.ts";
-import { BrokenPacking, Refusal } from "./faults.ts";
+import { BrokenPacking, LimitExceeded } from "./faults.ts";
 import type { Scan } from "./scan.ts";
 
 /** The first problems of a file, and how many it has in all. */
@@ -23,24 +23,24 @@ export function addProblem(problems: Problems, problem: Problem): void {
 }
 
 /** Why reading stopped before the file's end. */
-export type Fault = Refusal | BrokenPacking;
+export type Fault = LimitExceeded | BrokenPacking;
 
 export function isFault(error: unknown): error is Fault {
-  return error instanceof Refusal || error instanceof BrokenPacking;
+  return error instanceof LimitExceeded || error instanceof BrokenPacking;
 }
 
-export type Fate = Pick<FileRecord, "system" | "format" | "status" | "bytesRead" | "problems" | "problemCount">;
+export type ReadStatus = Pick<FileRecord, "system" | "format" | "status" | "bytesRead" | "problems" | "problemCount">;
 
 /** What became of a file. `complete` says that the scan reached its end and left no half-written record. */
-export function fateOf(scan: Scan, problems: Problems, complete: boolean, fault: Fault | null): Fate {
+export function readStatus(scan: Scan, problems: Problems, complete: boolean, fault: Fault | null): ReadStatus {
   const last: Problem[] = [];
   if (fault) {
-    const code = fault instanceof Refusal ? fault.code : "broken-gzip";
+    const code = fault instanceof LimitExceeded ? fault.code : "broken-gzip";
     last.push({ offset: scan.readTo, severity: "damage", code, message: fault.message });
   } else if (scan.unknown) {
     last.push({ offset: 0, severity: "notice", code: "unknown-format", message: "Not a log that jobtrail knows" });
   }
-  const refused = fault instanceof Refusal || (fault !== null && scan.known === null);
+  const refused = fault instanceof LimitExceeded || (fault !== null && scan.known === null);
   const whole = complete && !fault && !problems.damaged;
   return {
     system: scan.known?.system.name ?? null,

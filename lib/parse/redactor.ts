@@ -1,12 +1,12 @@
 import type { Chunks } from "./decode.ts";
-import { Refusal } from "./faults.ts";
+import { LimitExceeded } from "./faults.ts";
 
 /**
  * Takes the secrets out of one file, a line at a time. Text is Latin-1, so each byte that stays is kept as it was.
  * For a log that grows, the output for the start of a file must be the start of the output for all of it: then the
  * object in the bucket grows by appending too.
  */
-export interface Stripper {
+export interface Redactor {
   /** Gets a line with its ending; the file's last may have none. */
   line(line: string): string;
   /** True if these lines need no look at all. This is what keeps a large, clean log fast. */
@@ -50,13 +50,13 @@ export class SpanCutter {
   }
 }
 
-function stripLines(bytes: Buffer, stripper: Stripper, isStart: boolean): Buffer {
+function stripLines(bytes: Buffer, redactor: Redactor, isStart: boolean): Buffer {
   const text = bytes.toString("latin1");
-  if (stripper.passes?.(text)) return bytes;
+  if (redactor.passes?.(text)) return bytes;
   let kept = isStart && text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
   for (let start = kept.length; start < text.length; ) {
     const end = text.indexOf("\n", start) + 1 || text.length;
-    kept += stripper.line(text.slice(start, end));
+    kept += redactor.line(text.slice(start, end));
     start = end;
   }
   return Buffer.from(kept, "latin1");
@@ -67,20 +67,20 @@ function endOfLast(bytes: Buffer, mark: string | undefined): number {
   return at === -1 ? 0 : at + (mark?.length ?? 0);
 }
 
-export async function* stripped(chunks: Chunks, stripper: Stripper): Chunks {
+export async function* redacted(chunks: Chunks, redactor: Redactor): Chunks {
   let held = Buffer.alloc(0);
   let isStart = true;
   for await (const chunk of chunks) {
     held = Buffer.concat([held, chunk]);
-    const end = endOfLast(held, "\n") || (held.length > MB ? endOfLast(held, stripper.breaksAfter) : 0);
+    const end = endOfLast(held, "\n") || (held.length > MB ? endOfLast(held, redactor.breaksAfter) : 0);
     if (end > 0) {
-      yield stripLines(held.subarray(0, end), stripper, isStart);
+      yield stripLines(held.subarray(0, end), redactor, isStart);
       [held, isStart] = [held.subarray(end), false];
     }
     if (held.length > MAX_LINE_BYTES) {
-      throw new Refusal("too-large", `has a line longer than the limit of ${MAX_LINE_BYTES / MB} MB`);
+      throw new LimitExceeded("too-large", `has a line longer than the limit of ${MAX_LINE_BYTES / MB} MB`);
     }
   }
-  yield stripLines(held, stripper, isStart);
-  yield Buffer.from(stripper.end?.() ?? "", "latin1");
+  yield stripLines(held, redactor, isStart);
+  yield Buffer.from(redactor.end?.() ?? "", "latin1");
 }

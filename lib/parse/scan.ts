@@ -1,7 +1,7 @@
 import { type FileContext, HEAD_BYTES, type Reader, type Sink } from "../core/format.ts";
 import { detectFormat, formatNamed, type KnownFormat } from "../systems/index.ts";
 import type { Json } from "../util/json.ts";
-import { Refusal } from "./faults.ts";
+import { LimitExceeded } from "./faults.ts";
 
 /** A place between two records, from which a new scan can go on. */
 export interface Position {
@@ -147,7 +147,7 @@ export class Scan {
     }
     if (this.held.length > maxHeldBytes) {
       const limit = `the limit of ${Math.round(maxHeldBytes / 2 ** 20)} MB for ${this.known.format.name}`;
-      throw new Refusal("too-large", `${whole ? "The file" : "A record"} is larger than ${limit}`);
+      throw new LimitExceeded("too-large", `${whole ? "The file" : "A record"} is larger than ${limit}`);
     }
   }
 
@@ -156,7 +156,7 @@ export class Scan {
     try {
       return this.reader ? use(this.reader) : undefined;
     } catch (error) {
-      throw new Refusal("parser-failure", `The ${this.known?.format.name} parser failed: ${String(error)}`);
+      throw new LimitExceeded("parser-failure", `The ${this.known?.format.name} parser failed: ${String(error)}`);
     }
   }
 }

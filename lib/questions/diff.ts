@@ -1,7 +1,7 @@
 import { compareText, naturalKey } from "../core/entity.ts";
 import type { Reading } from "../core/format.ts";
 import { JOB_STATES, type Job, type JobState } from "../core/job.ts";
-import { JOB_KINDS } from "../systems/index.ts";
+import { JOB_TYPES } from "../systems/index.ts";
 
 export interface JobDiff {
   states: Record<JobState, { entered: string[]; exited: string[] }>;
@@ -10,7 +10,7 @@ export interface JobDiff {
 type Placed = Pick<Job, "system" | "id" | "state">;
 
 export function* everyJob(reading: Reading): Generator<Job> {
-  for (const kind of JOB_KINDS) yield* reading.items(kind);
+  for (const kind of JOB_TYPES) yield* reading.items(kind);
 }
 
 /** For each state, the ids that only `after` has in it, and those that only `before` has. */
@@ -19,7 +19,7 @@ export function diffJobs(before: Iterable<Placed>, after: Iterable<Placed>): Job
   const net = new Map<string, Placed & { count: number }>();
   const count = (jobs: Iterable<Placed>, sign: number) => {
     for (const { system, id, state } of jobs) {
-      const subject = JOB_KINDS.find((kind) => kind.system === system)?.subjectOf?.(id) ?? id;
+      const subject = JOB_TYPES.find((kind) => kind.system === system)?.entityIdOf?.(id) ?? id;
       const key = `${system} ${state} ${naturalKey(subject)}`;
       net.set(key, { system, id, state, count: (net.get(key)?.count ?? 0) + sign });
     }

@@ -1,9 +1,9 @@
 import { type Dataset, QueryError } from "../core/dataset.ts";
 import { compareText } from "../core/entity.ts";
 import { Histogram, RELATIVE_ERROR } from "../core/histogram.ts";
-import { TIMES, TIMES_BOOK } from "../core/job-aggregates.ts";
+import { JOB_TIMES, TIMES } from "../core/job-aggregates.ts";
 import { entryOf } from "../core/rows.ts";
-import { addSums, PERIOD_SECONDS, type Sheet, type Sums } from "../core/totals.ts";
+import { addSums, PERIOD_SECONDS, type Sums, type Totals } from "../core/totals.ts";
 import { checkWindow, MAX_SERIES_STEPS, type ReportFilters } from "./report.ts";
 
 export const GROUPINGS = ["site", "queue"] as const;
@@ -52,7 +52,7 @@ function spreadOf(sums: Sums, { prefix, total }: (typeof TIMES)[keyof Times]): S
 
 const timesOf = (sums: Sums): Times => ({ wait: spreadOf(sums, TIMES.wait), run: spreadOf(sums, TIMES.run) });
 
-function groupedTimes(sheet: Sheet, query: DistributionQuery): GroupedTimes {
+function groupedTimes(sheet: Totals, query: DistributionQuery): GroupedTimes {
   const total: Sums = {};
   const byName = new Map<string, Sums>();
   for (const { row, sums } of sheet.read()) {
@@ -80,8 +80,8 @@ export async function distributions(
   const { by = "site", step = null } = query;
   const window = checkWindow(query, step ?? "hour");
   const [sheet, sheets] = await Promise.all([
-    dataset.sheet(TIMES_BOOK, hosts, window),
-    step ? dataset.series(TIMES_BOOK, hosts, step, window) : [],
+    dataset.sheet(JOB_TIMES, hosts, window),
+    step ? dataset.series(JOB_TIMES, hosts, step, window) : [],
   ]);
   if (sheets.length > MAX_SERIES_STEPS) {
     throw new QueryError(

@@ -1,6 +1,6 @@
 import type { Dataset } from "../core/dataset.ts";
 import type { FileRecord, FileStatus } from "../core/file-record.ts";
-import { ACTIVE_FILES_BOOK } from "../core/item-aggregates.ts";
+import { ACTIVE_FILES } from "../core/item-aggregates.ts";
 import { type Paging, type Part, pageThrough } from "../core/paging.ts";
 import { rowKey } from "../core/totals.ts";
 
@@ -36,7 +36,7 @@ export async function listFiles(
   const { entries, next } = await pageThrough(parts, query, status && ((file) => file.status === status));
   const files: ListedFile[] = [];
   for (const host of new Set(entries.map((file) => file.host))) {
-    const { cells } = await dataset.sheet(ACTIVE_FILES_BOOK, [host]);
+    const { cells } = await dataset.sheet(ACTIVE_FILES, [host]);
     for (const file of entries.filter((entry) => entry.host === host)) {
       const unfinished = cells.get(rowKey([file.path]))?.sums.count ?? 0;
       files.push({ ...file, active: unfinished > 0 || now - file.modified < QUIET_SECONDS });

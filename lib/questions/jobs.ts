@@ -4,7 +4,7 @@ import type { Job, JobRow } from "../core/job.ts";
 import { type JobFilters, unindexedFilter } from "../core/job-filter.ts";
 import type { ListedJob } from "../core/job-type.ts";
 import { type Paging, type Part, pageThrough } from "../core/paging.ts";
-import { JOB_KINDS } from "../systems/index.ts";
+import { JOB_TYPES } from "../systems/index.ts";
 
 /** Jobs by host, system and id. */
 export async function listJobs(
@@ -12,7 +12,7 @@ export async function listJobs(
   hosts: readonly string[],
   query: JobFilters & Paging = {},
 ): Promise<{ jobs: JobRow[]; next: string | null }> {
-  const kinds = JOB_KINDS.filter((kind) => query.system === undefined || kind.system === query.system);
+  const kinds = JOB_TYPES.filter((kind) => query.system === undefined || kind.system === query.system);
   const parts = hosts.flatMap((host) =>
     kinds.map(
       (kind): Part<Listed<ListedJob>> => ({
@@ -35,8 +35,8 @@ export interface JobDetail extends Job {
 
 /** The newest job with an id, with its runs and state changes. */
 export async function findJob(dataset: Dataset, host: string, system: string, id: string): Promise<JobDetail | null> {
-  const kind = JOB_KINDS.find((candidate) => candidate.system === system);
-  const all = kind ? await dataset.items(kind, host, kind.subjectOf?.(id) ?? id) : [];
+  const kind = JOB_TYPES.find((candidate) => candidate.system === system);
+  const all = kind ? await dataset.items(kind, host, kind.entityIdOf?.(id) ?? id) : [];
   const jobs = all.some((job) => job.id === id) ? all.filter((job) => job.id === id) : all;
   const newest = jobs.at(-1);
   return newest ? { ...newest, earlier: jobs.slice(0, -1) } : null;

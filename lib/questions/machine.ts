@@ -1,9 +1,9 @@
 import { type Dataset, QueryError } from "../core/dataset.ts";
 import { compareText } from "../core/entity.ts";
 import { JOB_SYSTEMS, type JobSystem } from "../core/job.ts";
-import { MACHINES_BOOK } from "../core/job-aggregates.ts";
+import { RUNS_BY_MACHINE } from "../core/job-aggregates.ts";
 import { entryOf, totalOf } from "../core/rows.ts";
-import { addSums, newestSamples, PERIOD_SECONDS, type Sheet, type Sums, splitRowKey } from "../core/totals.ts";
+import { addSums, newestSamples, PERIOD_SECONDS, type Sums, splitRowKey, type Totals } from "../core/totals.ts";
 import { activeDays, DAY } from "./diagnosis/window.ts";
 import { checkWindow, type ReportFilters, type RunSums, runSums } from "./report.ts";
 
@@ -48,14 +48,14 @@ export async function machineDetail(
   const { step = "day" } = query;
   const [seconds, { usual, most }] = [PERIOD_SECONDS[step], STEPS[step]];
   const asked = checkWindow(query, step);
-  const rowsIn = (sheet: Sheet, host: string) =>
+  const rowsIn = (sheet: Totals, host: string) =>
     [...sheet.cells].flatMap(([key, cell]) => {
       const [rowSystem, site = "", name] = splitRowKey(key);
       const system = JOB_SYSTEMS.find((known) => known === rowSystem && known === (query.system ?? known));
       return system && name === machine && site === (query.site ?? site) ? [{ host, system, site, ...cell }] : [];
     });
   const ever = (
-    await Promise.all(hosts.map(async (host) => rowsIn(await dataset.sheet(MACHINES_BOOK, [host]), host)))
+    await Promise.all(hosts.map(async (host) => rowsIn(await dataset.sheet(RUNS_BY_MACHINE, [host]), host)))
   ).flat();
   if (ever.length === 0) return null;
   const ownHosts = [...new Set(ever.map(({ host }) => host))];
@@ -72,7 +72,7 @@ export async function machineDetail(
   const byStep = new Map<number, Sums>();
   const stepRows: typeof ever = [];
   for (const host of ownHosts) {
-    for (const [start, sheet] of await dataset.series(MACHINES_BOOK, [host], step, { from, to })) {
+    for (const [start, sheet] of await dataset.series(RUNS_BY_MACHINE, [host], step, { from, to })) {
       for (const row of rowsIn(sheet, host)) {
         addSums(
           entryOf(byStep, start, () => ({})),

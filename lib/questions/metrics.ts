@@ -1,14 +1,14 @@
 import type { Dataset } from "../core/dataset.ts";
-import type { Kind } from "../core/entity.ts";
-import { HOLDS_BOOK } from "../core/evidence/aggregates.ts";
+import type { EntityType } from "../core/entity.ts";
+import { HOLDS } from "../core/evidence/aggregates.ts";
 import { Histogram, ROUND_BOUNDS } from "../core/histogram.ts";
-import { COUNTS_BOOK } from "../core/item-aggregates.ts";
+import { STATE_COUNTS } from "../core/item-aggregates.ts";
 import { JOB_SYSTEMS } from "../core/job.ts";
-import { SITES_BOOK, TIMES, TIMES_BOOK } from "../core/job-aggregates.ts";
+import { JOB_TIMES, RUNS_BY_SITE, TIMES } from "../core/job-aggregates.ts";
 import { groupBy, type HostRow, rowsOf, sumOf, totalOf } from "../core/rows.ts";
-import { rowKey, type Sheet, type Sums } from "../core/totals.ts";
-import { taskKind } from "../systems/crab/entities.ts";
-import { JOB_KINDS } from "../systems/index.ts";
+import { rowKey, type Sums, type Totals } from "../core/totals.ts";
+import { TASKS } from "../systems/crab/entities.ts";
+import { JOB_TYPES } from "../systems/index.ts";
 import { WORKFLOWS } from "../systems/pegasus/entities/workflow.ts";
 import { inParallel } from "../util/concurrency.ts";
 import type { Family, Labels, Series } from "./metrics-text.ts";
@@ -27,24 +27,24 @@ export interface HostUploads {
 
 interface Books {
   host: string;
-  counts: Sheet;
-  sites: Sheet;
-  times: Sheet;
-  holds: Sheet;
+  counts: Totals;
+  sites: Totals;
+  times: Totals;
+  holds: Totals;
 }
 
 type SystemRows = { labels: Labels; rows: HostRow[] };
 
-function bySystem(all: readonly Books[], book: "sites" | "times" | "holds"): SystemRows[] {
+function bySystem(all: readonly Books[], aggregate: "sites" | "times" | "holds"): SystemRows[] {
   return all.flatMap(({ host, ...sheets }) =>
-    JOB_SYSTEMS.map((system) => ({ labels: { host, system }, rows: rowsOf(sheets[book], host, system) })).filter(
+    JOB_SYSTEMS.map((system) => ({ labels: { host, system }, rows: rowsOf(sheets[aggregate], host, system) })).filter(
       ({ rows }) => rows.length > 0,
     ),
   );
 }
 
 /** Every state of a kind that a host has at all, so that a state which empties reads 0 and does not vanish. */
-function stateSeries(all: readonly Books[], kind: Pick<Kind, "name" | "states">, labels: Labels = {}): Series[] {
+function stateSeries(all: readonly Books[], kind: Pick<EntityType, "name" | "states">, labels: Labels = {}): Series[] {
   return all.flatMap(({ host, counts }) => {
     const series = kind.states.map((state) => ({
       labels: { host, ...labels, state },
@@ -93,10 +93,10 @@ function holdSeries({ labels, rows }: SystemRows): Series[] {
 export async function metricFamilies(dataset: Dataset, hosts: readonly HostUploads[]): Promise<Family[]> {
   const all = await inParallel(hosts, async ({ host }): Promise<Books> => {
     const [counts, sites, times, holds] = await Promise.all([
-      dataset.sheet(COUNTS_BOOK, [host]),
-      dataset.sheet(SITES_BOOK, [host]),
-      dataset.sheet(TIMES_BOOK, [host]),
-      dataset.sheet(HOLDS_BOOK, [host]),
+      dataset.sheet(STATE_COUNTS, [host]),
+      dataset.sheet(RUNS_BY_SITE, [host]),
+      dataset.sheet(JOB_TIMES, [host]),
+      dataset.sheet(HOLDS, [host]),
     ]);
     return { host, counts, sites, times, holds };
   });
@@ -121,14 +121,14 @@ export async function metricFamilies(dataset: Dataset, hosts: readonly HostUploa
     lastUpload === null ? [] : { labels: { host }, value: lastUpload },
   );
   const pending = hosts.map(({ host, pending }) => ({ labels: { host }, value: pending }));
-  const jobs = JOB_KINDS.flatMap((kind) => stateSeries(all, kind, { system: kind.system }));
+  const jobs = JOB_TYPES.flatMap((kind) => stateSeries(all, kind, { system: kind.system }));
   return [
     family("host_last_upload_timestamp_seconds", "gauge", "When the host last uploaded a file.", uploads),
     family("host_pending_uploads", "gauge", "Uploads that were seen and are not in the numbers yet.", pending),
     family("jobs", "gauge", "HTCondor and PBS jobs by state.", jobs),
     family("held_jobs", "gauge", "Held jobs by hold code.", bySystem(all, "holds").flatMap(holdSeries)),
     family("workflows", "gauge", "Pegasus and DAGMan workflows by state.", stateSeries(all, WORKFLOWS)),
-    family("crab_tasks", "gauge", "CRAB tasks by state.", stateSeries(all, taskKind)),
+    family("crab_tasks", "gauge", "CRAB tasks by state.", stateSeries(all, TASKS)),
     family("runs_total", "counter", "Runs that have ended.", ofSystems("runs")),
     family("run_seconds_total", "counter", "Wall time of the runs that have ended.", ofSystems("seconds")),
     family("site_runs_total", "counter", "Runs that have ended, at the busiest sites.", ofSites("runs")),

@@ -1,10 +1,10 @@
 import { type Dataset, QueryError, type Window } from "../core/dataset.ts";
 import { compareText } from "../core/entity.ts";
-import { COUNTS_BOOK } from "../core/item-aggregates.ts";
+import { STATE_COUNTS } from "../core/item-aggregates.ts";
 import { JOB_STATES, type JobState, type JobSystem, zeroCounts } from "../core/job.ts";
-import { MACHINES_BOOK, SITES_BOOK } from "../core/job-aggregates.ts";
-import { addSums, PERIOD_SECONDS, rowKey, Sheet, type Sums, splitRowKey } from "../core/totals.ts";
-import { JOB_KINDS } from "../systems/index.ts";
+import { RUNS_BY_MACHINE, RUNS_BY_SITE } from "../core/job-aggregates.ts";
+import { addSums, PERIOD_SECONDS, rowKey, type Sums, splitRowKey, Totals } from "../core/totals.ts";
+import { JOB_TYPES } from "../systems/index.ts";
 
 export const DEFAULT_MACHINES = 500;
 export const MAX_MACHINES = 10_000;
@@ -79,8 +79,8 @@ function hasAnything(sums: RunSums): boolean {
 }
 
 /** The rows of the sites or machines book that pass the filters, summed over systems. */
-function filtered(sheet: Sheet, { system, site }: ReportFilters): Sheet {
-  const result = new Sheet();
+function filtered(sheet: Totals, { system, site }: ReportFilters): Totals {
+  const result = new Totals();
   for (const [key, { sums, samples }] of sheet.cells) {
     const [rowSystem, ...place] = splitRowKey(key);
     if ((system ?? rowSystem) !== rowSystem || (site ?? place[0]) !== place[0]) continue;
@@ -89,7 +89,7 @@ function filtered(sheet: Sheet, { system, site }: ReportFilters): Sheet {
   return result;
 }
 
-function siteTotals(sheet: Sheet, filters: ReportFilters = {}): SiteTotals {
+function siteTotals(sheet: Totals, filters: ReportFilters = {}): SiteTotals {
   const total: Sums = {};
   const sites: [string, SiteSums][] = [];
   for (const { row, sums } of filtered(sheet, filters).read()) {
@@ -101,7 +101,7 @@ function siteTotals(sheet: Sheet, filters: ReportFilters = {}): SiteTotals {
   return { total: siteSums(total), sites: Object.fromEntries(shown) };
 }
 
-function machinesOf(sheet: Sheet, filters: ReportFilters): MachineSums[] {
+function machinesOf(sheet: Totals, filters: ReportFilters): MachineSums[] {
   const machines = Array.from(
     filtered(sheet, filters).read(),
     ({ row: [site = "", machine = ""], sums, sampleIds }) => ({
@@ -122,9 +122,9 @@ function machinesOf(sheet: Sheet, filters: ReportFilters): MachineSums[] {
     );
 }
 
-function jobCounts(sheet: Sheet, system: JobSystem | undefined): Record<JobState, number> {
+function jobCounts(sheet: Totals, system: JobSystem | undefined): Record<JobState, number> {
   const counts = zeroCounts();
-  for (const kind of JOB_KINDS) {
+  for (const kind of JOB_TYPES) {
     if (system !== undefined && kind.system !== system) continue;
     for (const state of JOB_STATES) counts[state] += sheet.cells.get(rowKey([kind.name, state]))?.sums.count ?? 0;
   }
@@ -148,9 +148,9 @@ export async function siteReport(
 ): Promise<Report> {
   const window = checkWindow(query);
   const [counts, sites, machineSheet] = await Promise.all([
-    dataset.sheet(COUNTS_BOOK, hosts),
-    dataset.sheet(SITES_BOOK, hosts, window),
-    dataset.sheet(MACHINES_BOOK, hosts, window),
+    dataset.sheet(STATE_COUNTS, hosts),
+    dataset.sheet(RUNS_BY_SITE, hosts, window),
+    dataset.sheet(RUNS_BY_MACHINE, hosts, window),
   ]);
   const machines = machinesOf(machineSheet, query);
   return {
@@ -174,7 +174,7 @@ export async function siteSeries(
   query: ReportFilters & { step?: "hour" | "day" } = {},
 ): Promise<SiteSeries> {
   const { step = "day" } = query;
-  const sheets = await dataset.series(SITES_BOOK, hosts, step, checkWindow(query, step));
+  const sheets = await dataset.series(RUNS_BY_SITE, hosts, step, checkWindow(query, step));
   const series = sheets
     .map(([from, sheet]) => ({ from, to: from + PERIOD_SECONDS[step], ...siteTotals(sheet, query) }))
     .filter(({ sites }) => Object.keys(sites).length > 0);

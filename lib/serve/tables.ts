@@ -57,7 +57,7 @@ export class Tables {
       });
       return reply(200, output);
     } catch (error) {
-      if (isRefusal(error)) return reply(error.statusCode, error.body);
+      if (isLimitExceeded(error)) return reply(error.statusCode, error.body);
       if (error instanceof SyntaxError)
         return reply(400, { __type: "com.amazon.coral.service#SerializationException" });
       const message = error instanceof Error ? error.message : String(error);
@@ -66,7 +66,7 @@ export class Tables {
   }
 }
 
-function isRefusal(error: unknown): error is { statusCode: number; body: object } {
+function isLimitExceeded(error: unknown): error is { statusCode: number; body: object } {
   return typeof error === "object" && error !== null && "statusCode" in error;
 }
 

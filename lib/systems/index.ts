@@ -1,8 +1,8 @@
-import type { Kind } from "../core/entity.ts";
+import type { EntityType } from "../core/entity.ts";
 import type { Format, System } from "../core/format.ts";
-import { ACTIVE_FILES_BOOK, COUNTS_BOOK } from "../core/item-aggregates.ts";
-import { JOBS_FAMILY, type JobKind } from "../core/job-type.ts";
-import type { Book } from "../core/totals.ts";
+import { ACTIVE_FILES, STATE_COUNTS } from "../core/item-aggregates.ts";
+import { JOBS_FEED, type JobType } from "../core/job-type.ts";
+import type { Aggregate } from "../core/totals.ts";
 import { condor } from "./condor/index.ts";
 import { crab } from "./crab/index.ts";
 import { pbs } from "./pbs/index.ts";
@@ -10,11 +10,11 @@ import { pegasus } from "./pegasus/index.ts";
 
 export const SYSTEMS: readonly System[] = [condor, pbs, pegasus, crab];
 
-export const KINDS: readonly Kind[] = SYSTEMS.flatMap((system) => system.kinds);
+export const ENTITY_TYPES: readonly EntityType[] = SYSTEMS.flatMap((system) => system.kinds);
 
-export const JOB_KINDS = KINDS.filter((kind): kind is JobKind => kind.family === JOBS_FAMILY);
+export const JOB_TYPES = ENTITY_TYPES.filter((kind): kind is JobType => kind.family === JOBS_FEED);
 
-const BOOKS = [COUNTS_BOOK, ACTIVE_FILES_BOOK, ...KINDS.flatMap((kind) => kind.books)];
+const AGGREGATES = [STATE_COUNTS, ACTIVE_FILES, ...ENTITY_TYPES.flatMap((kind) => kind.aggregates)];
 
 export interface KnownFormat {
   system: System;
@@ -25,14 +25,14 @@ const FORMATS: readonly KnownFormat[] = SYSTEMS.flatMap((system) =>
   system.formats.map((format) => ({ system, format })),
 );
 
-export function kindNamed(name: string): Kind {
-  const kind = KINDS.find((candidate) => candidate.name === name);
+export function entityTypeNamed(name: string): EntityType {
+  const kind = ENTITY_TYPES.find((candidate) => candidate.name === name);
   if (!kind) throw new Error(`Stored data holds a kind "${name}" that this version of jobtrail does not know`);
   return kind;
 }
 
-export function bookNamed(name: string): Book | undefined {
-  return BOOKS.find((book) => book.name === name);
+export function aggregateNamed(name: string): Aggregate | undefined {
+  return AGGREGATES.find((aggregate) => aggregate.name === name);
 }
 
 export function formatNamed(name: string): KnownFormat | undefined {

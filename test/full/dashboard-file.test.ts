@@ -62,7 +62,9 @@ it("works with no request, and every link in it leads to content", { timeout: 60
   await tab.go("/states/1?state=Held");
   expect(new Set((await tab.rows("moves")).map(({ State }) => State))).toEqual(new Set(["Held"]));
   await tab.go("/findings?kind=held&system=pbs");
-  expect(await tab.rows("findings")).toMatchObject([{ Kind: "held", Subject: expect.stringContaining("attempts") }]);
+  expect(await tab.rows("findings")).toMatchObject([
+    { EntityType: "held", Subject: expect.stringContaining("attempts") },
+  ]);
 });
 
 it("keeps markup as text, and does not link to what its limits left out", async () => {

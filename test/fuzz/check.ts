@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { postItem } from "../../lib/core/item-aggregates.ts";
+import { addItem } from "../../lib/core/item-aggregates.ts";
 import { Scan } from "../../lib/parse/scan.ts";
-import { KINDS, SYSTEMS } from "../../lib/systems/index.ts";
+import { ENTITY_TYPES, SYSTEMS } from "../../lib/systems/index.ts";
 import { UTC } from "../../lib/util/zone.ts";
 import { dice as createDice } from "../simulation/random.ts";
 import { MODIFIED, read } from "../support/read.ts";
@@ -34,11 +34,11 @@ function emitted({ path, content }, cuts) {
   return all.sort();
 }
 
-function checkPosting(book, time, _row, sums) {
-  assert.ok(Math.abs(time) < 1e12 || book.periods[0] === "all", `${book.name} is posted to at ${time}`);
+function checkPosting(aggregate, time, _row, sums) {
+  assert.ok(Math.abs(time) < 1e12 || aggregate.periods[0] === "all", `${aggregate.name} is posted to at ${time}`);
   for (const [name, amount] of Object.entries(sums)) {
     // Far enough below 2^53 that many of them still add up exactly.
-    assert.ok(Number.isInteger(amount) && Math.abs(amount) < 1e14, `${book.name} is posted ${name} = ${amount}`);
+    assert.ok(Number.isInteger(amount) && Math.abs(amount) < 1e14, `${aggregate.name} is posted ${name} = ${amount}`);
   }
 }
 
@@ -54,10 +54,10 @@ export async function fuzz(seed) {
         [],
       );
     for (const system of SYSTEMS) asStored(await system.describe(reading));
-    for (const kind of KINDS) {
+    for (const kind of ENTITY_TYPES) {
       for (const item of reading.items(kind)) {
         asStored([kind.row(item), kind.status(item)]);
-        postItem(kind, item, checkPosting, () => true);
+        addItem(kind, item, checkPosting, () => true);
       }
     }
     const file = dice.pick(files);

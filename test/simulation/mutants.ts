@@ -27,14 +27,14 @@ export const MUTANTS = {
       "sequence: cursor.body.file?.position.offset ?? cursor.version",
     ],
   ],
-  "a piece ignores its job's version": unconditional('key.pk.startsWith("subject/")'),
-  "a piece is added though it is there": [["lib/service/ingest/entity-update.ts", "if (made) return made;", ""]],
-  "the summary before a piece is computed again, not stored": [
+  "an update ignores its job's version": unconditional('key.pk.startsWith("subject/")'),
+  "an update is added though it is there": [["lib/service/ingest/entity-update.ts", "if (made) return made;", ""]],
+  "the summary before an update is computed again, not stored": [
     [
       "lib/service/ingest/entity-update.ts",
-      "summarize(kind, piece.id, items, before)",
-      `summarize(kind, piece.id, items, before &&
-        summarize(kind, piece.id, resolveSubject(kind, batch.host, { ...before, site: batch.site }), undefined).summary)`,
+      "summarize(kind, update.id, items, before)",
+      `summarize(kind, update.id, items, before &&
+        summarize(kind, update.id, resolveEntity(kind, batch.host, { ...before, site: batch.site }), undefined).summary)`,
     ],
   ],
   "a rollup is put though it exists": unconditional('key.pk.startsWith("rollup/") && body'),
@@ -66,10 +66,10 @@ export const MUTANTS = {
     ["lib/service/ingest/finish-batch.ts", "after: [...after]", "after: []"],
   ],
   "a tick opens though another has": unconditional('key.pk === "tick" && body.rollups'),
-  "a tick is added to a sheet that has it": [
+  "a tick is added to totals that have it": [
     ["lib/service/aggregate/add-to-totals.ts", "stored.version >= tick", "false"],
   ],
-  "a sheet is written though a later tick has been added": unconditional('key.pk.startsWith("sheet/")'),
+  "totals are written though a later tick has been added": unconditional('key.pk.startsWith("sheet/")'),
   // Ticks still learn what was taken, from a mark under another key, but nothing stops a second put.
   "a taken rollup leaves no tombstone": [
     [
@@ -108,7 +108,12 @@ export async function simulatorWith(edits) {
   for (const [file] of edits) readFileSync(join(ROOT, file));
   const folder = join(ROOT, "node_modules/.cache/simulation");
   mkdirSync(folder, { recursive: true });
-  const outfile = join(folder, `${createHash("md5").update(JSON.stringify(edits)).digest("hex")}.mjs`);
+  const outfile = join(
+    folder,
+    `${createHash("md5")
+      .update(JSON.stringify([ROOT, edits]))
+      .digest("hex")}.mjs`,
+  );
   await build({
     entryPoints: [join(ROOT, "test/simulation/simulate.ts")],
     bundle: true,

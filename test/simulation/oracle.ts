@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { constants, gunzipSync } from "node:zlib";
 import { allEntries } from "../../lib/core/dataset.ts";
-import { ACTIVE_FILES_BOOK, COUNTS_BOOK } from "../../lib/core/item-aggregates.ts";
+import { ACTIVE_FILES, STATE_COUNTS } from "../../lib/core/item-aggregates.ts";
 import { listChanges, tickDetail } from "../../lib/service/aggregate/changes.ts";
 import { storedDataset } from "../../lib/service/store/stored-dataset.ts";
-import { KINDS } from "../../lib/systems/index.ts";
+import { ENTITY_TYPES } from "../../lib/systems/index.ts";
 
-const BOOKS = [...new Set([COUNTS_BOOK, ACTIVE_FILES_BOOK, ...KINDS.flatMap((kind) => kind.books)])];
+const AGGREGATES = [...new Set([STATE_COUNTS, ACTIVE_FILES, ...ENTITY_TYPES.flatMap((kind) => kind.aggregates)])];
 
 /** A file's versions are numbered in order, but the service may have begun one more often than it needed to. */
 const isVersion = (name) => name === "version" || name === "dagVersion";
@@ -46,7 +46,7 @@ const cellsOf = (sheet) =>
 
 async function everythingIn(dataset, host) {
   const all = {};
-  for (const kind of KINDS) {
+  for (const kind of ENTITY_TYPES) {
     const rows = await collect((after) => dataset.rows(kind, host, { after, limit: 3 }));
     if (rows.length === 0) continue;
     all[`rows of ${kind.name}`] = rows;
@@ -56,11 +56,14 @@ async function everythingIn(dataset, host) {
       all[`${state} ${kind.name}`] = await collect((after) => dataset.rows(kind, host, { state, after, limit: 3 }));
     }
   }
-  for (const book of BOOKS) {
-    all[`book ${book.name}`] = cellsOf(await dataset.sheet(book, [host]));
-    for (const period of book.periods.filter((each) => each !== "all")) {
-      const series = (await dataset.series(book, [host], period, {})).map(([start, sheet]) => [start, cellsOf(sheet)]);
-      all[`book ${book.name} by ${period}`] = series.filter(([, cells]) => Object.keys(cells).length > 0);
+  for (const aggregate of AGGREGATES) {
+    all[`book ${aggregate.name}`] = cellsOf(await dataset.sheet(aggregate, [host]));
+    for (const period of aggregate.periods.filter((each) => each !== "all")) {
+      const series = (await dataset.series(aggregate, [host], period, {})).map(([start, sheet]) => [
+        start,
+        cellsOf(sheet),
+      ]);
+      all[`book ${aggregate.name} by ${period}`] = series.filter(([, cells]) => Object.keys(cells).length > 0);
     }
   }
   return all;
@@ -68,25 +71,25 @@ async function everythingIn(dataset, host) {
 
 /** Replays every tick's lists: nothing may leave a state that it is not in, and what is left must be the counts. */
 async function checkChanges(services, host, offline) {
-  for (const system of new Set(KINDS.filter((kind) => kind.family).map((kind) => kind.system))) {
+  for (const system of new Set(ENTITY_TYPES.filter((kind) => kind.family).map((kind) => kind.system))) {
     const filters = { host, system, limit: 1000 };
     const inState = {};
     for (const { tick, states } of (await listChanges(services, filters, () => true)).ticks.reverse()) {
       const detail = await tickDetail(services, tick, filters, () => true);
       for (const [state, { entered, exited }] of Object.entries(detail.states)) {
         assert.deepEqual({ entered: entered.length, exited: exited.length }, states[state], `tick ${tick} ${state}`);
-        const kind = KINDS.find((each) => each.system === system && each.family);
-        const subjectOf = ({ id }) => kind.subjectOf?.(id) ?? id;
+        const kind = ENTITY_TYPES.find((each) => each.system === system && each.family);
+        const entityIdOf = ({ id }) => kind.entityIdOf?.(id) ?? id;
         inState[state] ??= [];
-        for (const id of exited.map(subjectOf)) {
+        for (const id of exited.map(entityIdOf)) {
           assert.ok(inState[state].includes(id), `${id} left ${state} in tick ${tick} without having entered it`);
           inState[state].splice(inState[state].indexOf(id), 1);
         }
-        inState[state].push(...entered.map(subjectOf));
+        inState[state].push(...entered.map(entityIdOf));
       }
     }
     const expected = {};
-    for (const kind of KINDS.filter((each) => each.system === system && each.family)) {
+    for (const kind of ENTITY_TYPES.filter((each) => each.system === system && each.family)) {
       for (const { state } of Array.from(offline.items(kind), (item) => kind.status(item))) {
         if (state !== null) expected[state] = (expected[state] ?? 0) + 1;
       }

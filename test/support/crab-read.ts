@@ -1,4 +1,4 @@
-import { taskKind } from "../../lib/systems/crab/entities.ts";
+import { TASKS } from "../../lib/systems/crab/entities.ts";
 import { crab } from "../../lib/systems/crab/index.ts";
 import { logFormat, statusFormat } from "../../lib/systems/crab/parse/formats.ts";
 import { findTask } from "../../lib/systems/crab/questions/task.ts";
@@ -27,7 +27,7 @@ export async function detail(files, now = NOW, name = TASK) {
 /** What one version of a file says of its one task. */
 export function sourceOf(path: string, version: number, content: string, modified: number) {
   const facts = [];
-  const sink = { fact: (kind, _, fact) => kind === taskKind && facts.push(fact), problem() {} };
+  const sink = { fact: (kind, _, fact) => kind === TASKS && facts.push(fact), problem() {} };
   const format = content.startsWith("DEBUG") ? logFormat : statusFormat;
   format.open({ path, zone: UTC, modified }, sink, null).finish(Buffer.from(content), 0);
   return { path, version, facts };

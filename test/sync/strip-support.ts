@@ -1,12 +1,12 @@
-import { stripped } from "../../lib/parse/redactor.ts";
-import { stripperFor } from "../../lib/sync/redactors.ts";
-import { detectFormat, KINDS, SYSTEMS } from "../../lib/systems/index.ts";
+import { redacted } from "../../lib/parse/redactor.ts";
+import { redactorFor } from "../../lib/sync/redactors.ts";
+import { detectFormat, ENTITY_TYPES, SYSTEMS } from "../../lib/systems/index.ts";
 import { read } from "../support/read.ts";
 
 /** Returns a function that strips any bytes as sync would strip the file `path`, which holds `whole`. */
 export function stripAs(path: string, whole: string | Buffer) {
   const known = detectFormat(Buffer.from(whole), path);
-  const newStripper = known && stripperFor(known);
+  const newStripper = known && redactorFor(known);
   return async (content: string | Buffer, chunkBytes = 65_536) => {
     const bytes = Buffer.from(content);
     if (!newStripper) return bytes;
@@ -14,7 +14,7 @@ export function stripAs(path: string, whole: string | Buffer) {
       for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
     }
     const kept = [];
-    for await (const chunk of stripped(chunks(), newStripper())) kept.push(chunk);
+    for await (const chunk of redacted(chunks(), newStripper())) kept.push(chunk);
     return Buffer.concat(kept);
   };
 }
@@ -25,7 +25,7 @@ export async function everythingIn(files: Record<string, string | Buffer>) {
   const answer = {
     files: reading.files.map(({ path, format, status }) => ({ path, format, status })),
     parts: await Promise.all(SYSTEMS.map((system) => system.describe(reading))),
-    items: KINDS.map((kind) => [...reading.items(kind)]),
+    items: ENTITY_TYPES.map((kind) => [...reading.items(kind)]),
   };
   return JSON.parse(JSON.stringify(answer, (key, value) => (key === "offset" ? undefined : value)));
 }

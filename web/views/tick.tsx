@@ -1,6 +1,6 @@
 import { address } from "../../lib/client/html/snapshot-format.ts";
 import { JOB_STATES } from "../../lib/core/job.ts";
-import type { Mover, TickDetail } from "../../lib/service/aggregate/changes.ts";
+import type { TickDetail, Transition } from "../../lib/service/aggregate/changes.ts";
 import { useList, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { dateTime } from "../format.ts";
@@ -10,7 +10,7 @@ import { columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters } from "../parts/filters.tsx";
 import { Table } from "../parts/table.tsx";
 
-type Move = Mover & { move: string; state: string };
+type Move = Transition & { move: string; state: string };
 
 const column = columnsOf<Move>();
 const COLUMNS = [
@@ -23,8 +23,8 @@ const COLUMNS = [
 
 function movesOf({ states }: TickDetail): Move[] {
   return Object.entries(states).flatMap(([state, { entered, exited }]) => [
-    ...entered.map((mover) => ({ ...mover, state, move: "entered" })),
-    ...exited.map((mover) => ({ ...mover, state, move: "exited" })),
+    ...entered.map((transition) => ({ ...transition, state, move: "entered" })),
+    ...exited.map((transition) => ({ ...transition, state, move: "exited" })),
   ]);
 }
 

@@ -27,8 +27,9 @@ function summedOnce(dataset: Dataset): Dataset {
     items: (...asked) => dataset.items(...asked),
     rows: (...asked) => dataset.rows(...asked),
     files: (...asked) => dataset.files(...asked),
-    sheet: (book, hosts, window = {}) => once([book.name, hosts, window], () => dataset.sheet(book, hosts, window)),
-    series: (book, ...rest) => once([book.name, ...rest], () => dataset.series(book, ...rest)),
+    sheet: (aggregate, hosts, window = {}) =>
+      once([aggregate.name, hosts, window], () => dataset.sheet(aggregate, hosts, window)),
+    series: (aggregate, ...rest) => once([aggregate.name, ...rest], () => dataset.series(aggregate, ...rest)),
   };
 }
 

@@ -1,7 +1,7 @@
 import { compareText } from "../../core/entity.ts";
 import { runJoins } from "../../offline/joins.ts";
 import { MemoryDataset } from "../../offline/memory-dataset.ts";
-import { KINDS } from "../../systems/index.ts";
+import { ENTITY_TYPES } from "../../systems/index.ts";
 
 /**
  * One host's facts from several readings, as if all their files had been read at once. Readings of one path become
@@ -19,7 +19,7 @@ export async function mergeDatasets(name: string, parts: readonly MemoryDataset[
     numbers[source] = merged.addSource(record.path, version + 1);
     merged.fileRecords.push(record);
   }
-  for (const kind of KINDS) {
+  for (const kind of ENTITY_TYPES) {
     const into = merged.subjects(kind).store;
     for (const [part, numbers] of renumbered) {
       const { store } = part.subjects(kind);

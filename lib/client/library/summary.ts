@@ -9,7 +9,7 @@ import { diffJobs, type JobDiff } from "../../questions/diff.ts";
 import { listFiles } from "../../questions/files.ts";
 import { type Report, type ReportFilters, siteReport } from "../../questions/report.ts";
 import { hasPendingJobs, jobFailed } from "../../systems/condor/model/verdicts.ts";
-import { JOB_KINDS } from "../../systems/index.ts";
+import { JOB_TYPES } from "../../systems/index.ts";
 import { mergeDatasets } from "./merge.ts";
 import { type LogOptions, type Paths, zoneOf } from "./options.ts";
 import { type Timings, timingsOf } from "./timings.ts";
@@ -68,7 +68,7 @@ export class Summary {
 
   /** Of a reused id, the newest job. */
   job(id: string): Job | null {
-    return JOB_KINDS.flatMap((kind) => this.#dataset.subjects(kind).items(kind.subjectOf?.(id) ?? id)).at(-1) ?? null;
+    return JOB_TYPES.flatMap((kind) => this.#dataset.subjects(kind).items(kind.entityIdOf?.(id) ?? id)).at(-1) ?? null;
   }
 
   counts(): Record<JobState, number> {
@@ -147,6 +147,6 @@ export class Summary {
   }
 
   *#everyJob(): Generator<Job> {
-    for (const kind of JOB_KINDS) yield* this.#dataset.everyItem(kind);
+    for (const kind of JOB_TYPES) yield* this.#dataset.everyItem(kind);
   }
 }

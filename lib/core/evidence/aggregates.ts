@@ -1,27 +1,27 @@
 import { isFinal, type Job, type Run, UNNAMED_SITE } from "../job.ts";
 import { hasKnownLength } from "../job-aggregates.ts";
 import { sumOf } from "../rows.ts";
-import type { Book, Post } from "../totals.ts";
+import type { AddToTotals, Aggregate } from "../totals.ts";
 import { generalReason } from "./hold-reasons.ts";
 import { usageOf } from "./usage.ts";
-import { labelOf, workOf } from "./workload.ts";
+import { labelOf, workloadOf } from "./workload.ts";
 
 /**
- * Rows: system, the five parts of `Work`, the three requests, traits. The only book here that a healthy job posts to.
+ * Rows: system, the five parts of `Workload`, the three requests, traits. The only book here that a healthy job posts to.
  * It has hours so that its days keep only a few samples.
  */
-export const WORK_BOOK: Book = { name: "work", periods: ["hour", "day"], shards: 4 };
-/** Rows: system, site, machine, the five parts of `Work`. Every run is a sample. */
-export const FAST_FAILURES_BOOK: Book = { name: "fast-failures", periods: ["hour"], shards: 1 };
+export const WORKLOADS: Aggregate = { name: "work", periods: ["hour", "day"], shards: 4 };
+/** Rows: system, site, machine, the five parts of `Workload`. Every run is a sample. */
+export const FAST_FAILURES: Aggregate = { name: "fast-failures", periods: ["hour"], shards: 1 };
 /**
  * Rows: system, code, subcode, general reason, day of the hold. Holds only jobs that are held now. They are posted at
  * minus the time of the hold, so that the samples which are kept are the oldest.
  */
-export const HOLDS_BOOK: Book = { name: "holds", periods: ["day", "all"], shards: 4 };
+export const HOLDS: Aggregate = { name: "holds", periods: ["day", "all"], shards: 4 };
 /** Rows: system, user, name. */
-export const RESTARTS_BOOK: Book = { name: "restarts", periods: ["day"], shards: 1 };
+export const RESTARTS: Aggregate = { name: "restarts", periods: ["day"], shards: 1 };
 
-export const DIAGNOSIS_BOOKS = [WORK_BOOK, FAST_FAILURES_BOOK, HOLDS_BOOK, RESTARTS_BOOK];
+export const EVIDENCE_AGGREGATES = [WORKLOADS, FAST_FAILURES, HOLDS, RESTARTS];
 
 export const FAST_SECONDS = 300;
 
@@ -34,7 +34,7 @@ const hasEnded = (run: Run): run is EndedRun => run.end !== null && run.outcome 
 const hasFailed = ({ outcome }: Run) => outcome === "failed" || outcome === "requeued";
 
 /** A job that fails on one machine again and again is one piece of evidence, here and among the fast failures. */
-function postWork(job: Job, post: Post): void {
+function addWorkload(job: Job, post: AddToTotals): void {
   const runs = job.runs.filter(hasEnded);
   const last = runs.at(-1);
   if (!last) return;
@@ -44,10 +44,10 @@ function postWork(job: Job, post: Post): void {
   sums.survived = runs.filter(
     (run) => run.outcome === "succeeded" || (!hasFailed(run) && run.seconds > FAST_SECONDS),
   ).length;
-  post(WORK_BOOK, last.end, [job.system, ...workOf(job), ...requests, traits], sums, traits ? job.id : undefined);
+  post(WORKLOADS, last.end, [job.system, ...workloadOf(job), ...requests, traits], sums, traits ? job.id : undefined);
 }
 
-function postFastFailures(job: Job, post: Post): void {
+function addFastFailures(job: Job, post: AddToTotals): void {
   const machines = new Set<string>();
   for (const run of job.runs) {
     const { machine, seconds } = run;
@@ -55,19 +55,19 @@ function postFastFailures(job: Job, post: Post): void {
     if (machine === null || !hasKnownLength(job, run)) continue;
     const sums = { runs: 1, jobs: machines.has(machine) ? 0 : 1, lost: seconds + (run.waitedSeconds ?? 0) };
     machines.add(machine);
-    post(FAST_FAILURES_BOOK, run.end, [job.system, run.site ?? UNNAMED_SITE, machine, ...workOf(job)], sums, job.id);
+    post(FAST_FAILURES, run.end, [job.system, run.site ?? UNNAMED_SITE, machine, ...workloadOf(job)], sums, job.id);
   }
 }
 
-function postHold(job: Job, post: Post): void {
+function addHold(job: Job, post: AddToTotals): void {
   const { system, holdCode, holdSubcode, holdReason, since } = job;
   const run = job.runs.at(-1);
   const cause = [String(holdCode ?? ""), String(holdSubcode ?? ""), generalReason(holdReason ?? "")];
   const sums = { jobs: 1, since: Math.floor(since), lost: run?.outcome === "held" ? run.seconds : 0 };
-  post(HOLDS_BOOK, -since, [system, ...cause, String(Math.floor(since / 86_400))], sums, job.id);
+  post(HOLDS, -since, [system, ...cause, String(Math.floor(since / 86_400))], sums, job.id);
 }
 
-function postRestarts(job: Job, post: Post): void {
+function addRestarts(job: Job, post: AddToTotals): void {
   const over = isFinal(job.state);
   // A run with no end was lost too, if another came after it.
   const lost = job.runs.filter(({ outcome }, index) =>
@@ -77,12 +77,12 @@ function postRestarts(job: Job, post: Post): void {
   const sums = { jobs: 1, unfinished: over ? 0 : 1, runs: lost.length, lost: sumOf(lost, ({ seconds }) => seconds) };
   const byOutcome = (outcome: string) => lost.filter((run) => run.outcome === outcome).length;
   const all = { ...sums, requeued: byOutcome("requeued"), held: byOutcome("held") };
-  post(RESTARTS_BOOK, lost.at(-1)?.end ?? job.since, [job.system, ...labelOf(job)], all, job.id);
+  post(RESTARTS, lost.at(-1)?.end ?? job.since, [job.system, ...labelOf(job)], all, job.id);
 }
 
-export function postEvidence(job: Job, post: Post, wants: (book: Book) => boolean): void {
-  if (wants(WORK_BOOK)) postWork(job, post);
-  if (wants(FAST_FAILURES_BOOK)) postFastFailures(job, post);
-  if (job.state === "Held" && wants(HOLDS_BOOK)) postHold(job, post);
-  if (job.runs.length >= LOOP_RUNS.unfinished && wants(RESTARTS_BOOK)) postRestarts(job, post);
+export function addEvidence(job: Job, post: AddToTotals, wants: (aggregate: Aggregate) => boolean): void {
+  if (wants(WORKLOADS)) addWorkload(job, post);
+  if (wants(FAST_FAILURES)) addFastFailures(job, post);
+  if (job.state === "Held" && wants(HOLDS)) addHold(job, post);
+  if (job.runs.length >= LOOP_RUNS.unfinished && wants(RESTARTS)) addRestarts(job, post);
 }

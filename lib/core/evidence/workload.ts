@@ -7,7 +7,7 @@ const MAX_NAME_LENGTH = 60;
  * What jobs that should behave alike have in common. `origin` is a PBS queue or, for HTCondor jobs whose log names no
  * user, a digest of the log's path. It only tells work apart and is never shown, as paths differ between copies.
  */
-export type Work = [user: string, name: string, origin: string, spell: string, cluster: string];
+export type Workload = [user: string, name: string, origin: string, spell: string, cluster: string];
 
 /** `fit_0017` and `fit_0018` are both `fit_#`. */
 export function withoutNumbers(text: string): string {
@@ -34,13 +34,13 @@ export function labelOf({ user, name, dagNode }: Job): [user: string, name: stri
   return [user ?? "", label.length > MAX_NAME_LENGTH ? [...label].slice(0, MAX_NAME_LENGTH).join("") : label];
 }
 
-export function workOf(job: Job): Work {
+export function workloadOf(job: Job): Workload {
   const origin = job.queue ?? (job.user === null ? digest(withoutNumbers(job.files[0] ?? "")) : "");
   return [...labelOf(job), origin, ...batchOf(job)];
 }
 
 /** Whose jobs these are, as far as their log says. */
-export function subjectOfWork(user: string, name: string, sampleJobs: readonly string[]): string {
+export function subjectOfWorkload(user: string, name: string, sampleJobs: readonly string[]): string {
   if (user && name) return `${user}: ${name}`;
   return user || name || `jobs like ${sampleJobs[0] ?? "these"}`;
 }

@@ -29,7 +29,7 @@ export interface Suspicion {
 }
 
 /** One way to explain the runs of a site. */
-export interface Account {
+export interface Hypothesis {
   ofSite: Fault | null;
   /** Each given the site's fault and the other machines' holes. */
   suspicions: Map<Machine, Suspicion>;
@@ -61,7 +61,7 @@ function suspicionOf(likelihood: Likelihood, machines: readonly Machine[], weigh
   return { fault, odds: logSum(tried.map(({ odds }) => odds)) };
 }
 
-export function enforce(likelihood: Likelihood, site: readonly Machine[], account: Account, how: "add" | "remove") {
+export function enforce(likelihood: Likelihood, site: readonly Machine[], account: Hypothesis, how: "add" | "remove") {
   if (account.ofSite) likelihood[how](site, account.ofSite);
   for (const [machine, fault] of account.holes) likelihood[how]([machine], fault);
 }
@@ -70,10 +70,10 @@ export const weighedJobsOf = ({ steps }: Machine) =>
   sumOf(steps, ({ failures }) => sumOf(failures.values(), (jobs) => jobs));
 
 /** Tries each machine given the holes found so far, until nothing changes, so that one hole cannot hide another. */
-function accountOf(likelihood: Likelihood, site: readonly Machine[], ofSite: Fault | null, priors: Priors): Account {
+function accountOf(likelihood: Likelihood, site: readonly Machine[], ofSite: Fault | null, priors: Priors): Hypothesis {
   const suspects = site.filter((machine) => weighedJobsOf(machine) >= LEAST_JOBS_WEIGHED);
   suspects.sort((a, b) => weighedJobsOf(b) - weighedJobsOf(a));
-  const account: Account = { ofSite, suspicions: new Map(), holes: new Map(), odds: 0 };
+  const account: Hypothesis = { ofSite, suspicions: new Map(), holes: new Map(), odds: 0 };
   const { suspicions, holes } = account;
   if (ofSite) account.odds += likelihood.add(site, ofSite);
   /** What each machine gains from all of the faults that it may have, beyond the one that is in force. */
@@ -101,8 +101,8 @@ function accountOf(likelihood: Likelihood, site: readonly Machine[], ofSite: Fau
 }
 
 /** The account without a fault of the site, then those with one, given what is in force at the other sites. */
-export function accountsOf(likelihood: Likelihood, site: readonly Machine[], priors: Priors): Group<Account> {
-  const accounts: Group<Account> = [accountOf(likelihood, site, null, priors)];
+export function hypothesesOf(likelihood: Likelihood, site: readonly Machine[], priors: Priors): Group<Hypothesis> {
+  const accounts: Group<Hypothesis> = [accountOf(likelihood, site, null, priors)];
   if (priors.site === null) return accounts;
   const first = site.reduce((first, { steps }) => Math.min(first, steps[0]?.since ?? first), Number.POSITIVE_INFINITY);
   const shares = [...SITE_KILLS, ...DEAD_SITE.kills];

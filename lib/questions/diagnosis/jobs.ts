@@ -1,11 +1,11 @@
 import type { Dataset, Window } from "../../core/dataset.ts";
-import { FAST_FAILURES_BOOK, HOLDS_BOOK, RESTARTS_BOOK, WORK_BOOK } from "../../core/evidence/aggregates.ts";
+import { FAST_FAILURES, HOLDS, RESTARTS, WORKLOADS } from "../../core/evidence/aggregates.ts";
 import type { DiagnosedSystem, Finding } from "../../core/finding.ts";
-import { COUNTS_BOOK } from "../../core/item-aggregates.ts";
+import { STATE_COUNTS } from "../../core/item-aggregates.ts";
 import { JOB_STATES, type JobState, type JobSystem } from "../../core/job.ts";
-import { MACHINES_BOOK, SITES_BOOK } from "../../core/job-aggregates.ts";
+import { RUNS_BY_MACHINE, RUNS_BY_SITE } from "../../core/job-aggregates.ts";
 import { rowsOf } from "../../core/rows.ts";
-import { type Book, PERIOD_SECONDS, periodStart, rowKey } from "../../core/totals.ts";
+import { type Aggregate, PERIOD_SECONDS, periodStart, rowKey } from "../../core/totals.ts";
 import { findBlackHoles } from "./black-holes.ts";
 import { findHolds } from "./holds.ts";
 import { machinesOf } from "./pool.ts";
@@ -36,11 +36,11 @@ export interface Scope extends Window {
 function readerOf({ dataset, hosts }: Scope, system: JobSystem) {
   const ofHosts = async <Row>(read: (host: string) => Promise<Row[]>) => (await Promise.all(hosts.map(read))).flat();
   return {
-    sheet: (book: Book, window?: Window) =>
-      ofHosts(async (host) => rowsOf(await dataset.sheet(book, [host], window), host, system)),
-    series: (book: Book, period: "hour" | "day", window: Window) =>
+    sheet: (aggregate: Aggregate, window?: Window) =>
+      ofHosts(async (host) => rowsOf(await dataset.sheet(aggregate, [host], window), host, system)),
+    series: (aggregate: Aggregate, period: "hour" | "day", window: Window) =>
       ofHosts(async (host) =>
-        (await dataset.series(book, [host], period, window)).flatMap(([step, sheet]) =>
+        (await dataset.series(aggregate, [host], period, window)).flatMap(([step, sheet]) =>
           rowsOf(sheet, host, system).map((row) => ({ ...row, step })),
         ),
       ),
@@ -50,16 +50,16 @@ function readerOf({ dataset, hosts }: Scope, system: JobSystem) {
 async function examineRuns(scope: Scope, system: JobSystem, span: Span) {
   const read = readerOf(scope, system);
   const hourlyFrom = Math.max(span.from, span.to - HOURLY_DAYS * DAY);
-  const steps = async (book: Book, from: number) => {
-    const days = read.series(book, "day", { from, to: hourlyFrom });
-    return (await Promise.all([days, read.series(book, "hour", { from: hourlyFrom, to: span.to })])).flat();
+  const steps = async (aggregate: Aggregate, from: number) => {
+    const days = read.series(aggregate, "day", { from, to: hourlyFrom });
+    return (await Promise.all([days, read.series(aggregate, "hour", { from: hourlyFrom, to: span.to })])).flat();
   };
   const [work, restarts, failureHours, machines, sites] = await Promise.all([
-    steps(WORK_BOOK, span.from),
-    read.sheet(RESTARTS_BOOK, span),
-    read.series(FAST_FAILURES_BOOK, "hour", span),
-    steps(MACHINES_BOOK, span.from),
-    steps(SITES_BOOK, span.from - PAST_DAYS * DAY),
+    steps(WORKLOADS, span.from),
+    read.sheet(RESTARTS, span),
+    read.series(FAST_FAILURES, "hour", span),
+    steps(RUNS_BY_MACHINE, span.from),
+    steps(RUNS_BY_SITE, span.from - PAST_DAYS * DAY),
   ]);
   const fastFailures = failureHours.map((row) =>
     row.step < hourlyFrom ? { ...row, step: periodStart("day", row.step) } : row,
@@ -78,8 +78,8 @@ async function examineRuns(scope: Scope, system: JobSystem, span: Span) {
 export async function examineJobs(scope: Scope, asked: readonly JobSystem[]): Promise<Examined[]> {
   const { dataset, hosts, now } = scope;
   const [counts, holdRows] = await Promise.all([
-    Promise.all(hosts.map((host) => dataset.sheet(COUNTS_BOOK, [host]))),
-    Promise.all(asked.map((system) => readerOf(scope, system).sheet(HOLDS_BOOK))),
+    Promise.all(hosts.map((host) => dataset.sheet(STATE_COUNTS, [host]))),
+    Promise.all(asked.map((system) => readerOf(scope, system).sheet(HOLDS))),
   ]);
   const hostsWith = (system: JobSystem, states: readonly JobState[]) =>
     hosts.filter((_, at) => states.some((state) => counts[at]?.cells.get(rowKey([system, state]))?.sums.count));

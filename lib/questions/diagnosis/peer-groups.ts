@@ -11,13 +11,13 @@ const DONE_SHARE = 0.9;
 export type DatedRow = HostRow & { step: number };
 
 /** The runs of one work on all machines. */
-export interface Urn {
+export interface PeerGroup {
   failed: number;
   survived: number;
   /** Host, user, name and origin. */
   owner: string;
   /** The urns of that owner, this one among them. Empty for one that stands alone. */
-  kin: readonly Urn[];
+  kin: readonly PeerGroup[];
   /** The share of its runs that failed or, for a small urn, of its kin's. */
   seenRate: number;
   /** False for one cluster, whose jobs all have the same program and requirements. */
@@ -26,10 +26,10 @@ export interface Urn {
   doneAt: number;
 }
 
-export const workKey = (host: string, work: readonly string[]) => JSON.stringify([host, ...work.slice(0, 5)]);
+export const workloadKey = (host: string, work: readonly string[]) => JSON.stringify([host, ...work.slice(0, 5)]);
 export const ownerKey = (host: string, work: readonly string[]) => JSON.stringify([host, ...work.slice(0, 3)]);
 
-export function urnOf(rows: readonly DatedRow[], owner: string, isMixed: boolean): Urn {
+export function peerGroupOf(rows: readonly DatedRow[], owner: string, isMixed: boolean): PeerGroup {
   const survived = sumOf(rows, ({ sums }) => sums.survived);
   let [doneAt, ended] = [Number.NEGATIVE_INFINITY, 0];
   for (const { step, sums } of rows.toSorted((a, b) => a.step - b.step)) {
@@ -40,9 +40,9 @@ export function urnOf(rows: readonly DatedRow[], owner: string, isMixed: boolean
   return { failed, survived, owner, kin: [], seenRate: failed / Math.max(1, failed + survived), isMixed, doneAt };
 }
 
-const runsOf = ({ failed, survived }: Urn) => failed + survived;
+const runsOf = ({ failed, survived }: PeerGroup) => failed + survived;
 
-function relate(kin: readonly Urn[]): void {
+function relate(kin: readonly PeerGroup[]): void {
   const rate = sumOf(kin, ({ failed }) => failed) / Math.max(1, sumOf(kin, runsOf));
   for (const urn of kin) {
     urn.kin = kin;
@@ -50,9 +50,9 @@ function relate(kin: readonly Urn[]): void {
   }
 }
 
-/** By `workKey`. Small works share an urn with others of their spell, or else of their name, or else of their owner. */
-export function urnsOf(rows: readonly DatedRow[]): Map<string, Urn> {
-  const urns = new Map<string, Urn>();
+/** By `workloadKey`. Small works share an urn with others of their spell, or else of their name, or else of their owner. */
+export function peerGroupsOf(rows: readonly DatedRow[]): Map<string, PeerGroup> {
+  const urns = new Map<string, PeerGroup>();
   const levels: ((row: HostRow) => unknown)[] = [
     ({ host, columns: [user, name, origin, , cluster] }) => [host, user, name, origin, cluster],
     ({ host, columns }) => [host, ...columns.slice(0, 4)],
@@ -65,8 +65,8 @@ export function urnsOf(rows: readonly DatedRow[]): Map<string, Urn> {
       const isFirst = level === levels[0];
       // Jobs of no cluster go on to their spell, where they meet the rest of the small clusters that they began.
       if (isFirst && group[0].columns[4] === "") return group;
-      const urn = urnOf(group, ownerKey(group[0].host, group[0].columns), !isFirst);
-      for (const { host, columns } of group) urns.set(workKey(host, columns), urn);
+      const urn = peerGroupOf(group, ownerKey(group[0].host, group[0].columns), !isFirst);
+      for (const { host, columns } of group) urns.set(workloadKey(host, columns), urn);
       return runsOf(urn) >= LEAST_RUNS ? [] : group;
     });
   }

@@ -1,6 +1,6 @@
 import { sumOf } from "../../core/rows.ts";
-import type { Urn } from "./peer-groups.ts";
-import { jobsByUrn, jobsIn, type Machine, recordOf, runsIn } from "./pool.ts";
+import type { PeerGroup } from "./peer-groups.ts";
+import { jobsByPeerGroup, jobsIn, type Machine, recordOf, runsIn } from "./pool.ts";
 
 interface Suspect {
   machines: readonly Machine[];
@@ -14,7 +14,7 @@ interface Suspect {
 function runsByUrn({ machines, since }: Suspect) {
   const { runs, failures } = recordOf(machines, since);
   const survivorsPerFailure = Math.max(0, runs - runsIn(failures)) / jobsIn(failures);
-  return [...jobsByUrn(failures)]
+  return [...jobsByPeerGroup(failures)]
     .filter(([, failed]) => failed > 0)
     .map(([urn, failed]) => ({ urn, failed, survived: (failed - 1) * survivorsPerFailure }));
 }
@@ -22,7 +22,7 @@ function runsByUrn({ machines, since }: Suspect) {
 /** How often the works that a suspect failed fail away from it and from the holes, each weighed by its failures. */
 export function peerRateOf(suspect: Suspect, holes: readonly Suspect[]): number {
   const own = runsByUrn(suspect);
-  const elsewhere = new Map<Urn, { failed: number; survived: number }>(own.map(({ urn }) => [urn, { ...urn }]));
+  const elsewhere = new Map<PeerGroup, { failed: number; survived: number }>(own.map(({ urn }) => [urn, { ...urn }]));
   for (const { urn, failed, survived } of [...own, ...holes.filter((hole) => hole !== suspect).flatMap(runsByUrn)]) {
     const left = elsewhere.get(urn);
     if (!left) continue;

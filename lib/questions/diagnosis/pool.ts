@@ -1,20 +1,20 @@
 import { compareText } from "../../core/entity.ts";
 import { entryOf, groupBy, type HostRow, sumOf } from "../../core/rows.ts";
-import { type DatedRow, ownerKey, type Urn, urnOf, urnsOf, workKey } from "./peer-groups.ts";
+import { type DatedRow, ownerKey, type PeerGroup, peerGroupOf, peerGroupsOf, workloadKey } from "./peer-groups.ts";
 
 /** What shows that jobs were bound to a machine: so many of them, after such a wait, in a pool of this size. */
 const BOUND = { jobs: 5, share: 0.2, waitSeconds: 600, machines: 12 };
 
 /** The fast failures of one work on one machine in one step. */
 export interface Failures extends DatedRow {
-  urn: Urn;
+  urn: PeerGroup;
 }
 
 /** What a machine did in one hour or day. */
 interface Step {
   since: number;
   /** How many jobs of each work it failed fast, less the works that say nothing about machines. */
-  failures: Map<Urn, number>;
+  failures: Map<PeerGroup, number>;
   otherRuns: number;
 }
 
@@ -37,8 +37,8 @@ export interface PoolRows {
 export const jobsIn = (failures: readonly Failures[]) => sumOf(failures, ({ sums }) => sums.jobs);
 export const runsIn = (failures: readonly Failures[]) => sumOf(failures, ({ sums }) => sums.runs);
 
-export function jobsByUrn(failures: readonly Failures[]): Map<Urn, number> {
-  const jobs = new Map<Urn, number>();
+export function jobsByPeerGroup(failures: readonly Failures[]): Map<PeerGroup, number> {
+  const jobs = new Map<PeerGroup, number>();
   for (const { urn, sums } of failures) jobs.set(urn, (jobs.get(urn) ?? 0) + (sums.jobs ?? 0));
   return jobs;
 }
@@ -58,7 +58,7 @@ const hasOnlyFailed = (machine: Machine) => recordOf([machine]).share >= 1;
  * Jobs that still waited for one machine when all the others had finished the rest of their work could run nowhere
  * else. They are another submission than the jobs that share their urns, so those are no peers of theirs.
  */
-function boundUrnsOf(machine: Machine): Urn[] {
+function boundUrnsOf(machine: Machine): PeerGroup[] {
   if (hasOnlyFailed(machine)) return [];
   const mixed = machine.failures.filter(({ urn }) => urn.isMixed);
   return groupBy(mixed, ({ urn }) => urn.owner).flatMap((failures) => {
@@ -66,7 +66,7 @@ function boundUrnsOf(machine: Machine): Urn[] {
       ({ step, urn, sums: { lost = 0, runs = 0 } }) => step > urn.doneAt && lost > runs * BOUND.waitSeconds,
     );
     if (jobsIn(late) < Math.max(BOUND.jobs, BOUND.share * jobsIn(failures))) return [];
-    return [...jobsByUrn(failures)].flatMap(([urn, jobs]) => (jobs >= BOUND.jobs ? urn : []));
+    return [...jobsByPeerGroup(failures)].flatMap(([urn, jobs]) => (jobs >= BOUND.jobs ? urn : []));
   });
 }
 
@@ -83,9 +83,9 @@ function lendPeers(pool: readonly Machine[], work: readonly DatedRow[]): void {
     const failures = group.map((each) => each.row);
     const isAlone =
       group.every((each) => each.machine === machine) &&
-      [...jobsByUrn(failures)].every(([{ failed }, jobs]) => failed === jobs);
+      [...jobsByPeerGroup(failures)].every(([{ failed }, jobs]) => failed === jobs);
     if (!isAlone || !hasOnlyFailed(machine)) continue;
-    const urn = urnOf(
+    const urn = peerGroupOf(
       work.filter(({ host, columns }) => ownerKey(host, columns) === owner),
       owner,
       true,
@@ -95,7 +95,7 @@ function lendPeers(pool: readonly Machine[], work: readonly DatedRow[]): void {
   }
 }
 
-function stepsOf({ ended, failures }: Machine, bound: ReadonlySet<Urn>): Step[] {
+function stepsOf({ ended, failures }: Machine, bound: ReadonlySet<PeerGroup>): Step[] {
   const steps = new Map<number, Step>();
   const at = (since: number) => entryOf(steps, since, () => ({ since, failures: new Map(), otherRuns: 0 }));
   for (const row of ended) at(row.step).otherRuns += endedIn(row);
@@ -115,19 +115,19 @@ function stepsOf({ ended, failures }: Machine, bound: ReadonlySet<Urn>): Step[] 
 
 /** Every machine that ended a run, by site and name. */
 export function machinesOf({ work, fastFailures, machines: machineRows }: PoolRows): Machine[] {
-  const urns = urnsOf(work);
+  const urns = peerGroupsOf(work);
   const machines = new Map<string, Machine>();
   const machineOf = ({ columns: [site = "", name = ""] }: HostRow) =>
     entryOf(machines, JSON.stringify([site, name]), () => ({ site, name, ended: [], failures: [], steps: [] }));
   for (const row of machineRows) machineOf(row).ended.push(row);
   for (const row of fastFailures) {
     const parts = row.columns.slice(2);
-    const urn = entryOf(urns, workKey(row.host, parts), () => urnOf([], ownerKey(row.host, parts), true));
+    const urn = entryOf(urns, workloadKey(row.host, parts), () => peerGroupOf([], ownerKey(row.host, parts), true));
     machineOf(row).failures.push({ ...row, urn });
   }
   const pool = [...machines.values()].sort((a, b) => compareText(a.site, b.site) || compareText(a.name, b.name));
   // A job's work is booked at its last run, which may lie beyond the window that holds its failure.
-  for (const [urn, jobs] of jobsByUrn(recordOf(pool).failures)) urn.failed = Math.max(urn.failed, jobs);
+  for (const [urn, jobs] of jobsByPeerGroup(recordOf(pool).failures)) urn.failed = Math.max(urn.failed, jobs);
   lendPeers(pool, work);
   const bound = new Set(pool.length >= BOUND.machines ? pool.flatMap(boundUrnsOf) : []);
   for (const machine of pool) machine.steps = stepsOf(machine, bound);

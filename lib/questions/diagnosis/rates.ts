@@ -1,6 +1,6 @@
 /** What is believed of the rates at which works fail by themselves. Beliefs are logarithms of chances that add to 1. */
 import { entryOf } from "../../core/rows.ts";
-import type { Urn } from "./peer-groups.ts";
+import type { PeerGroup } from "./peer-groups.ts";
 
 /** The rates at which a work may fail, and how common each is taken to be. */
 const RATES = [0.005, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.92, 0.99];
@@ -39,12 +39,12 @@ function weighKin(byKinship: number[], byRate: readonly number[], sign: 1 | -1):
 }
 
 /** Thousands of runs can tell a rate from its neighbours in `RATES`, and faults would be found to fill the gap. */
-function ratesNear({ seenRate }: Urn): number[] {
+function ratesNear({ seenRate }: PeerGroup): number[] {
   const nearest = RATES.reduce((a, b) => (Math.abs(b - seenRate) < Math.abs(a - seenRate) ? b : a));
   return RATES.map((rate) => (rate === nearest ? Math.min(0.99, Math.max(0.005, seenRate)) : rate));
 }
 
-function ratesAlone(urn: Urn): number[] {
+function ratesAlone(urn: PeerGroup): number[] {
   const { failed, survived } = urn;
   const byRate = ratesNear(urn).map(
     (rate, at) => Math.log(RATE_WEIGHTS[at] ?? 0) + failed * Math.log(rate) + survived * Math.log1p(-rate),
@@ -53,7 +53,7 @@ function ratesAlone(urn: Urn): number[] {
   return byRate;
 }
 
-function kinshipsOf(kin: readonly Urn[]): number[] {
+function kinshipsOf(kin: readonly PeerGroup[]): number[] {
   const byKinship = KINSHIPS.map(({ weight }) => Math.log(weight));
   for (const urn of kin) weighKin(byKinship, ratesAlone(urn), 1);
   normalize(byKinship);
@@ -61,8 +61,8 @@ function kinshipsOf(kin: readonly Urn[]): number[] {
 }
 
 export class Rates {
-  private readonly byUrn = new Map<Urn, number[]>();
-  private readonly byKin = new Map<readonly Urn[], number[]>();
+  private readonly byUrn = new Map<PeerGroup, number[]>();
+  private readonly byKin = new Map<readonly PeerGroup[], number[]>();
   private readonly base: Rates | undefined;
 
   /** With a `base`, a draft that starts from its beliefs and leaves them as they are. */
@@ -74,7 +74,7 @@ export class Rates {
    * Updates the beliefs for failures where faults spare the share `after` of the runs and not `before`. Gives the
    * logarithm of how much likelier that makes them.
    */
-  reweigh(urn: Urn, jobs: number, before: number, after: number): number {
+  reweigh(urn: PeerGroup, jobs: number, before: number, after: number): number {
     const byRate = this.ofUrn(urn);
     const byKinship = urn.kin.length > 1 ? this.ofKin(urn.kin) : null;
     if (byKinship) weighKin(byKinship, byRate, -1);
@@ -87,11 +87,11 @@ export class Rates {
     return gain + normalize(byKinship);
   }
 
-  private ofUrn(urn: Urn): number[] {
+  private ofUrn(urn: PeerGroup): number[] {
     return entryOf(this.byUrn, urn, () => (this.base ? [...this.base.ofUrn(urn)] : ratesAlone(urn)));
   }
 
-  private ofKin(kin: readonly Urn[]): number[] {
+  private ofKin(kin: readonly PeerGroup[]): number[] {
     return entryOf(this.byKin, kin, () => (this.base ? [...this.base.ofKin(kin)] : kinshipsOf(kin)));
   }
 }

@@ -1,5 +1,5 @@
 import { TRAITS } from "../../core/evidence/usage.ts";
-import { subjectOfWork } from "../../core/evidence/workload.ts";
+import { subjectOfWorkload } from "../../core/evidence/workload.ts";
 import { type Finding, type FindingKind, finding, rounded } from "../../core/finding.ts";
 import type { JobSystem } from "../../core/job.ts";
 import { type Group, groupBy, type HostRow, sampleIdsOf, sumOf, totalOf } from "../../core/rows.ts";
@@ -29,7 +29,7 @@ function subjectOf(rows: Group<HostRow>, sampleJobs: readonly string[]): string 
   const [user = "", name = ""] = rows[0].columns;
   const [id, another] = new Set(rows.flatMap(({ columns }) => columns[CLUSTER] || []));
   const isOneCluster = id && !another && sampleJobs.every((job) => job.startsWith(`${id}.`));
-  return !user && !name && isOneCluster ? `cluster ${id}` : subjectOfWork(user, name, sampleJobs);
+  return !user && !name && isOneCluster ? `cluster ${id}` : subjectOfWorkload(user, name, sampleJobs);
 }
 
 /** Jobs with no name may be any mix of programs, in which sound clusters must not hide one that is at fault. */

@@ -1,4 +1,4 @@
-import { subjectOfWork } from "../../core/evidence/workload.ts";
+import { subjectOfWorkload } from "../../core/evidence/workload.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import type { JobSystem } from "../../core/job.ts";
 import { type HostRow, sampleIdsOf } from "../../core/rows.ts";
@@ -23,7 +23,7 @@ export function findRestartLoops(system: JobSystem, rows: readonly HostRow[]): F
     const sampleJobs = sampleIdsOf([row]);
     return finding({
       kind: "restart-loop",
-      subject: subjectOfWork(user, name, sampleJobs),
+      subject: subjectOfWorkload(user, name, sampleJobs),
       host,
       system,
       identity: [host, user, name],

@@ -1,5 +1,5 @@
 import type { Dataset, Listed, Page } from "../../core/dataset.ts";
-import type { Kind } from "../../core/entity.ts";
+import type { EntityType } from "../../core/entity.ts";
 import { withoutNumbers } from "../../core/evidence/workload.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import type { JobSystem } from "../../core/job.ts";
@@ -7,7 +7,7 @@ import type { ListedJob } from "../../core/job-type.ts";
 import { MAX_LIMIT } from "../../core/paging.ts";
 import { entryOf, groupBy, sumOf } from "../../core/rows.ts";
 import { SAMPLES_KEPT } from "../../core/totals.ts";
-import { JOB_KINDS } from "../../systems/index.ts";
+import { JOB_TYPES } from "../../systems/index.ts";
 import { count, moment } from "../../util/wording.ts";
 import { DAY } from "./window.ts";
 
@@ -20,7 +20,7 @@ const MAX_LOGS = 100;
 /** The first pages of a list, and whether that was all of it. */
 export async function firstRows<Row>(
   dataset: Dataset,
-  kind: Kind<unknown, unknown, Row>,
+  kind: EntityType<unknown, unknown, Row>,
   host: string,
   state?: string,
 ) {
@@ -63,7 +63,7 @@ export async function findSilentLogs(
   dataset: Dataset,
   { host, system, now, from, quietFrom }: Scope,
 ): Promise<Finding[]> {
-  const kind = JOB_KINDS.find((candidate) => candidate.system === system);
+  const kind = JOB_TYPES.find((candidate) => candidate.system === system);
   if (!kind) return [];
   const listed = await firstRows<ListedJob>(dataset, kind, host, "Running");
   const lastEvent = listed.rows.reduce((latest, { since }) => Math.max(latest, since), quietFrom);

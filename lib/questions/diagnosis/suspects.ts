@@ -1,6 +1,14 @@
 import { UNNAMED_SITE } from "../../core/job.ts";
 import { type Group, groupBy, sumOf } from "../../core/rows.ts";
-import { type Account, accountsOf, DEAD_SITE, enforce, holePrior, type Priors, weighedJobsOf } from "./hypotheses.ts";
+import {
+  DEAD_SITE,
+  enforce,
+  type Hypothesis,
+  holePrior,
+  hypothesesOf,
+  type Priors,
+  weighedJobsOf,
+} from "./hypotheses.ts";
 import { Likelihood } from "./likelihood.ts";
 import { addOutages, type Outage } from "./outages.ts";
 import { jobsIn, type Machine, recordOf } from "./pool.ts";
@@ -34,8 +42,8 @@ interface Culprits {
 
 export const membersOf = (culprits: readonly Culprit[]) => culprits.flatMap(({ machines }) => machines);
 
-const likeliest = (accounts: Group<Account>) => accounts.reduce((a, b) => (b.odds > a.odds ? b : a));
-const oddsOf = (accounts: readonly Account[]) => logSum(accounts.map(({ odds }) => odds));
+const likeliest = (accounts: Group<Hypothesis>) => accounts.reduce((a, b) => (b.odds > a.odds ? b : a));
+const oddsOf = (accounts: readonly Hypothesis[]) => logSum(accounts.map(({ odds }) => odds));
 
 /** The odds shrink as the pool grows, since among many machines some healthy one is bound to be unlucky. */
 function priorsOf(site: Group<Machine>, machines: number, sites: number): Priors {
@@ -57,10 +65,10 @@ function convict(kind: keyof typeof BAR, machines: Group<Machine>, since: number
 }
 
 /** Whether the site is at fault is settled first, so that doubt between it and its machines cannot acquit both. */
-function culpritsAt(site: Group<Machine>, accounts: Group<Account>, priors: Priors): Culprits {
+function culpritsAt(site: Group<Machine>, accounts: Group<Hypothesis>, priors: Priors): Culprits {
   const [sound, firstFaulty, ...faulty] = accounts;
   const isAtFault = firstFaulty && oddsOf(accounts.slice(1)) > sound.odds + Math.log(SITE_AT_FAULT);
-  const held: Group<Account> = isAtFault ? [firstFaulty, ...faulty] : [sound];
+  const held: Group<Hypothesis> = isAtFault ? [firstFaulty, ...faulty] : [sound];
   const [{ suspicions, ofSite }, total] = [likeliest(held), oddsOf(held)];
   const machines = [...suspicions].flatMap(([machine, { fault }]) => {
     const doubt = sumOf(held, (each) =>
@@ -83,7 +91,7 @@ function culpritsAt(site: Group<Machine>, accounts: Group<Account>, priors: Prio
 function explain(pool: readonly Machine[], sites: readonly Group<Machine>[], suspects?: readonly Machine[]) {
   const priors = (site: Group<Machine>) => priorsOf(site, pool.length, sites.length);
   const likelihood = new Likelihood();
-  const accounts = new Map<Group<Machine>, Group<Account>>();
+  const accounts = new Map<Group<Machine>, Group<Hypothesis>>();
   /** The odds of each site's accounts, beyond the gain of the faults that are in force. */
   const surplus = new Map<Group<Machine>, number>();
   let outages: Outage[] = [];
@@ -96,7 +104,7 @@ function explain(pool: readonly Machine[], sites: readonly Group<Machine>[], sus
     for (const site of sites) {
       const known = accounts.get(site);
       if (known) enforce(likelihood, site, likeliest(known), "remove");
-      const latest = accountsOf(likelihood, site, priors(site));
+      const latest = hypothesesOf(likelihood, site, priors(site));
       const before = likelihood.total;
       enforce(likelihood, site, likeliest(latest), "add");
       accounts.set(site, latest);

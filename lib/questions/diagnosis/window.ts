@@ -1,7 +1,7 @@
 import { type Dataset, QueryError, type Window } from "../../core/dataset.ts";
 import type { JobSystem } from "../../core/job.ts";
-import { SITES_BOOK } from "../../core/job-aggregates.ts";
-import { type Book, PERIOD_SECONDS, periodStart, type Sheet, splitRowKey } from "../../core/totals.ts";
+import { RUNS_BY_SITE } from "../../core/job-aggregates.ts";
+import { type Aggregate, PERIOD_SECONDS, periodStart, splitRowKey, type Totals } from "../../core/totals.ts";
 import { checkWindow } from "../report.ts";
 
 export const DAY = PERIOD_SECONDS.day;
@@ -34,15 +34,15 @@ export function spanOf({ from, to }: Window, times: readonly number[], now: numb
 /** The days of a book up to `to`. All of its history is read only if the last few weeks hold nothing that is wanted. */
 export async function recentDays(
   dataset: Dataset,
-  book: Book,
+  aggregate: Aggregate,
   hosts: readonly string[],
   { to, now }: { to?: number; now: number },
-  isEnough: (days: [number, Sheet][]) => boolean,
-): Promise<[number, Sheet][]> {
+  isEnough: (days: [number, Totals][]) => boolean,
+): Promise<[number, Totals][]> {
   const from = periodStart("day", to ?? now) - 4 * DEFAULT_DAYS * DAY;
-  const recent = await dataset.series(book, hosts, "day", { from, to });
+  const recent = await dataset.series(aggregate, hosts, "day", { from, to });
   if (isEnough(recent.filter(([day]) => day <= now + DAY))) return recent;
-  return [...(await dataset.series(book, hosts, "day", { to: from })), ...recent];
+  return [...(await dataset.series(aggregate, hosts, "day", { to: from })), ...recent];
 }
 
 /** The recent days on which each of the systems ended a run. */
@@ -52,9 +52,9 @@ export async function activeDays(
   systems: readonly JobSystem[],
   until: { to?: number; now: number },
 ): Promise<Map<JobSystem, number[]>> {
-  const daysOf = (system: JobSystem, days: [number, Sheet][]) =>
+  const daysOf = (system: JobSystem, days: [number, Totals][]) =>
     days.filter(([, { cells }]) => [...cells.keys()].some((key) => splitRowKey(key)[0] === system)).map(([day]) => day);
-  const days = await recentDays(dataset, SITES_BOOK, hosts, until, (recent) =>
+  const days = await recentDays(dataset, RUNS_BY_SITE, hosts, until, (recent) =>
     systems.every((system) => daysOf(system, recent).length > 0),
   );
   return new Map(systems.map((system) => [system, daysOf(system, days)]));

@@ -1,7 +1,7 @@
 import { QueryError } from "../../core/dataset.ts";
-import { JOBS_FAMILY } from "../../core/job-type.ts";
+import { JOBS_FEED } from "../../core/job-type.ts";
 import { type Paging, type Part, pageThrough } from "../../core/paging.ts";
-import { KINDS } from "../../systems/index.ts";
+import { ENTITY_TYPES } from "../../systems/index.ts";
 import type { Services } from "../services.ts";
 import {
   type ChangeCount,
@@ -28,7 +28,7 @@ export interface TickSummary {
   states: Record<string, { entered: number; exited: number }>;
 }
 
-export interface Mover {
+export interface Transition {
   host: string;
   system: string;
   id: string;
@@ -39,7 +39,7 @@ export interface Mover {
 export interface TickDetail {
   tick: number;
   at: number;
-  states: Record<string, { entered: Mover[]; exited: Mover[] }>;
+  states: Record<string, { entered: Transition[]; exited: Transition[] }>;
   next: string | null;
 }
 
@@ -47,10 +47,12 @@ type History = Database & Pick<Services, "now">;
 
 function selection({ host, system, group }: ChangeFilters, covers: (host: string) => boolean) {
   if (group !== undefined && host === undefined) throw new QueryError("group needs host");
-  const kinds = KINDS.filter((kind) => (system ? kind.system === system && kind.family : kind.family === JOBS_FAMILY));
+  const kinds = ENTITY_TYPES.filter((kind) =>
+    system ? kind.system === system && kind.family : kind.family === JOBS_FEED,
+  );
   const systemOf = new Map(kinds.map((kind) => [kind.name, kind.system]));
   return {
-    scope: { family: kinds[0]?.family ?? JOBS_FAMILY, host, group },
+    scope: { family: kinds[0]?.family ?? JOBS_FEED, host, group },
     systemOf,
     wanted: ([countHost, kind]: ChangeCount) => covers(countHost) && systemOf.has(kind),
     byState: <T>(empty: () => T) => new Map(kinds.flatMap((kind) => kind.states.map((state) => [state, empty()]))),

@@ -17,7 +17,7 @@ const MAX_TICKS_PER_CALL = 20;
 
 /** Runs ticks while there is a backlog, then the sweep and the other chores. */
 export function createReportHandler(services: Services, options: ReportOptions = {}): ReportHandler {
-  const { limits = TICK_LIMITS, steps = [], chores = [] } = options;
+  const { limits = TICK_LIMITS, steps = [], scheduledTasks = [] } = options;
   return async (_event, invocation) => {
     const hasTime = timeBudget(invocation);
     const ticks = async () => {
@@ -25,7 +25,7 @@ export function createReportHandler(services: Services, options: ReportOptions =
       while ((await advance(services, limits, steps)) && ++count < MAX_TICKS_PER_CALL && hasTime());
     };
     const failures: unknown[] = [];
-    for (const work of [ticks, ...chores, sweep]) {
+    for (const work of [ticks, ...scheduledTasks, sweep]) {
       await work(services, hasTime).catch((error: unknown) => {
         services.log.error("Scheduled work failed", { work: work.name, error });
         failures.push(error);

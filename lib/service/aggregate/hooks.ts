@@ -1,11 +1,11 @@
-import type { SubjectRef } from "../../core/format.ts";
+import type { EntityRef } from "../../core/format.ts";
 import type { Services } from "../services.ts";
 
 export interface TickNews {
   number: number;
   at: number;
   /** By host, each subject whose facts changed, once. */
-  changed: ReadonlyMap<string, readonly SubjectRef[]>;
+  changed: ReadonlyMap<string, readonly EntityRef[]>;
 }
 
 /**
@@ -15,9 +15,9 @@ export interface TickNews {
 export type TickStep = (services: Services, news: TickNews) => Promise<void>;
 
 /** Runs on every scheduled call, after the ticks. One that throws fails the call, but not the other chores. */
-type Chore = (services: Services, hasTime: () => boolean) => Promise<void>;
+type ScheduledTask = (services: Services, hasTime: () => boolean) => Promise<void>;
 
 export interface ReportHooks {
   steps: readonly TickStep[];
-  chores: readonly Chore[];
+  scheduledTasks: readonly ScheduledTask[];
 }

@@ -1,5 +1,5 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
-import { kindNamed } from "../../systems/index.ts";
+import { entityTypeNamed } from "../../systems/index.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import {
   type ChangeCount,
@@ -38,7 +38,7 @@ function netByScope(rollups: readonly Rollup[]): ScopeMoves[] {
   };
   for (const { host, subjects } of rollups) {
     for (const [kind, subjectId, version, moves] of subjects) {
-      const { family } = kindNamed(kind);
+      const { family } = entityTypeNamed(kind);
       if (family === null) continue;
       for (const [state, group, sign, at, id = subjectId] of moves) {
         for (const nets of group

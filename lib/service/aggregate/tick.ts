@@ -1,5 +1,5 @@
-import type { SubjectRef } from "../../core/format.ts";
-import { Ledger } from "../../core/totals.ts";
+import type { EntityRef } from "../../core/format.ts";
+import { TotalsDelta } from "../../core/totals.ts";
 import { SYSTEMS } from "../../systems/index.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import { runJoin } from "../ingest/derive.ts";
@@ -7,12 +7,12 @@ import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
 import { getRollups, markTaken, type Rollup, type StoredRollup } from "../store/rollups.ts";
 import { closeTick, lastTick, openTick, type StoredTick } from "../store/ticks.ts";
-import { addToSheets } from "./add-to-totals.ts";
+import { addToTotals } from "./add-to-totals.ts";
 import type { TickNews, TickStep } from "./hooks.ts";
 import { recordChanges } from "./record-changes.ts";
 import { selectRollups, type TickLimits } from "./select.ts";
 
-function changedSubjects(rollups: readonly Rollup[]): SubjectRef[] {
+function changedEntities(rollups: readonly Rollup[]): EntityRef[] {
   const subjects = rollups.flatMap((rollup) => rollup.subjects);
   return [...new Map(subjects.map(([kind, id]) => [`${kind}/${id}`, { kind, id }])).values()];
 }
@@ -20,7 +20,7 @@ function changedSubjects(rollups: readonly Rollup[]): SubjectRef[] {
 async function runJoins(services: Services, { changed }: TickNews): Promise<void> {
   for (const [host, subjects] of changed) {
     for (const join of SYSTEMS.flatMap((system) => system.joins)) {
-      const watched = subjects.filter((subject) => join.watches.some((kind) => kind.name === subject.kind));
+      const watched = subjects.filter((entity) => join.watches.some((kind) => kind.name === entity.kind));
       if (watched.length > 0) await runJoin(services, join, host, watched);
     }
   }
@@ -33,15 +33,15 @@ async function takeRollups(
   steps: readonly TickStep[],
 ) {
   const { number, at } = tick.body;
-  const changed = new Map<string, SubjectRef[]>();
+  const changed = new Map<string, EntityRef[]>();
   await inParallel(
     [...new Set(rollups.map(({ host }) => host))],
     async (host) => {
       const own = rollups.filter((rollup) => rollup.host === host);
-      const ledger = new Ledger();
+      const ledger = new TotalsDelta();
       for (const { pages } of own) ledger.addPages(pages);
-      await addToSheets(services, number, host, ledger.toPages());
-      changed.set(host, changedSubjects(own));
+      await addToTotals(services, number, host, ledger.toPages());
+      changed.set(host, changedEntities(own));
     },
     4,
   );

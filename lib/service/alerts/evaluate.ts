@@ -25,7 +25,7 @@ const RETRY_SECONDS = 60;
 
 export const HOSTS = "hosts";
 
-export function watchedKind({ rule }: ActiveRule): string {
+export function watchedType({ rule }: ActiveRule): string {
   return rule.watches === HOSTS ? HOSTS : rule.watches.name;
 }
 
@@ -47,7 +47,7 @@ export async function evaluate(
   const { host } = watched;
   const watch: Watch = { memory: { ...before.memory }, wakeAt: { ...before.wakeAt }, raised: { ...before.raised } };
   const alerts: Alert[] = [];
-  for (const { rule, options } of rules.filter((active) => watchedKind(active) === watched.kind)) {
+  for (const { rule, options } of rules.filter((active) => watchedType(active) === watched.kind)) {
     if (rule.watches === HOSTS && now < (before.wakeAt[rule.kind] ?? 0)) continue;
     const situation = { host, dataset, now, options, memory: before.memory[rule.kind] ?? null };
     const check = async () =>

@@ -1,4 +1,4 @@
-import { kindNamed } from "../../systems/index.ts";
+import { entityTypeNamed } from "../../systems/index.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import type { Services } from "../services.ts";
 import { type Document, Documents, FORMAT_VERSION } from "../store/documents.ts";
@@ -8,7 +8,7 @@ import { storedDataset } from "../store/stored-dataset.ts";
 import { type Key, tableOf } from "../store/table.ts";
 import { ALERT_METRICS, type Alert } from "./alert.ts";
 import type { ActiveRule } from "./config.ts";
-import { evaluate, HOSTS, NEW_WATCH, type Watch, type Watched, watchedKind } from "./evaluate.ts";
+import { evaluate, HOSTS, NEW_WATCH, type Watch, type Watched, watchedType } from "./evaluate.ts";
 import { storeAlert } from "./store.ts";
 
 const WAKES = "alert-wakes";
@@ -84,14 +84,14 @@ async function review(
 }
 
 /** Runs the rules on subjects that have changed. It is safe to run again. */
-export async function reviewSubjects(
+export async function reviewEntities(
   services: Services,
   rules: readonly ActiveRule[],
   subjects: readonly Watched[],
 ): Promise<void> {
-  const kinds = new Set(rules.map(watchedKind));
+  const kinds = new Set(rules.map(watchedType));
   const newest = async ({ host, kind, id }: Watched) =>
-    (await storedDataset(services).items(kindNamed(kind), host, id)).at(-1);
+    (await storedDataset(services).items(entityTypeNamed(kind), host, id)).at(-1);
   const wanted = subjects.filter(({ kind }) => kinds.has(kind));
   await inParallel(wanted, (watched) => review(services, rules, watched, () => newest(watched)), WIDTH);
 }
@@ -102,10 +102,10 @@ export async function reviewDue(services: Services, rules: readonly ActiveRule[]
   const between: [string, string] = ["0", `${numberKey(Math.floor(services.now()))}~`];
   const { items } = await table.query({ partition: WAKES, between, limit: WAKES_PER_CALL });
   const woken = items.map((item): Watched => JSON.parse(String(item.watched)));
-  await reviewSubjects(services, rules, woken);
+  await reviewEntities(services, rules, woken);
   await inParallel(items, (item) => table.delete(item), WIDTH);
 
-  if (!rules.some((active) => watchedKind(active) === HOSTS)) return;
+  if (!rules.some((active) => watchedType(active) === HOSTS)) return;
   const reviewHost = ([host, lastUpload]: [string, number]) =>
     review(services, rules, { host, kind: HOSTS, id: host }, async () => lastUpload);
   await inParallel([...(await lastUploads(services))], reviewHost, WIDTH);

@@ -2,7 +2,7 @@ import type { ReportHooks } from "../aggregate/hooks.ts";
 import type { Services } from "../services.ts";
 import { type AlertConfig, activeRules } from "./config.ts";
 import { deliverAlerts } from "./deliver.ts";
-import { reviewDue, reviewSubjects } from "./raise.ts";
+import { reviewDue, reviewEntities } from "./raise.ts";
 
 export interface Alerting {
   config: AlertConfig;
@@ -19,9 +19,9 @@ export function alertHooks(alerting: Alerting): ReportHooks {
     steps: [
       (services, { changed }) => {
         const subjects = [...changed].flatMap(([host, refs]) => refs.map(({ kind, id }) => ({ host, kind, id })));
-        return reviewSubjects(services, rules, subjects);
+        return reviewEntities(services, rules, subjects);
       },
     ],
-    chores: [raiseDueAlerts, sendAlerts],
+    scheduledTasks: [raiseDueAlerts, sendAlerts],
   };
 }

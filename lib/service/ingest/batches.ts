@@ -1,8 +1,8 @@
-import { Refusal } from "../../parse/faults.ts";
-import { type Fault, fateOf, isFault, noProblems } from "../../parse/read-status.ts";
+import { LimitExceeded } from "../../parse/faults.ts";
+import { type Fault, isFault, noProblems, readStatus } from "../../parse/read-status.ts";
 import { type Position, Scan } from "../../parse/scan.ts";
 import { UTC } from "../../util/zone.ts";
-import type { FileProgress, Piece } from "../store/cursors.ts";
+import type { EntityUpdate, FileProgress } from "../store/cursors.ts";
 import { Collector } from "./collector.ts";
 import { hashOf, type Opening } from "./resume.ts";
 import type { Upload } from "./upload.ts";
@@ -27,7 +27,7 @@ export const BATCH_LIMITS: BatchLimits = {
 
 /** The pieces of one batch, and where the cursor stands after them. */
 export interface Step {
-  pieces: Piece[];
+  pieces: EntityUpdate[];
   file: FileProgress;
 }
 
@@ -52,7 +52,7 @@ export async function* batchesOf(
   const step = (stage: FileProgress["stage"], position: Position, complete: boolean): Step => {
     const pieces = collector.take();
     const seen = scan.recentBytes;
-    const fate = fateOf(scan, collector.allProblems, complete, fault);
+    const fate = readStatus(scan, collector.allProblems, complete, fault);
     const file: FileProgress = {
       source,
       etag: object.etag,
@@ -69,7 +69,8 @@ export async function* batchesOf(
   };
 
   async function* whileBytesLast(): AsyncGenerator<Step> {
-    if (!zone) throw new Refusal("unknown-timezone", `"${timezone}" is not a time zone, so its times cannot be read`);
+    if (!zone)
+      throw new LimitExceeded("unknown-timezone", `"${timezone}" is not a time zone, so its times cannot be read`);
     const opened = await open();
     packed = opened.packed;
     let batchStart = scan.readTo;
@@ -98,7 +99,7 @@ export async function* batchesOf(
   let stage: FileProgress["stage"] = "done";
   let complete = false;
   try {
-    if (!(fault instanceof Refusal)) {
+    if (!(fault instanceof LimitExceeded)) {
       scan.end();
       position = scan.position;
       collector.beginTail();

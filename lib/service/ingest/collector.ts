@@ -1,8 +1,8 @@
-import type { Kind } from "../../core/entity.ts";
+import type { EntityType } from "../../core/entity.ts";
 import type { Problem } from "../../core/file-record.ts";
-import type { Sink, SubjectRef } from "../../core/format.ts";
+import type { EntityRef, Sink } from "../../core/format.ts";
 import { addProblem, type Problems } from "../../parse/read-status.ts";
-import type { Piece } from "../store/cursors.ts";
+import type { EntityUpdate } from "../store/cursors.ts";
 
 /** A prime, so that the samples do not fall in step with a pattern in the log. */
 const SAMPLE_EVERY = 7;
@@ -13,15 +13,15 @@ export class Collector implements Sink {
   factBytes = 0;
   private factCount = 0;
   private sampledBytes = 0;
-  private pieces = new Map<string, Piece>();
+  private pieces = new Map<string, EntityUpdate>();
   private tailProblems: Problems | null = null;
 
   /** Subjects in `tails` get a piece even if nothing new is said of them, which takes their old tail back. */
   constructor(
     readonly problems: Problems,
-    tails: readonly SubjectRef[],
+    tails: readonly EntityRef[],
   ) {
-    for (const { kind, id } of tails) this.pieceOf(kind, id);
+    for (const { kind, id } of tails) this.updateOf(kind, id);
   }
 
   get subjectCount(): number {
@@ -33,8 +33,8 @@ export class Collector implements Sink {
     return this.tailProblems ?? this.problems;
   }
 
-  fact<Fact>(kind: Kind<Fact, unknown, unknown>, id: string, fact: Fact): void {
-    this.pieceOf(kind.name, id)[this.tailProblems ? "tail" : "facts"].push(fact);
+  fact<Fact>(kind: EntityType<Fact, unknown, unknown>, id: string, fact: Fact): void {
+    this.updateOf(kind.name, id)[this.tailProblems ? "tail" : "facts"].push(fact);
     if (this.factCount++ % SAMPLE_EVERY === 0) this.sampledBytes = JSON.stringify(fact).length;
     this.factBytes += this.sampledBytes;
   }
@@ -48,20 +48,20 @@ export class Collector implements Sink {
     this.tailProblems = structuredClone(this.problems);
   }
 
-  take(): Piece[] {
+  take(): EntityUpdate[] {
     const pieces = [...this.pieces.values()];
     this.pieces = new Map();
     this.factBytes = 0;
     return pieces;
   }
 
-  private pieceOf(kind: string, id: string): Piece {
+  private updateOf(kind: string, id: string): EntityUpdate {
     const key = `${kind}/${id}`;
-    let piece = this.pieces.get(key);
-    if (!piece) {
-      piece = { kind, id, facts: [], tail: [] };
-      this.pieces.set(key, piece);
+    let update = this.pieces.get(key);
+    if (!update) {
+      update = { kind, id, facts: [], tail: [] };
+      this.pieces.set(key, update);
     }
-    return piece;
+    return update;
   }
 }

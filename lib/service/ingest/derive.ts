@@ -1,11 +1,11 @@
 import type { Host } from "../../core/entity.ts";
-import { type DerivedFacts, type Join, joinPath, type SubjectRef } from "../../core/format.ts";
-import { kindNamed } from "../../systems/index.ts";
+import { type DerivedFacts, type EntityRef, type Join, joinPath } from "../../core/format.ts";
+import { entityTypeNamed } from "../../systems/index.ts";
 import { groupsOf } from "../../util/concurrency.ts";
 import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
-import { getCursor, joinCursorKey, type Piece, writeCursor } from "../store/cursors.ts";
-import { subjectKey, subjectsOf } from "../store/entities.ts";
+import { type EntityUpdate, getCursor, joinCursorKey, writeCursor } from "../store/cursors.ts";
+import { entitiesOf, entityKey } from "../store/entities.ts";
 import { getHostSettings } from "../store/host-settings.ts";
 import { storedDataset } from "../store/stored-dataset.ts";
 import { finishBatch } from "./finish-batch.ts";
@@ -16,7 +16,7 @@ const SUBJECTS_AT_ONCE = 400;
  * A join with a bug would throw on every retry, and its tick would hold up the reports of every host. So
  * that is counted for the alarm and passed over. A failure of the tables is worth the retry.
  */
-async function derivedFacts(services: Services, join: Join, host: Host, changed: readonly SubjectRef[]) {
+async function derivedFacts(services: Services, join: Join, host: Host, changed: readonly EntityRef[]) {
   try {
     return await join.derive(changed, storedDataset(services), host);
   } catch (error) {
@@ -28,12 +28,12 @@ async function derivedFacts(services: Services, join: Join, host: Host, changed:
 }
 
 /** Leaves out what the join has said already, which is how joins that watch each other come to rest. */
-async function newPieces(services: Services, host: string, path: string, derived: readonly DerivedFacts[]) {
+async function newUpdates(services: Services, host: string, path: string, derived: readonly DerivedFacts[]) {
   const latest = [...new Map(derived.map((facts) => [`${facts.kind}/${facts.id}`, facts])).values()];
-  const pieces: Piece[] = [];
+  const pieces: EntityUpdate[] = [];
   for (const group of groupsOf(latest, SUBJECTS_AT_ONCE)) {
-    const subjects = await subjectsOf(services).getMany(
-      group.map(({ kind, id }) => subjectKey(kindNamed(kind), host, id)),
+    const subjects = await entitiesOf(services).getMany(
+      group.map(({ kind, id }) => entityKey(entityTypeNamed(kind), host, id)),
     );
     for (const [at, { kind, id, facts }] of group.entries()) {
       const said = subjects[at]?.body.sources.find((source) => source.path === path)?.tail ?? [];
@@ -47,7 +47,7 @@ async function newPieces(services: Services, host: string, path: string, derived
  * Runs a join and stores its facts as a batch of a cursor of its own. The cursor is read before the join's inputs,
  * so a slow worker cannot commit an older view over a newer one.
  */
-export async function runJoin(services: Services, join: Join, host: string, changed: readonly SubjectRef[]) {
+export async function runJoin(services: Services, join: Join, host: string, changed: readonly EntityRef[]) {
   const key = joinCursorKey(host, join.name);
   const source = { path: joinPath(join.name), version: 1, rereads: 0 };
   const { site } = await getHostSettings(services, host);
@@ -56,7 +56,7 @@ export async function runJoin(services: Services, join: Join, host: string, chan
     const cursor = found && (await finishBatch(services, found));
     if (found && !cursor) continue;
     const derived = await derivedFacts(services, join, { name: host, site }, changed);
-    const pieces = await newPieces(services, host, source.path, derived);
+    const pieces = await newUpdates(services, host, source.path, derived);
     const batch = pieces.length > 0 ? { host, site, source, committed: Math.floor(services.now()), pieces } : null;
     // Written even with nothing to say, since that too is a newer view.
     const committed = await writeCursor(services, key, cursor, { file: null, batch });

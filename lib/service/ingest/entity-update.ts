@@ -1,19 +1,19 @@
-import { kindNamed } from "../../systems/index.ts";
-import type { Batch, Piece } from "../store/cursors.ts";
+import { entityTypeNamed } from "../../systems/index.ts";
+import type { Batch, EntityUpdate } from "../store/cursors.ts";
 import type { Document } from "../store/documents.ts";
 import {
   type Change,
+  entitiesOf,
+  entityKey,
   listAttributes,
   listEntry,
   type Receipt,
-  resolveSubject,
-  type Subject,
-  subjectKey,
-  subjectsOf,
+  resolveEntity,
+  type StoredEntity,
 } from "../store/entities.ts";
 import { rollupId, rollupsExist } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
-import { withPiece } from "./sources.ts";
+import { withUpdate } from "./sources.ts";
 import { summarize } from "./summary.ts";
 
 /** A committed batch and its name. */
@@ -28,12 +28,15 @@ export class BatchOver extends Error {}
 /** Snapshots saved under ever new names would otherwise leave a receipt each, for ever. */
 const MAX_RECEIPTS = 16;
 
-async function keptReceipts(database: Database, subject: Subject): Promise<Pick<Subject, "receipts" | "pruned">> {
-  const receipts = Object.entries(subject.receipts).map(([cursorId, { sequence, change }]): [string, Receipt] => [
+async function keptReceipts(
+  database: Database,
+  entity: StoredEntity,
+): Promise<Pick<StoredEntity, "receipts" | "pruned">> {
+  const receipts = Object.entries(entity.receipts).map(([cursorId, { sequence, change }]): [string, Receipt] => [
     cursorId,
-    { sequence, change: { pages: subject.pages, ...change } },
+    { sequence, change: { pages: entity.pages, ...change } },
   ]);
-  if (receipts.length < MAX_RECEIPTS) return { receipts: Object.fromEntries(receipts), pruned: subject.pruned };
+  if (receipts.length < MAX_RECEIPTS) return { receipts: Object.fromEntries(receipts), pruned: entity.pruned };
   const done = await rollupsExist(
     database,
     receipts.map(([cursorId, { sequence }]) => rollupId(cursorId, sequence)),
@@ -42,12 +45,12 @@ async function keptReceipts(database: Database, subject: Subject): Promise<Pick<
 }
 
 /** The change that this batch has made already, if it has. */
-async function changeMade(database: Database, batch: NamedBatch, subject: Subject): Promise<Change | null> {
-  const receipt = subject.receipts[batch.cursorId];
-  if (receipt?.sequence === batch.sequence) return { pages: subject.pages, ...receipt.change };
+async function changeMade(database: Database, batch: NamedBatch, entity: StoredEntity): Promise<Change | null> {
+  const receipt = entity.receipts[batch.cursorId];
+  if (receipt?.sequence === batch.sequence) return { pages: entity.pages, ...receipt.change };
   // A cursor's batches follow each other, so a later one means that ours was finished.
   if (receipt && receipt.sequence > batch.sequence) throw new BatchOver();
-  if (!receipt && subject.pruned) {
+  if (!receipt && entity.pruned) {
     const [exists] = await rollupsExist(database, [rollupId(batch.cursorId, batch.sequence)]);
     if (exists) throw new BatchOver();
   }
@@ -55,37 +58,37 @@ async function changeMade(database: Database, batch: NamedBatch, subject: Subjec
 }
 
 /** Adds a piece to its subject exactly once, and returns the same change to every worker that tries. */
-export async function applyPiece(
+export async function applyUpdate(
   database: Database,
   batch: NamedBatch,
-  piece: Piece,
-  firstRead: Document<Subject> | null,
+  update: EntityUpdate,
+  firstRead: Document<StoredEntity> | null,
 ): Promise<Change> {
-  const kind = kindNamed(piece.kind);
-  const key = subjectKey(kind, batch.host, piece.id);
-  for (let stored = firstRead; ; stored = await subjectsOf(database).get(key)) {
+  const kind = entityTypeNamed(update.kind);
+  const key = entityKey(kind, batch.host, update.id);
+  for (let stored = firstRead; ; stored = await entitiesOf(database).get(key)) {
     const before = stored?.body;
     const made = before && (await changeMade(database, batch, before));
     if (made) return made;
 
     const facts = {
-      id: piece.id,
+      id: update.id,
       site: batch.site,
-      sources: withPiece(kind, before?.sources ?? [], batch.source, piece),
+      sources: withUpdate(kind, before?.sources ?? [], batch.source, update),
     };
-    const items = resolveSubject(kind, batch.host, facts);
-    const { summary, difference } = summarize(kind, piece.id, items, before);
+    const items = resolveEntity(kind, batch.host, facts);
+    const { summary, difference } = summarize(kind, update.id, items, before);
     const change = { after: before?.lastRollup ?? null, version: (stored?.version ?? 0) + 1, ...difference };
     const { receipts, pruned } = before ? await keptReceipts(database, before) : { receipts: {}, pruned: undefined };
     const receipt = { sequence: batch.sequence, change: before ? change : { ...change, pages: undefined } };
-    const subject: Subject = {
+    const entity: StoredEntity = {
       ...facts,
       receipts: { ...receipts, [batch.cursorId]: receipt },
       pruned,
       ...summary,
       lastRollup: rollupId(batch.cursorId, batch.sequence),
     };
-    const listing = listAttributes(kind, batch.host, key, listEntry(kind, piece.id, items));
-    if (await subjectsOf(database).write(key, stored, subject, listing)) return change;
+    const listing = listAttributes(kind, batch.host, key, listEntry(kind, update.id, items));
+    if (await entitiesOf(database).write(key, stored, entity, listing)) return change;
   }
 }

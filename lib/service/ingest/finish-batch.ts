@@ -1,32 +1,32 @@
-import { Ledger } from "../../core/totals.ts";
-import { kindNamed } from "../../systems/index.ts";
+import { TotalsDelta } from "../../core/totals.ts";
+import { entityTypeNamed } from "../../systems/index.ts";
 import { groupsOf, inParallel } from "../../util/concurrency.ts";
-import { cursorId, type Piece, type StoredCursor, writeCursor } from "../store/cursors.ts";
-import { subjectKey, subjectsOf } from "../store/entities.ts";
+import { cursorId, type EntityUpdate, type StoredCursor, writeCursor } from "../store/cursors.ts";
+import { entitiesOf, entityKey } from "../store/entities.ts";
 import { putRollup, type Rollup, rollupId } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
-import { applyPiece, BatchOver, type NamedBatch } from "./entity-update.ts";
+import { applyUpdate, BatchOver, type NamedBatch } from "./entity-update.ts";
 
 /** Subjects read ahead of their writes. More would only make the reads stale. */
 const PIECES_AT_ONCE = 400;
 /** After so many new subjects in a row, the next are written unread. A wrong guess costs one write that fails. */
 const NEW_BEFORE_GUESSING = 2000;
 
-async function applyPieces(database: Database, batch: NamedBatch): Promise<Rollup> {
-  const ledger = new Ledger();
+async function applyUpdates(database: Database, batch: NamedBatch): Promise<Rollup> {
+  const ledger = new TotalsDelta();
   const after = new Set<string>();
   const subjects: Rollup["subjects"] = [];
-  const keyOf = ({ kind, id }: Piece) => subjectKey(kindNamed(kind), batch.host, id);
-  const documents = subjectsOf(database);
+  const keyOf = ({ kind, id }: EntityUpdate) => entityKey(entityTypeNamed(kind), batch.host, id);
+  const documents = entitiesOf(database);
   let newInARow = 0;
   for (const pieces of groupsOf(batch.pieces, PIECES_AT_ONCE)) {
     const items = newInARow >= NEW_BEFORE_GUESSING ? [] : await documents.table.getMany(pieces.map(keyOf));
-    await inParallel([...pieces.entries()], async ([at, piece]) => {
-      const change = await applyPiece(database, batch, piece, await documents.open(items[at] ?? null));
+    await inParallel([...pieces.entries()], async ([at, update]) => {
+      const change = await applyUpdate(database, batch, update, await documents.open(items[at] ?? null));
       newInARow = items[at] || change.version > 1 ? 0 : newInARow + 1;
       ledger.addPages(change.pages);
       if (change.after !== null) after.add(change.after);
-      subjects.push([piece.kind, piece.id, change.version, change.moves]);
+      subjects.push([update.kind, update.id, change.version, change.moves]);
     });
   }
   return { host: batch.host, after: [...after], subjects, pages: ledger.toPages() };
@@ -40,7 +40,7 @@ export async function finishBatch(database: Database, cursor: StoredCursor): Pro
   if (!cursor.body.batch) return cursor;
   const batch = { ...cursor.body.batch, cursorId: cursorId(cursor.key), sequence: cursor.version };
   try {
-    const rollup = await applyPieces(database, batch);
+    const rollup = await applyUpdates(database, batch);
     await putRollup(database, rollupId(batch.cursorId, batch.sequence), batch.committed, rollup);
   } catch (error) {
     // Whoever put the rollup may have stopped before clearing the batch.

@@ -1,6 +1,6 @@
-import { compareSources, type Kind } from "../../core/entity.ts";
+import { compareSources, type EntityType } from "../../core/entity.ts";
 import { joinPath } from "../../core/format.ts";
-import type { BatchSource, Piece } from "../store/cursors.ts";
+import type { BatchSource, EntityUpdate } from "../store/cursors.ts";
 import type { StoredSource } from "../store/entities.ts";
 
 function isReplaced(stored: StoredSource, source: BatchSource): boolean {
@@ -17,7 +17,7 @@ function isRepeatedBy(earlier: StoredSource, later: StoredSource): boolean {
 }
 
 /** The newest tail is kept out of it, since it may be taken back and so must not be the reason to drop anything. */
-function compacted(kind: Kind, sources: readonly StoredSource[], newest: StoredSource): StoredSource[] {
+function compacted(kind: EntityType, sources: readonly StoredSource[], newest: StoredSource): StoredSource[] {
   const offered = sources
     .map((source) => ({ ...source, facts: source === newest ? source.facts : source.facts.concat(source.tail) }))
     .filter(({ facts }) => facts.length > 0);
@@ -31,15 +31,21 @@ function compacted(kind: Kind, sources: readonly StoredSource[], newest: StoredS
 }
 
 /** A subject's sources once a piece has been added. */
-export function withPiece(
-  kind: Kind,
+export function withUpdate(
+  kind: EntityType,
   sources: readonly StoredSource[],
   source: BatchSource,
-  piece: Piece,
+  update: EntityUpdate,
 ): StoredSource[] {
   const { path, version, rereads } = source;
   const own = sources.find((stored) => compareSources(stored, source) === 0);
-  const grown = { path, version, rereads, facts: own ? own.facts.concat(piece.facts) : piece.facts, tail: piece.tail };
+  const grown = {
+    path,
+    version,
+    rereads,
+    facts: own ? own.facts.concat(update.facts) : update.facts,
+    tail: update.tail,
+  };
   const others = sources.filter((other) => other !== own && !isReplaced(other, source) && !isRepeatedBy(other, grown));
   const all = [...others, grown].sort(compareSources);
   return (kind.compact ? compacted(kind, all, grown) : all).filter(({ facts, tail }) => facts.length + tail.length > 0);

@@ -1,26 +1,26 @@
-import type { Kind } from "../../core/entity.ts";
-import { postItem } from "../../core/item-aggregates.ts";
-import { Ledger } from "../../core/totals.ts";
-import type { Change, Move, Subject } from "../store/entities.ts";
+import type { EntityType } from "../../core/entity.ts";
+import { addItem } from "../../core/item-aggregates.ts";
+import { TotalsDelta } from "../../core/totals.ts";
+import type { Change, Move, StoredEntity } from "../store/entities.ts";
 
-type Summary = Pick<Subject, "states" | "pages">;
+type Summary = Pick<StoredEntity, "states" | "pages">;
 
-const everyBook = () => true;
+const everyAggregate = () => true;
 
 /** What a subject's items add to the reports now, and how that differs from what they added before. */
 export function summarize(
-  kind: Kind,
+  kind: EntityType,
   subjectId: string,
   items: readonly unknown[],
   before: Summary | undefined,
 ): { summary: Summary; difference: Pick<Change, "moves" | "pages"> } {
-  const ledger = new Ledger();
+  const ledger = new TotalsDelta();
   const states: Summary["states"] = [];
   const left = [...(before?.states ?? [])];
   const moves: Move[] = [];
   let latest: number | null = null;
   for (const item of items) {
-    postItem(kind, item, ledger.post, everyBook);
+    addItem(kind, item, ledger.post, everyAggregate);
     const { state, since, group = null, id = subjectId } = kind.status(item);
     latest = since;
     if (state === null || kind.family === null) continue;

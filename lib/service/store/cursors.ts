@@ -1,6 +1,6 @@
 import type { Page, RowRange } from "../../core/dataset.ts";
 import type { FileRecord } from "../../core/file-record.ts";
-import type { SubjectRef } from "../../core/format.ts";
+import type { EntityRef } from "../../core/format.ts";
 import type { Problems } from "../../parse/read-status.ts";
 import type { Position } from "../../parse/scan.ts";
 import { type Attributes, type Document, Documents } from "./documents.ts";
@@ -10,7 +10,7 @@ import { pack, unpack } from "./pack.ts";
 import { type Database, type Key, tableOf } from "./table.ts";
 
 /** What one batch says of one subject. */
-export interface Piece extends SubjectRef {
+export interface EntityUpdate extends EntityRef {
   facts: unknown[];
   /** Replaces the source's tail. */
   tail: unknown[];
@@ -32,7 +32,7 @@ export interface Batch {
   site: string | null;
   source: BatchSource;
   committed: number;
-  pieces: Piece[];
+  pieces: EntityUpdate[];
 }
 
 /** How far a file has been read. */
@@ -50,7 +50,7 @@ export interface FileProgress {
   /** Those before `position`. */
   problems: Problems;
   /** The subjects that hold a tail from this source. */
-  tails: SubjectRef[];
+  tails: EntityRef[];
   record: FileRecord;
 }
 

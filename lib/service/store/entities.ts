@@ -1,6 +1,6 @@
-import { type Kind, type Source, sortKey } from "../../core/entity.ts";
-import { JOBS_FAMILY } from "../../core/job-type.ts";
-import type { LedgerPage } from "../../core/totals.ts";
+import { type EntityType, type Source, sortKey } from "../../core/entity.ts";
+import { JOBS_FEED } from "../../core/job-type.ts";
+import type { DeltaPage } from "../../core/totals.ts";
 import { type Attributes, Documents } from "./documents.ts";
 import { fitKey, shardOf } from "./key-parts.ts";
 import { encodeEntry, type ListEntry } from "./list-entry.ts";
@@ -22,7 +22,7 @@ export interface Change {
   after: string | null;
   version: number;
   moves: Move[];
-  pages: LedgerPage[];
+  pages: DeltaPage[];
 }
 
 /** The latest piece from one cursor. Kept so that a retry finds the same change, even after a deploy. */
@@ -33,7 +33,7 @@ export interface Receipt {
 }
 
 /** All that is known of one id of one kind on one host. */
-export interface Subject {
+export interface StoredEntity {
   id: string;
   /** The host's site when the items were last resolved. */
   site: string | null;
@@ -44,7 +44,7 @@ export interface Subject {
   pruned?: true;
   /** The states and postings that the rollups so far add up to. The next change subtracts these, not a recomputation. */
   states: [state: string, group: string | null, itemId?: string][];
-  pages: LedgerPage[];
+  pages: DeltaPage[];
   lastRollup: string;
 }
 
@@ -55,38 +55,38 @@ const SEVERAL_STATES = "*";
 /** A longer entry is left out, and lists resolve that subject from its facts. */
 const MAX_LIST_ENTRY_BYTES = 16 * 1024;
 
-function shardsOf(kind: Kind): number[] {
+function shardsOf(kind: EntityType): number[] {
   return Array.from({ length: kind.listing === "by-state" ? JOB_SHARDS : 1 }, (_, shard) => shard);
 }
 
 /** The table's partitions of a host's subjects. */
-export function subjectPartitions(kind: Kind, host: string): string[] {
+export function entityPartitions(kind: EntityType, host: string): string[] {
   return shardsOf(kind).map((shard) => `subject/${kind.name}/${host}/${shard}`);
 }
 
-export function subjectPartition(kind: Kind, host: string, sk: string): string {
+export function entityPartition(kind: EntityType, host: string, sk: string): string {
   return `subject/${kind.name}/${host}/${shardOf(sk, shardsOf(kind).length)}`;
 }
 
-export function subjectKey(kind: Kind, host: string, id: string): Key {
+export function entityKey(kind: EntityType, host: string, id: string): Key {
   const sk = fitKey(sortKey(kind, id));
-  return { pk: subjectPartition(kind, host, sk), sk };
+  return { pk: entityPartition(kind, host, sk), sk };
 }
 
 /** The index's partitions that can hold an item in `state`. */
-export function statePartitions(kind: Kind, host: string, state: string): string[] {
+export function statePartitions(kind: EntityType, host: string, state: string): string[] {
   return [
-    ...subjectPartitions(kind, host).map((pk) => `${pk}/${state}`),
+    ...entityPartitions(kind, host).map((pk) => `${pk}/${state}`),
     `subject/${kind.name}/${host}/${SEVERAL_STATES}`,
   ];
 }
 
-export function listEntry(kind: Kind, id: string, items: readonly unknown[]): ListEntry {
+export function listEntry(kind: EntityType, id: string, items: readonly unknown[]): ListEntry {
   return { id, rows: items.map((item) => kind.row(item)), states: items.map((item) => kind.status(item).state) };
 }
 
-export function listAttributes(kind: Kind, host: string, key: Key, entry: ListEntry): Attributes {
-  const encoded = encodeEntry(entry, kind.family === JOBS_FAMILY);
+export function listAttributes(kind: EntityType, host: string, key: Key, entry: ListEntry): Attributes {
+  const encoded = encodeEntry(entry, kind.family === JOBS_FEED);
   const listed = Buffer.byteLength(encoded) > MAX_LIST_ENTRY_BYTES ? undefined : encoded;
   const [state, ...others] = new Set(entry.states.filter((candidate) => candidate !== null));
   if (kind.listing === "by-id" || state === undefined) return { listed };
@@ -94,15 +94,15 @@ export function listAttributes(kind: Kind, host: string, key: Key, entry: ListEn
   return { listed, listPk, listSk: key.sk };
 }
 
-export function resolveSubject<Item>(
-  kind: Kind<unknown, Item, unknown>,
+export function resolveEntity<Item>(
+  kind: EntityType<unknown, Item, unknown>,
   host: string,
-  { id, site, sources }: Pick<Subject, "id" | "site" | "sources">,
+  { id, site, sources }: Pick<StoredEntity, "id" | "site" | "sources">,
 ): Item[] {
   const whole = sources.map(({ path, version, facts, tail }) => ({ path, version, facts: facts.concat(tail) }));
   return whole.length === 0 ? [] : kind.resolve(id, whole, { name: host, site });
 }
 
-export function subjectsOf(database: Database): Documents<Subject> {
+export function entitiesOf(database: Database): Documents<StoredEntity> {
   return new Documents(tableOf(database, "jobs"));
 }

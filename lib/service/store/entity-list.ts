@@ -1,13 +1,13 @@
 import type { Listed, Page, RowRange } from "../../core/dataset.ts";
-import type { Kind } from "../../core/entity.ts";
+import type { EntityType } from "../../core/entity.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import {
+  entitiesOf,
+  entityPartition,
+  entityPartitions,
   listEntry,
-  resolveSubject,
+  resolveEntity,
   statePartitions,
-  subjectPartition,
-  subjectPartitions,
-  subjectsOf,
 } from "./entities.ts";
 import { decodeEntry, type ListEntry } from "./list-entry.ts";
 import { type Database, type Item, tableOf } from "./table.ts";
@@ -18,15 +18,15 @@ function compareKeys(a: Item, b: Item): number {
 }
 
 /** The next items of several partitions as if they were one. */
-async function mergedItems(database: Database, kind: Kind, host: string, range: RowRange) {
+async function mergedItems(database: Database, kind: EntityType, host: string, range: RowRange) {
   const { state, prefix, after, descending, limit } = range;
   const indexed = state !== undefined && kind.listing === "by-state";
-  const partitions = indexed ? statePartitions(kind, host, state) : subjectPartitions(kind, host);
+  const partitions = indexed ? statePartitions(kind, host, state) : entityPartitions(kind, host);
   // Shards are even, so a little over each one's share nearly always fills the page.
   const share = partitions.length === 1 ? limit : Math.min(limit, Math.ceil(limit * 0.6) + 4);
   const pages = await inParallel(partitions, (partition) => {
     const start = (sk: string): Item =>
-      indexed ? { pk: subjectPartition(kind, host, sk), sk, listPk: partition, listSk: sk } : { pk: partition, sk };
+      indexed ? { pk: entityPartition(kind, host, sk), sk, listPk: partition, listSk: sk } : { pk: partition, sk };
     const from = after ? start(after) : undefined;
     const attributes = ["listed"];
     return tableOf(database, "jobs").query({
@@ -49,17 +49,17 @@ async function mergedItems(database: Database, kind: Kind, host: string, range: 
   return { items: items.slice(0, limit), next: last?.sk ?? null };
 }
 
-export async function listSubjects<Row>(
+export async function listEntities<Row>(
   database: Database,
-  kind: Kind<unknown, unknown, Row>,
+  kind: EntityType<unknown, unknown, Row>,
   host: string,
   range: RowRange,
 ): Promise<Page<Listed<Row>>> {
   const { items, next } = await mergedItems(database, kind, host, range);
   const listEntries = await inParallel(items, async (item): Promise<ListEntry | null> => {
     if (item.listed) return decodeEntry(item.listed);
-    const subject = (await subjectsOf(database).get(item))?.body;
-    return subject ? listEntry(kind, subject.id, resolveSubject(kind, host, subject)) : null;
+    const entity = (await entitiesOf(database).get(item))?.body;
+    return entity ? listEntry(kind, entity.id, resolveEntity(kind, host, entity)) : null;
   });
   const entries: Listed<Row>[] = [];
   for (const { id, rows, states } of listEntries.filter((entry) => entry !== null)) {

@@ -1,4 +1,4 @@
-import type { LedgerPage } from "../../core/totals.ts";
+import type { DeltaPage } from "../../core/totals.ts";
 import { type Document, Documents } from "./documents.ts";
 import type { Move } from "./entities.ts";
 import { keyNumber, numberKey } from "./key-parts.ts";
@@ -10,7 +10,7 @@ export interface Rollup {
   /** The rollups that hold the earlier changes of its subjects. */
   after: string[];
   subjects: [kind: string, id: string, version: number, moves: Move[]][];
-  pages: LedgerPage[];
+  pages: DeltaPage[];
 }
 
 /** A null body is the tombstone of a rollup that a tick has taken. */

@@ -1,5 +1,5 @@
 import type { Window } from "../../core/dataset.ts";
-import { type Book, PERIOD_SECONDS, type Period, Sheet, type SheetRow } from "../../core/totals.ts";
+import { type Aggregate, PERIOD_SECONDS, type Period, Totals, type TotalsRow } from "../../core/totals.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import { Documents } from "./documents.ts";
 import { keyNumber, numberKey, shardOf } from "./key-parts.ts";
@@ -10,40 +10,40 @@ const EARLIEST = -1e11;
 const LATEST = 1e12;
 
 /** A sheet document's version is the last tick that was added to it. */
-export function sheetsOf(database: Database): Documents<SheetRow[]> {
+export function sheetsOf(database: Database): Documents<TotalsRow[]> {
   return new Documents(tableOf(database, "reports"));
 }
 
-function partitionOf(book: Book, host: string, period: Period): string {
-  return `sheet/${book.name}/${host}/${period}`;
+function partitionOf(aggregate: Aggregate, host: string, period: Period): string {
+  return `sheet/${aggregate.name}/${host}/${period}`;
 }
 
 /** An hour is small. Longer periods are sharded, so that a tick rewrites only the part that it changes. */
-export function sheetKey(book: Book, host: string, period: Period, start: number, row: string): Key {
-  const shard = period === "hour" ? 0 : shardOf(row, book.shards);
-  return { pk: partitionOf(book, host, period), sk: `${numberKey(start)}/${shard}` };
+export function totalsKey(aggregate: Aggregate, host: string, period: Period, start: number, row: string): Key {
+  const shard = period === "hour" ? 0 : shardOf(row, aggregate.shards);
+  return { pk: partitionOf(aggregate, host, period), sk: `${numberKey(start)}/${shard}` };
 }
 
 /** Gives the stored rows of each hour or day that starts in the window. */
 export async function eachSheet(
   database: Database,
-  book: Book,
+  aggregate: Aggregate,
   host: string,
   period: Period,
   { from = EARLIEST, to = LATEST }: Window,
-  take: (start: number, rows: SheetRow[]) => void,
+  take: (start: number, rows: TotalsRow[]) => void,
 ): Promise<void> {
   if (from >= to) return;
   const sheets = sheetsOf(database);
   // A key is longer than its start's bare number, so the upper bound leaves out what starts at `to`.
   const between: [string, string] = [numberKey(Math.max(from, EARLIEST)), numberKey(Math.min(to, LATEST))];
-  for await (const items of sheets.table.pages({ partition: partitionOf(book, host, period), between })) {
+  for await (const items of sheets.table.pages({ partition: partitionOf(aggregate, host, period), between })) {
     for (const sheet of await sheets.openAll(items)) if (sheet) take(keyNumber(sheet.key.sk), sheet.body);
   }
 }
 
 /** The fewest stored sheets that cover a window: whole days where the book has them, and hours at the ends. */
-function cover({ periods }: Book, window: Window): [Period, Window][] {
+function cover({ periods }: Aggregate, window: Window): [Period, Window][] {
   const { from, to } = window;
   if (periods.includes("all") && (periods.length === 1 || (from === undefined && to === undefined))) {
     return [["all", {}]];
@@ -60,28 +60,28 @@ function cover({ periods }: Book, window: Window): [Period, Window][] {
   ];
 }
 
-export async function readSheet(database: Database, book: Book, hosts: readonly string[], window: Window) {
-  const sum = new Sheet();
-  const parts = hosts.flatMap((host) => cover(book, window).map(([period, span]) => ({ host, period, span })));
-  const add = (_start: number, rows: SheetRow[]) => sum.addRows(rows);
-  await inParallel(parts, ({ host, period, span }) => eachSheet(database, book, host, period, span, add), 8);
+export async function readTotals(database: Database, aggregate: Aggregate, hosts: readonly string[], window: Window) {
+  const sum = new Totals();
+  const parts = hosts.flatMap((host) => cover(aggregate, window).map(([period, span]) => ({ host, period, span })));
+  const add = (_start: number, rows: TotalsRow[]) => sum.addRows(rows);
+  await inParallel(parts, ({ host, period, span }) => eachSheet(database, aggregate, host, period, span, add), 8);
   return sum;
 }
 
 export async function readSeries(
   database: Database,
-  book: Book,
+  aggregate: Aggregate,
   hosts: readonly string[],
   period: "hour" | "day",
   window: Window,
-): Promise<[number, Sheet][]> {
-  const series = new Map<number, Sheet>();
-  const add = (start: number, rows: SheetRow[]) => {
+): Promise<[number, Totals][]> {
+  const series = new Map<number, Totals>();
+  const add = (start: number, rows: TotalsRow[]) => {
     if (rows.length === 0) return;
-    const sheet = series.get(start) ?? new Sheet();
+    const sheet = series.get(start) ?? new Totals();
     series.set(start, sheet);
     sheet.addRows(rows);
   };
-  await inParallel(hosts, (host) => eachSheet(database, book, host, period, window, add), 8);
+  await inParallel(hosts, (host) => eachSheet(database, aggregate, host, period, window, add), 8);
   return [...series].sort(([a], [b]) => a - b);
 }

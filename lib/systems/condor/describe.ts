@@ -1,8 +1,8 @@
 import { naturalKey } from "../../core/entity.ts";
 import type { Reading } from "../../core/format.ts";
 import type { Job } from "../../core/job.ts";
-import { postRuns, SITES_BOOK } from "../../core/job-aggregates.ts";
-import { addSums, Sheet, type Sums } from "../../core/totals.ts";
+import { addRuns, RUNS_BY_SITE } from "../../core/job-aggregates.ts";
+import { addSums, type Sums, Totals } from "../../core/totals.ts";
 import { sortedObject } from "../../util/sorted-object.ts";
 import { CONDOR_JOBS } from "./entities.ts";
 import { hasPendingJobs, jobFailed } from "./model/verdicts.ts";
@@ -30,11 +30,11 @@ export async function describe(reading: Reading) {
   const eventCounts: Sums = {};
   for (const format of CONDOR_FORMATS) addSums(eventCounts, reading.recordCounts(format));
   const jobs = new Map<string, Job>();
-  const sheet = new Sheet();
+  const sheet = new Totals();
   for (const job of reading.items(CONDOR_JOBS)) {
     jobs.set(job.id, job);
-    postRuns(job, (book, _time, [, site = ""], sums) => {
-      if (book === SITES_BOOK) addSums(sheet.cell(site).sums, sums);
+    addRuns(job, (aggregate, _time, [, site = ""], sums) => {
+      if (aggregate === RUNS_BY_SITE) addSums(sheet.cell(site).sums, sums);
     });
   }
   const sites = Array.from(sheet.cells, ([site, { sums }]): [string, Sums] => [site, siteTotals(sums)]);

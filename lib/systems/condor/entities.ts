@@ -1,6 +1,6 @@
-import type { Kind } from "../../core/entity.ts";
+import type { EntityType } from "../../core/entity.ts";
 import type { Job } from "../../core/job.ts";
-import { jobKind } from "../../core/job-type.ts";
+import { defineJobType } from "../../core/job-type.ts";
 import { CLUSTER_SUBMIT } from "./model/codes.ts";
 import { compact } from "./model/compact.ts";
 import type { CondorEvent } from "./model/events.ts";
@@ -8,7 +8,7 @@ import { jobOf } from "./model/history.ts";
 import { mergeSources } from "./model/merge.ts";
 import { PackedEvents } from "./model/store/packed-events.ts";
 
-export const CONDOR_JOBS = jobKind<CondorEvent>({
+export const CONDOR_JOBS = defineJobType<CondorEvent>({
   system: "condor",
   compact,
   createStore: () => new PackedEvents(),
@@ -30,13 +30,13 @@ export interface Cluster {
   files: string[];
 }
 
-export const CONDOR_CLUSTERS: Kind<CondorEvent, Cluster, Pick<Cluster, "id" | "isOpen">> = {
+export const CONDOR_CLUSTERS: EntityType<CondorEvent, Cluster, Pick<Cluster, "id" | "isOpen">> = {
   name: "condor-cluster",
   system: "condor",
   states: [],
   family: null,
   listing: "by-id",
-  books: [],
+  aggregates: [],
   resolve: (id, sources) =>
     mergeSources(sources).map(({ events, files }) => ({ id, isOpen: events.at(-1)?.code === CLUSTER_SUBMIT, files })),
   status: ({ isOpen, files }) => ({ state: null, since: null, activeFiles: isOpen ? files : [] }),

@@ -1,4 +1,4 @@
-import { endingOf, SpanCutter, type Stripper } from "../../parse/redactor.ts";
+import { endingOf, type Redactor, SpanCutter } from "../../parse/redactor.ts";
 
 const NAME = String.raw`(?:\w{0,30}Environment|(?:\w{1,30}_)?Env)`;
 const TEXT = new RegExp(String.raw`^[ \t]*${NAME}[ \t]*=`, "i");
@@ -10,7 +10,7 @@ const QUOTED = new RegExp(
 const XML = new RegExp(`<a n="${NAME}">[ \\t]*<[se]>`, "i");
 
 /** Empties the job's environment wherever an event quotes the job's ad, in text, JSON or XML. */
-export function condorStripper(): Stripper {
+export function condorRedactor(): Redactor {
   const xml = new SpanCutter(XML, /</);
   return {
     breaksAfter: "</c>",

@@ -1,11 +1,11 @@
-import type { FactStore, Kind } from "../../core/entity.ts";
+import type { EntityType, FactStore } from "../../core/entity.ts";
 import type { TaskFact } from "./model/facts.ts";
 import { TASK_STATUSES, type TaskStatus } from "./model/report.ts";
 import { resolveTask, type Task, type TaskRow } from "./model/task.ts";
 import { compactTask } from "./model/timeline.ts";
 import type { StaleCause } from "./parse/failed-query.ts";
 
-const TASKS_FAMILY = "tasks";
+const TASKS_FEED = "tasks";
 
 const UNDER_WAY: readonly TaskStatus[] = ["Submitted", "Bootstrapped", "TapeRecall", "InProgress"];
 
@@ -34,13 +34,13 @@ function thinningStore(): FactStore<TaskFact> {
   };
 }
 
-export const taskKind: Kind<TaskFact, Task, TaskRow> = {
+export const TASKS: EntityType<TaskFact, Task, TaskRow> = {
   name: "crab-task",
   system: "crab",
   states: TASK_STATUSES,
-  family: TASKS_FAMILY,
+  family: TASKS_FEED,
   listing: "by-id",
-  books: [],
+  aggregates: [],
   resolve: resolveTask,
   status: ({ row }) => ({
     state: row.status,
@@ -61,13 +61,13 @@ const newestFirst = (a: FailedQuery, b: FailedQuery) => b.at - a.at;
  * The newest failed query in a file of saved output, by the file's path. `crab status > status.txt` with an expired
  * proxy leaves a file that names no task, so its path is all that ties it to the tasks that it used to hold.
  */
-export const failedQueryKind: Kind<FailedQuery, FailedQuery, FailedQuery> = {
+export const FAILED_QUERIES: EntityType<FailedQuery, FailedQuery, FailedQuery> = {
   name: "crab-failed-query",
   system: "crab",
   states: [],
   family: null,
   listing: "by-id",
-  books: [],
+  aggregates: [],
   resolve: (_, sources) =>
     sources
       .flatMap((source) => source.facts)

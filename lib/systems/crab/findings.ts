@@ -6,7 +6,7 @@ import { spanOf } from "../../questions/diagnosis/window.ts";
 import { count, duration } from "../../util/wording.ts";
 import { rankExitCodes } from "./advice/exit-codes.ts";
 import { nextStep } from "./advice/next-step.ts";
-import { taskKind } from "./entities.ts";
+import { TASKS } from "./entities.ts";
 import type { TaskRow } from "./model/task.ts";
 
 /** CRAB lets a task be resubmitted for about this long, so an older report is history. */
@@ -130,7 +130,7 @@ function findingsOf(host: string, task: TaskRow, now: number): Finding[] {
 export async function examineTasks(scope: Scope): Promise<Examined[]> {
   const { dataset, hosts, now } = scope;
   const tasks: [host: string, TaskRow][] = [];
-  for (const host of hosts) for (const row of (await firstRows(dataset, taskKind, host)).rows) tasks.push([host, row]);
+  for (const host of hosts) for (const row of (await firstRows(dataset, TASKS, host)).rows) tasks.push([host, row]);
   const span = spanOf(
     scope,
     tasks.map(([, { reportedAt }]) => reportedAt),

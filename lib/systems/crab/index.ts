@@ -1,12 +1,12 @@
 import { compareText } from "../../core/entity.ts";
 import type { Reading, System } from "../../core/format.ts";
-import { failedQueryKind, taskKind } from "./entities.ts";
+import { FAILED_QUERIES, TASKS } from "./entities.ts";
 import { nameParts } from "./model/task-name.ts";
 import { logFormat, statusFormat } from "./parse/formats.ts";
 
 /** Each task's last report just as it reads, in the order that the tasks first appear. */
 async function describe(reading: Reading) {
-  const tasks = [...reading.items(taskKind)].sort(
+  const tasks = [...reading.items(TASKS)].sort(
     (a, b) => compareText(a.firstSeen.path, b.firstSeen.path) || a.firstSeen.offset - b.firstSeen.offset,
   );
   return {
@@ -24,7 +24,7 @@ async function describe(reading: Reading) {
 export const crab: System = {
   name: "crab",
   formats: [logFormat, statusFormat],
-  kinds: [taskKind, failedQueryKind],
+  kinds: [TASKS, FAILED_QUERIES],
   joins: [],
   describe,
 };

@@ -1,4 +1,4 @@
-import { endingOf, type Stripper } from "../../parse/redactor.ts";
+import { endingOf, type Redactor } from "../../parse/redactor.ts";
 import { hideSecrets } from "./advice/quote.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./parse/failed-query.ts";
 
@@ -45,7 +45,7 @@ function hiddenWithinJson(text: string): string | null {
  * For `crab.log` and for saved output. Any error may quote a request with its cookies, certificate subject or signed
  * link, so errors are cut down to their stock phrase. What stays has those three hidden, as the parser would hide them.
  */
-export function crabStripper({ grows }: { grows: boolean }): Stripper {
+export function crabRedactor({ grows }: { grows: boolean }): Redactor {
   let record: "debug" | "error" | "kept" = "kept";
   return {
     line(line) {

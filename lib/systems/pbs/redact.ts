@@ -1,4 +1,4 @@
-import { endingOf, indentOf, SpanCutter, type Stripper } from "../../parse/redactor.ts";
+import { endingOf, indentOf, type Redactor, SpanCutter } from "../../parse/redactor.ts";
 
 /** What Torque and PBS Pro may print of a job. In text, only these can end the variable list. */
 const ATTRIBUTES = new Set(
@@ -25,7 +25,7 @@ export function isAttribute(key: string): boolean {
  * A value can hold raw newlines, as shell functions do, and such a line can look like an attribute. So a secret value
  * ends only at a new job, or at a real attribute that this job has not had yet.
  */
-function textStripper(): Stripper {
+function textStripper(): Redactor {
   const seen = new Set<string>();
   let dropping = false;
   return {
@@ -56,7 +56,7 @@ function withoutSecrets(json: string): string {
  * PBS Pro's JSON is often invalid, so it is cut by indentation. A shell function may hold a line that looks like the
  * closing brace, so only the braces just before the next key are believed.
  */
-function jsonStripper(): Stripper {
+function jsonStripper(): Redactor {
   let secret: { indent: number; key: string; ending: string } | null = null;
   let closers: string[] = [];
 
@@ -95,7 +95,7 @@ function jsonStripper(): Stripper {
 }
 
 /** Empties each job's variables and submit arguments in the output of `qstat -f`, in any of its three syntaxes. */
-export function qstatStripper(): Stripper {
+export function qstatRedactor(): Redactor {
   const [text, json] = [textStripper(), jsonStripper()];
   const xml = new SpanCutter(new RegExp(`<${SECRET}>`), new RegExp(`</${SECRET}>`));
   return { breaksAfter: "</Job>", line: (line) => json.line(xml.cut(text.line(line))), end: json.end };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { SubjectRule } from "../../core/alert-rule.ts";
+import type { EntityRule } from "../../core/alert-rule.ts";
 import type { Notice } from "../../service/alerts/alert.ts";
 import { utcTime } from "../../util/alert-wording.ts";
 import { WORKFLOWS, type Workflow } from "./entities/workflow.ts";
@@ -31,7 +31,7 @@ function noticeOf({ id, name, user, path, ended, failed, total, troubles }: Work
 const options = { waitSeconds: z.number().min(0).default(120) };
 
 /** Once for each run of DAGMan that fails. A sub-workflow's failure is its parent's to retry, or to fail by. */
-export const workflowFailed: SubjectRule<typeof options, Memory, Workflow> = {
+export const workflowFailed: EntityRule<typeof options, Memory, Workflow> = {
   kind: "workflow-failed",
   onByDefault: false,
   options,

@@ -1,14 +1,14 @@
 import { compareText } from "../../core/entity.ts";
 import { type Finding, finding } from "../../core/finding.ts";
-import { COUNTS_BOOK } from "../../core/item-aggregates.ts";
+import { STATE_COUNTS } from "../../core/item-aggregates.ts";
 import type { Sums } from "../../core/totals.ts";
 import type { Examined, Scope } from "../../questions/diagnosis/jobs.ts";
 import { recentDays, type Span, spanOf } from "../../questions/diagnosis/window.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import { count, duration } from "../../util/wording.ts";
-import { NODE_COUNTS_BOOK } from "./entities/node.ts";
+import { NODE_COUNTS } from "./entities/node.ts";
 import { WORKFLOWS, type Workflow } from "./entities/workflow.ts";
-import { BADPUT_BOOK } from "./model/failed-attempts.ts";
+import { FAILED_ATTEMPTS } from "./model/failed-attempts.ts";
 
 /** Retries that worked are worth a finding only when they took long or were many. */
 const LEAST = { seconds: 3600, attempts: 5 };
@@ -44,9 +44,9 @@ function describe(host: string, workflow: Workflow, badput: Sums, nodes: Sums, s
 }
 
 async function findingsOf({ dataset }: Scope, host: string, span: Span): Promise<Finding[]> {
-  const badput = await dataset.sheet(BADPUT_BOOK, [host], span);
+  const badput = await dataset.sheet(FAILED_ATTEMPTS, [host], span);
   if (badput.cells.size === 0) return [];
-  const { cells } = await dataset.sheet(NODE_COUNTS_BOOK, [host]);
+  const { cells } = await dataset.sheet(NODE_COUNTS, [host]);
   const candidates = [...badput.read()]
     .map(({ row: [key = ""], sums, sampleIds }) => ({ key, sums, sampleIds, nodes: cells.get(key)?.sums ?? {} }))
     .filter(
@@ -67,9 +67,9 @@ async function findingsOf({ dataset }: Scope, host: string, span: Span): Promise
 /** The workflows that lost the most time to failed attempts. */
 export async function examineWorkflows(scope: Scope): Promise<Examined[]> {
   const { dataset, hosts, now } = scope;
-  const counts = await dataset.sheet(COUNTS_BOOK, hosts);
+  const counts = await dataset.sheet(STATE_COUNTS, hosts);
   if (![...counts.read()].some(({ row }) => row[0] === WORKFLOWS.name)) return [];
-  const days = await recentDays(dataset, BADPUT_BOOK, hosts, scope, (recent) => recent.length > 0);
+  const days = await recentDays(dataset, FAILED_ATTEMPTS, hosts, scope, (recent) => recent.length > 0);
   const span = spanOf(scope, days.length > 0 ? days.map(([day]) => day) : [now], now) as Span;
   const findings = await Promise.all(hosts.map((host) => findingsOf(scope, host, span)));
   return [{ system: "pegasus", ...span, findings: findings.flat() }];

@@ -92,7 +92,7 @@ function makeJobs({ between, whole, chance, pick }, machines, { start, hours, ha
 }
 
 /** How a run ends, and after how long. */
-function fateOf({ between, chance }, job, machine, now) {
+function readStatus({ between, chance }, job, machine, now) {
   const { work } = job;
   const { hole, site } = machine;
   const quickly = (end) => [end, between(3, 120)];
@@ -152,7 +152,7 @@ export function faultyPool(seed, harsh = false) {
         ? slot.claim
         : roll.pick(waiting).work.user;
     const job = waiting.find(({ work }) => work.user === user);
-    const [fate, seconds] = fateOf(roll, job, machine, now);
+    const [fate, seconds] = readStatus(roll, job, machine, now);
     const end = now + Math.ceil(seconds);
     const failed = fate === "fails" || fate === "requeues";
     const again = fate === "evicted" || fate === "requeues" || (failed && retries && job.tries < 2);

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { compareSources } from "../../../lib/core/entity.ts";
 import { taskFailed } from "../../../lib/systems/crab/alerts/task-failed.ts";
-import { taskKind } from "../../../lib/systems/crab/entities.ts";
+import { TASKS } from "../../../lib/systems/crab/entities.ts";
 import { crabLog, FAILED, HOUR, RESUBMITTED, RUNNING, SUBMITTED, statusText, TASK } from "../../support/crab.ts";
 import { sourceOf } from "../../support/crab-read.ts";
 
@@ -23,8 +23,8 @@ it.each([
     let [sources, memory, told] = [[], null, 0];
     for (const [version, index] of [...order, ...order].entries()) {
       const upload = { ...structuredClone(uploads[index]), version };
-      sources = taskKind.compact([...sources, upload].sort(compareSources));
-      const [task] = taskKind.resolve(TASK, sources, null);
+      sources = TASKS.compact([...sources, upload].sort(compareSources));
+      const [task] = TASKS.resolve(TASK, sources, null);
       const outcome = await taskFailed.check(task, { now: START, options: { notifyRecovery: false }, memory });
       memory = outcome.memory;
       told += outcome.notices.length;

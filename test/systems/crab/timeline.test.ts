@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { compareSources } from "../../../lib/core/entity.ts";
-import { taskKind } from "../../../lib/systems/crab/entities.ts";
-import { crabStripper } from "../../../lib/systems/crab/redact.ts";
+import { TASKS } from "../../../lib/systems/crab/entities.ts";
+import { crabRedactor } from "../../../lib/systems/crab/redact.ts";
 import {
   crabLog,
   FAILED,
@@ -56,8 +56,8 @@ describe("the report that is shown", () => {
 
   it("shows the same failed query in the log as sync sends it", async () => {
     const log = crabLog([{ ...RUNNING, closed: false }]) + loggedProxyFailure(at(6)) + loggedProxyFailure(at(7));
-    const stripper = crabStripper({ grows: true });
-    const sent = log.replace(/.*\n/g, (line) => stripper.line(line));
+    const redactor = crabRedactor({ grows: true });
+    const sent = log.replace(/.*\n/g, (line) => redactor.line(line));
     expect(sent).not.toContain("DEBUG");
     expect((await detail({ sent })).stale).toMatchObject({ at: at(7), cause: "proxy" });
   });
@@ -99,12 +99,12 @@ describe("the report that is shown", () => {
 /** As the service does it: compacted after each arrival. */
 function compactedAsTheyCome(sources) {
   let kept = [];
-  for (const source of sources) kept = taskKind.compact([...kept, source].sort(compareSources));
+  for (const source of sources) kept = TASKS.compact([...kept, source].sort(compareSources));
   return kept;
 }
 
 function answer(sources) {
-  const [{ row, history, lastReport, alive }] = taskKind.resolve(TASK, sources.toSorted(compareSources), null);
+  const [{ row, history, lastReport, alive }] = TASKS.resolve(TASK, sources.toSorted(compareSources), null);
   return { row, history, lastReport, alive };
 }
 
@@ -140,8 +140,8 @@ describe("compaction", () => {
     };
     const polls = (from: number, to: number, step: number) =>
       Array.from({ length: (to - from) / step }, (_, index) => poll(from + index * step));
-    const sixWeeks = taskKind.compact(polls(0, 42 * 24, 0.25));
-    const year = taskKind.compact([...sixWeeks, ...polls(42 * 24, 365 * 24, 6)]);
+    const sixWeeks = TASKS.compact(polls(0, 42 * 24, 0.25));
+    const year = TASKS.compact([...sixWeeks, ...polls(42 * 24, 365 * 24, 6)]);
     expect(sixWeeks.length).toBeLessThan(350);
     expect(year.length).toBeLessThanOrEqual(sixWeeks.length + 6);
     expect(year.flatMap(({ facts }) => facts).filter(({ type }) => type === "report")).toHaveLength(1);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { pbsLog } from "../../../bench/pbs-log.ts";
-import { subjectKey, subjectsOf } from "../../../lib/service/store/entities.ts";
+import { entitiesOf, entityKey } from "../../../lib/service/store/entities.ts";
 import { pbsJobs } from "../../../lib/systems/pbs/model/job-type.ts";
 import { NODES_ID, pbsNodes } from "../../../lib/systems/pbs/model/nodes.ts";
 import { hourId, queueHours } from "../../../lib/systems/pbs/model/queue-hours.ts";
@@ -87,7 +87,7 @@ it("keeps a snapshot when the next one at its path only adds a job", async () =>
 
 it("stores no more for a job, an hour or the nodes as snapshots go on", async () => {
   const factsOf = async (kind, id) => {
-    const [subject] = await subjectsOf(service.services).getMany([subjectKey(kind, "steady", id)]);
+    const [subject] = await entitiesOf(service.services).getMany([entityKey(kind, "steady", id)]);
     return subject.body.sources.flatMap(({ facts, tail }) => [...facts, ...tail]);
   };
   for (let time = 0; time < 2400; time += 300) {

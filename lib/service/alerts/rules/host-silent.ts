@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { HostRule } from "../../../core/alert-rule.ts";
-import { ACTIVE_FILES_BOOK } from "../../../core/item-aggregates.ts";
+import { ACTIVE_FILES } from "../../../core/item-aggregates.ts";
 import { duration, utcTime } from "../../../util/alert-wording.ts";
 
 const options = { hours: z.number().positive().default(24) };
@@ -14,7 +14,7 @@ export const hostSilent: HostRule<typeof options, number> = {
   async check(lastUpload, { host, dataset, now, options, memory }) {
     if (memory === lastUpload || now - lastUpload < options.hours * 3600) return {};
     // A host whose jobs are all over has nothing to upload.
-    const unfinished = [...(await dataset.sheet(ACTIVE_FILES_BOOK, [host])).read()].length;
+    const unfinished = [...(await dataset.sheet(ACTIVE_FILES, [host])).read()].length;
     if (unfinished === 0) return { memory: lastUpload };
     const notice = {
       subject: host,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { KINDS, SYSTEMS } from "../../../systems/index.ts";
+import { ENTITY_TYPES, SYSTEMS } from "../../../systems/index.ts";
 import { listChanges, tickDetail } from "../../aggregate/changes.ts";
 import { next, paging, text, wholeNumber } from "../parameters.ts";
 import { HttpError } from "../problem.ts";
@@ -15,8 +15,8 @@ const filters = {
 };
 
 const tick = { tick: z.int(), at: z.int().describe("When the tick began") };
-const mover = z.object({ host: z.string(), system: z.string(), id: z.string(), at: z.number().nullable() });
-const states = [...new Set(KINDS.flatMap((kind) => (kind.family ? kind.states : [])))];
+const transition = z.object({ host: z.string(), system: z.string(), id: z.string(), at: z.number().nullable() });
+const states = [...new Set(ENTITY_TYPES.flatMap((kind) => (kind.family ? kind.states : [])))];
 
 export const changeRoutes = [
   route({
@@ -38,7 +38,7 @@ export const changeRoutes = [
     query: { state: z.enum(states).optional(), ...filters },
     response: z.object({
       ...tick,
-      states: z.record(z.string(), z.object({ entered: z.array(mover), exited: z.array(mover) })),
+      states: z.record(z.string(), z.object({ entered: z.array(transition), exited: z.array(transition) })),
       next,
     }),
     async handle({ services, params, query, covers }) {

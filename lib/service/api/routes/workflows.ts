@@ -6,7 +6,7 @@ import { findWorkflow } from "../../../systems/pegasus/questions/lookup.ts";
 import { findWorkflowNode } from "../../../systems/pegasus/questions/nodes.ts";
 import { listWorkflows } from "../../../systems/pegasus/questions/workflows.ts";
 import { inParallel } from "../../../util/concurrency.ts";
-import { listChanges, type Mover, tickDetail } from "../../aggregate/changes.ts";
+import { listChanges, type Transition, tickDetail } from "../../aggregate/changes.ts";
 import { next, paging, text, wholeNumber } from "../parameters.ts";
 import { HttpError } from "../problem.ts";
 import { type RouteRequest, route } from "../route.ts";
@@ -107,7 +107,7 @@ export const workflowRoutes = [
       const { services, params, query, covers } = request;
       const stored = await tickDetail(services, params.tick, { ...query, ...(await changeScope(request)) }, covers);
       const found = known(stored, `change of workflow ${params.id} in tick ${params.tick}`);
-      const nodes = (moved: Mover[]) => moved.map(({ id, at }) => ({ node: splitMemberId(id)[1], at }));
+      const nodes = (moved: Transition[]) => moved.map(({ id, at }) => ({ node: splitMemberId(id)[1], at }));
       const states = Object.entries(found.states).map(
         ([name, { entered, exited }]) => [name, { entered: nodes(entered), exited: nodes(exited) }] as const,
       );

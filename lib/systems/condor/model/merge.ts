@@ -13,14 +13,14 @@ export interface Life {
   files: string[];
 }
 
-interface Piece {
+interface EntityUpdate {
   source: number;
   events: readonly CondorEvent[];
 }
 
 /** The pieces of files that speak of one job. */
 interface Group {
-  pieces: Piece[];
+  pieces: EntityUpdate[];
   submitted: number;
   /** Orders the jobs of a reused id: by time, but never against the order within a file. */
   rank: number;
@@ -29,7 +29,7 @@ interface Group {
 }
 
 /** The events above a file's first submit, and the job of that submit. */
-interface Head extends Piece {
+interface Head extends EntityUpdate {
   ownJob: Group | undefined;
 }
 
@@ -68,7 +68,7 @@ class Grouping {
     }
   }
 
-  private addLife(piece: Piece, lowestRank: number): Group {
+  private addLife(piece: EntityUpdate, lowestRank: number): Group {
     const submits = piece.events.filter((event) => beginsLife(event.code));
     const known = submits.flatMap((submit) => this.byEvent.find(submit) ?? []).map(current);
     const [group = this.newGroup(submits[0]?.at ?? 0, lowestRank), ...others] = new Set(known);
@@ -118,7 +118,7 @@ function byStart(a: readonly CondorEvent[], b: readonly CondorEvent[]): number {
   return (a[0]?.at ?? 0) - (b[0]?.at ?? 0) || stage(a) - stage(b);
 }
 
-function mergePieces(pieces: readonly Piece[]): readonly CondorEvent[] {
+function mergeUpdates(pieces: readonly EntityUpdate[]): readonly CondorEvent[] {
   const files = pieces.toSorted((a, b) => a.source - b.source).map(({ events }) => events);
   if (files.length === 1) return files[0] ?? [];
   return interleave(alignTimes(files).sort(byStart));
@@ -135,6 +135,6 @@ function mergeSeveral(sources: readonly Source<CondorEvent>[]): Life[] {
   return new Grouping(compact(sources)).jobs().flatMap(({ pieces }) => {
     const files = [...new Set(pieces.map(({ source }) => sources[source]?.path ?? ""))].sort();
     // A file that lacks a job's end takes the next submit for the same job; with all events there, they part again.
-    return splitLives(mergePieces(pieces)).map((events) => ({ events, files }));
+    return splitLives(mergeUpdates(pieces)).map((events) => ({ events, files }));
   });
 }

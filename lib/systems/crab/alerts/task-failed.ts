@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { SubjectRule } from "../../../core/alert-rule.ts";
+import type { EntityRule } from "../../../core/alert-rule.ts";
 import type { Notice } from "../../../service/alerts/alert.ts";
 import { utcTime } from "../../../util/alert-wording.ts";
-import { taskKind } from "../entities.ts";
+import { TASKS } from "../entities.ts";
 import { jobsIn } from "../model/facts.ts";
 import { type FailedReport, type Failure, failureOf } from "../model/failures.ts";
 import { stateWords } from "../model/headline.ts";
@@ -53,12 +53,12 @@ function untold({ failures }: Task, { told, watchedSince }: Memory): Failure[] {
 
 const options = { notifyRecovery: z.boolean().default(true) };
 
-export const taskFailed: SubjectRule<typeof options, Memory, Task> = {
+export const taskFailed: EntityRule<typeof options, Memory, Task> = {
   kind: "task-failed",
   alsoRaises: [RECOVERED],
   onByDefault: true,
   options,
-  watches: taskKind,
+  watches: TASKS,
   check(task, { now, options, memory: remembered }) {
     const { row } = task;
     const memory = remembered ?? { watchedSince: row.reportedAt, told: [], down: false, cutOffSince: null };

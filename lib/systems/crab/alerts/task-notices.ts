@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { SubjectRule } from "../../../core/alert-rule.ts";
+import type { EntityRule } from "../../../core/alert-rule.ts";
 import { duration, utcTime } from "../../../util/alert-wording.ts";
 import { queryAgain } from "../advice/next-step.ts";
-import { isUnderWay, taskKind } from "../entities.ts";
+import { isUnderWay, TASKS } from "../entities.ts";
 import {
   hasJobsToResubmit,
   isMostlyFailing,
@@ -23,11 +23,11 @@ const positive = (usual: number) => z.number().positive().default(usual);
 const deadlineOptions = { days: positive(THRESHOLDS.deadlineDays) };
 
 /** Once in a task's life. */
-export const taskDeadline: SubjectRule<typeof deadlineOptions, true, Task> = {
+export const taskDeadline: EntityRule<typeof deadlineOptions, true, Task> = {
   kind: "task-deadline",
   onByDefault: true,
   options: deadlineOptions,
-  watches: taskKind,
+  watches: TASKS,
   check({ row }, { now, options, memory }) {
     const deadline = resubmitBy(row);
     if (memory || deadline === null || now >= deadline || !hasJobsToResubmit(row)) return {};
@@ -43,11 +43,11 @@ const stalledOptions = {
 };
 
 /** Once for each point at which a task comes to a stop. */
-export const taskStalled: SubjectRule<typeof stalledOptions, string, Task> = {
+export const taskStalled: EntityRule<typeof stalledOptions, string, Task> = {
   kind: "task-stalled",
   onByDefault: true,
   options: stalledOptions,
-  watches: taskKind,
+  watches: TASKS,
   check({ row, failures }, { now, options, memory }) {
     const point = [failures.length, row.status, jobsIn(row, "finished"), jobsIn(row, "failed")].join(" ");
     if (memory === point || !isStalled(row, options.hours, options.bootstrapHours)) return {};
@@ -65,11 +65,11 @@ const failingOptions = {
 };
 
 /** Once in each round of submission, however the share swings. */
-export const taskFailing: SubjectRule<typeof failingOptions, number, Task> = {
+export const taskFailing: EntityRule<typeof failingOptions, number, Task> = {
   kind: "task-failing",
   onByDefault: true,
   options: failingOptions,
-  watches: taskKind,
+  watches: TASKS,
   check({ row, failures }, { now, options, memory }) {
     if (memory === failures.length || !isMostlyFailing(row, options.share, options.jobs)) return {};
     const failed = jobsIn(row, "failed");
@@ -87,11 +87,11 @@ const staleOptions = { hours: positive(6) };
  * Once for each run of failed queries. Without it, an expired proxy would silence every other alert.
  * It remembers that it has told, or since when it has waited for the rest of a report.
  */
-export const taskStale: SubjectRule<typeof staleOptions, true | number, Task> = {
+export const taskStale: EntityRule<typeof staleOptions, true | number, Task> = {
   kind: "task-stale",
   onByDefault: true,
   options: staleOptions,
-  watches: taskKind,
+  watches: TASKS,
   check({ row }, { now, options, memory }) {
     const { stale, lastKnown } = row;
     if (!stale) return { memory: null };

@@ -1,5 +1,5 @@
 import { type FileContext, type Format, HEAD_BYTES, type Reader, type Sink } from "../../../core/format.ts";
-import { failedQueryKind, taskKind } from "../entities.ts";
+import { FAILED_QUERIES, TASKS } from "../entities.ts";
 import { isBrokenOff, type SightingFact, type TaskFact } from "../model/facts.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./failed-query.ts";
 import { cleanLine, recordStart } from "./lines.ts";
@@ -52,7 +52,7 @@ function claim(head: Buffer, stamped: boolean): number | null {
 
 function logReader(file: FileContext, sink: Sink, state: ScanState): Reader {
   const output: ScanOutput = {
-    fact: (task, fact) => (task === null ? undefined : sink.fact(taskKind, task, fact)),
+    fact: (task, fact) => (task === null ? undefined : sink.fact(TASKS, task, fact)),
     problem: (problem) => sink.problem(problem),
   };
   const scanner = new Scanner(file, output, state);
@@ -113,9 +113,9 @@ function readSnapshot(file: FileContext, sink: Sink, bytes: Buffer, offset: numb
     // Among several tasks, an error below one's report is as likely to be the next one's.
     if (tasks.size > 1) words.facts.delete("failed-query");
     const facts = [...words.facts.values()].sort((a, b) => a.rank - b.rank);
-    for (const fact of facts) sink.fact(taskKind, task, fact);
+    for (const fact of facts) sink.fact(TASKS, task, fact);
   }
-  if (unowned?.type === "failed-query") sink.fact(failedQueryKind, file.path, { at: unowned.at, cause: unowned.cause });
+  if (unowned?.type === "failed-query") sink.fact(FAILED_QUERIES, file.path, { at: unowned.at, cause: unowned.cause });
 }
 
 /** `crab.log`, which only grows and stamps each record. */

@@ -1,7 +1,7 @@
 import { allEntries, type Dataset, QueryError } from "../../../core/dataset.ts";
 import { DEFAULT_LIMIT, decodeCursor, encodeCursor, MAX_LIMIT, type Paging } from "../../../core/paging.ts";
 import { type ExitCodeCount, rankExitCodes } from "../advice/exit-codes.ts";
-import { failedQueryKind, taskKind } from "../entities.ts";
+import { FAILED_QUERIES, TASKS } from "../entities.ts";
 import type { Progress, Task } from "../model/task.ts";
 import type { TaskJob } from "../parse/job-details.ts";
 import { type ListedTask, listedTask } from "./tasks.ts";
@@ -28,7 +28,7 @@ interface Found {
 async function fullName(dataset: Dataset, hosts: readonly string[], short: string): Promise<string | undefined> {
   const names = new Set<string>();
   for (const host of hosts) {
-    for await (const { row } of allEntries((after) => dataset.rows(taskKind, host, { after, limit: MAX_LIMIT }))) {
+    for await (const { row } of allEntries((after) => dataset.rows(TASKS, host, { after, limit: MAX_LIMIT }))) {
       if ([row.taskId, row.requestName].includes(short) || row.requestName === `crab_${short}`) names.add(row.taskName);
     }
   }
@@ -41,7 +41,7 @@ async function locate(dataset: Dataset, hosts: readonly string[], name: string):
   const named = async (id: string | undefined) => {
     const found: Found[] = [];
     for (const host of hosts) {
-      for (const task of id === undefined ? [] : await dataset.items(taskKind, host, id)) found.push({ host, task });
+      for (const task of id === undefined ? [] : await dataset.items(TASKS, host, id)) found.push({ host, task });
     }
     return found.sort((a, b) => b.task.row.reportedAt - a.task.row.reportedAt)[0];
   };
@@ -57,7 +57,7 @@ export async function findTask(
   const found = await locate(dataset, hosts, name);
   if (!found) return null;
   const { row, history, jobDetails } = found.task;
-  const [failedQuery] = await dataset.items(failedQueryKind, found.host, row.path);
+  const [failedQuery] = await dataset.items(FAILED_QUERIES, found.host, row.path);
   const counts = new Map<string, number>();
   for (const { state } of jobDetails?.jobs ?? []) counts.set(state, (counts.get(state) ?? 0) + 1);
   return {

@@ -1,9 +1,9 @@
 import { allEntries, type Dataset } from "../../../core/dataset.ts";
-import { compareText, type Kind } from "../../../core/entity.ts";
+import { compareText, type EntityType } from "../../../core/entity.ts";
 import { DEFAULT_LIMIT, decodeCursor, encodeCursor, MAX_LIMIT, type Paging } from "../../../core/paging.ts";
 import { type ExitCodeCount, rankExitCodes } from "../advice/exit-codes.ts";
 import { type NextStep, nextStep } from "../advice/next-step.ts";
-import { type FailedQuery, failedQueryKind, isUnderWay, taskKind } from "../entities.ts";
+import { FAILED_QUERIES, type FailedQuery, isUnderWay, TASKS } from "../entities.ts";
 import { ATTENTION_REASONS, type AttentionReason, attentionReasons, resubmitBy } from "../model/condition.ts";
 import { jobsIn } from "../model/facts.ts";
 import type { TaskStatus } from "../model/report.ts";
@@ -61,11 +61,11 @@ export function listedTask(host: string, row: TaskRow, failedQuery: FailedQuery 
 }
 
 async function* tasksOf(dataset: Dataset, host: string, now: number): AsyncGenerator<ListedTask> {
-  const everyRow = <Fact, Item, Row>(kind: Kind<Fact, Item, Row>) =>
+  const everyRow = <Fact, Item, Row>(kind: EntityType<Fact, Item, Row>) =>
     allEntries((after) => dataset.rows(kind, host, { after, limit: MAX_LIMIT }));
   const failedQueries = new Map<string, FailedQuery>();
-  for await (const { id, row } of everyRow(failedQueryKind)) failedQueries.set(id, row);
-  for await (const { row } of everyRow(taskKind)) yield listedTask(host, row, failedQueries.get(row.path), now);
+  for await (const { id, row } of everyRow(FAILED_QUERIES)) failedQueries.set(id, row);
+  for await (const { row } of everyRow(TASKS)) yield listedTask(host, row, failedQueries.get(row.path), now);
 }
 
 type Rank = [urgency: number, taskName: string, host: string];

@@ -1,14 +1,14 @@
 import { isFinal } from "../../../core/job.ts";
-import type { Book, Post } from "../../../core/totals.ts";
+import type { AddToTotals, Aggregate } from "../../../core/totals.ts";
 import type { PbsJob } from "./job.ts";
 import type { PbsRun } from "./runs.ts";
 
 export const USAGE_DIMENSIONS = ["user", "group", "account", "queue"] as const;
 
 /** Rows: the dimensions above, with empty text where the logs name none. */
-export const USAGE_BOOK: Book = { name: "pbs-usage", periods: ["hour", "day", "all"], shards: 16 };
+export const PBS_USAGE: Aggregate = { name: "pbs-usage", periods: ["hour", "day", "all"], shards: 16 };
 /** Rows: queue, state. Holds unfinished jobs only. */
-export const QUEUES_BOOK: Book = { name: "pbs-queues", periods: ["all"], shards: 1 };
+export const QUEUE_COUNTS: Aggregate = { name: "pbs-queues", periods: ["all"], shards: 1 };
 
 function usageSums(run: PbsRun): Record<string, number> {
   const coreSeconds = run.seconds * (run.cores ?? 1);
@@ -23,11 +23,11 @@ function usageSums(run: PbsRun): Record<string, number> {
   return sums;
 }
 
-export function postUsage(job: PbsJob, post: Post): void {
+export function addUsage(job: PbsJob, post: AddToTotals): void {
   const row = USAGE_DIMENSIONS.map((dimension) => job[dimension] ?? "");
-  for (const run of job.runs) if (run.end !== null) post(USAGE_BOOK, run.end, row, usageSums(run));
+  for (const run of job.runs) if (run.end !== null) post(PBS_USAGE, run.end, row, usageSums(run));
 }
 
-export function postQueue(job: PbsJob, post: Post): void {
-  if (!isFinal(job.state)) post(QUEUES_BOOK, 0, [job.queue ?? "", job.state], { jobs: 1, cores: job.cores ?? 0 });
+export function addQueue(job: PbsJob, post: AddToTotals): void {
+  if (!isFinal(job.state)) post(QUEUE_COUNTS, 0, [job.queue ?? "", job.state], { jobs: 1, cores: job.cores ?? 0 });
 }

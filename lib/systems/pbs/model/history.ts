@@ -4,7 +4,7 @@ import { type AccountingLine, accountingFormat } from "../parse/accounting.ts";
 import { parseAttributes } from "../parse/attributes.ts";
 import { eventTimes } from "../parse/catalogue.ts";
 import type { JobRecord } from "./facts.ts";
-import { isArrayParent, isSameDomain, subjectOf } from "./ids.ts";
+import { entityIdOf, isArrayParent, isSameDomain } from "./ids.ts";
 import { gather, type PbsJob } from "./job.ts";
 import { pbsJobs } from "./job-type.ts";
 import { mergeRecords } from "./merge.ts";
@@ -72,8 +72,8 @@ export class PbsHistory {
 }
 
 function isSameId(a: string, b: string): boolean {
-  const subject = subjectOf(a);
-  return subject === subjectOf(b) && isSameDomain(a.slice(subject.length), b.slice(subject.length));
+  const subject = entityIdOf(a);
+  return subject === entityIdOf(b) && isSameDomain(a.slice(subject.length), b.slice(subject.length));
 }
 
 interface LogFile {
@@ -125,8 +125,8 @@ function mergeJobs(files: readonly LogFile[]) {
   for (const [version, { path, lines }] of files.entries()) {
     for (const { id, record } of lines) {
       if (!record) continue;
-      const sources = subjects.get(subjectOf(id)) ?? [];
-      if (sources.length === 0) subjects.set(subjectOf(id), sources);
+      const sources = subjects.get(entityIdOf(id)) ?? [];
+      if (sources.length === 0) subjects.set(entityIdOf(id), sources);
       if (sources.at(-1)?.version !== version) sources.push({ path, version, facts: [] });
       sources.at(-1)?.facts.push(record);
     }

@@ -2,7 +2,7 @@
  * Ids are written with a short or a full server name, so a job's facts are filed under the short spelling:
  * `12.pbs01` for `12.pbs01.example.org`.
  */
-export function subjectOf(id: string): string {
+export function entityIdOf(id: string): string {
   const domain = id.indexOf(".", id.indexOf(".") + 1);
   return domain === -1 ? id : id.slice(0, domain);
 }

@@ -1,21 +1,21 @@
-import type { Kind } from "../../../core/entity.ts";
-import { jobKind, type ListedJob } from "../../../core/job-type.ts";
-import { postQueue, postUsage, QUEUES_BOOK, USAGE_BOOK } from "./aggregates.ts";
+import type { EntityType } from "../../../core/entity.ts";
+import { defineJobType, type ListedJob } from "../../../core/job-type.ts";
+import { addQueue, addUsage, PBS_USAGE, QUEUE_COUNTS } from "./aggregates.ts";
 import type { JobFact } from "./facts.ts";
-import { isArrayParent, subjectOf } from "./ids.ts";
+import { entityIdOf, isArrayParent } from "./ids.ts";
 import { dropOldSightings, type PbsJob, resolveJobs } from "./job.ts";
 
-const shared = jobKind<JobFact>({
+const shared = defineJobType<JobFact>({
   system: "pbs",
   resolve: resolveJobs,
   compact: dropOldSightings,
-  books: [USAGE_BOOK, QUEUES_BOOK],
+  aggregates: [PBS_USAGE, QUEUE_COUNTS],
 });
 
 /** An array's parent stands for its subjobs, which are counted themselves, so it adds to no count and no book. */
-export const pbsJobs: Kind<JobFact, PbsJob, ListedJob> = {
+export const pbsJobs: EntityType<JobFact, PbsJob, ListedJob> = {
   ...shared,
-  subjectOf,
+  entityIdOf,
   resolve: resolveJobs,
   // Without the time of the latest snapshot, a waiting job's entry in the index stays as it is.
   row: ({ lastListed: _lastListed, ...job }) => shared.row(job),
@@ -23,7 +23,7 @@ export const pbsJobs: Kind<JobFact, PbsJob, ListedJob> = {
   post(job, post, wants) {
     if (isArrayParent(job.id)) return;
     shared.post(job, post, wants);
-    if (wants(USAGE_BOOK)) postUsage(job, post);
-    if (wants(QUEUES_BOOK)) postQueue(job, post);
+    if (wants(PBS_USAGE)) addUsage(job, post);
+    if (wants(QUEUE_COUNTS)) addQueue(job, post);
   },
 };

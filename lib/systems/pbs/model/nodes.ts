@@ -1,4 +1,4 @@
-import { compareText, type Kind, naturalKey, type Source } from "../../../core/entity.ts";
+import { compareText, type EntityType, naturalKey, type Source } from "../../../core/entity.ts";
 
 export interface PbsNode {
   name: string;
@@ -72,13 +72,13 @@ function resolve(sources: readonly Source<NodesFact>[]): NodeSnapshot {
   return { at: facts.at(-1)?.at ?? 0, nodes: sorted.map(([, node]) => node) };
 }
 
-export const pbsNodes: Kind<NodesFact, NodeSnapshot, { at: number }> = {
+export const pbsNodes: EntityType<NodesFact, NodeSnapshot, { at: number }> = {
   name: "pbs-nodes",
   system: "pbs",
   states: [],
   family: null,
   listing: "by-id",
-  books: [],
+  aggregates: [],
   resolve: (_id, sources) => [resolve(sources)],
   status: () => ({ state: null, since: null, activeFiles: [] }),
   row: ({ at }) => ({ at }),

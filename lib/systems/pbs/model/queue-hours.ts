@@ -1,4 +1,4 @@
-import type { Kind, Source } from "../../../core/entity.ts";
+import type { EntityType, Source } from "../../../core/entity.ts";
 import type { SnapshotRef } from "./facts.ts";
 
 /** The unfinished jobs that one snapshot lists for one server. */
@@ -49,13 +49,13 @@ function serversOf(snapshots: readonly QueueSnapshot[]): (string | null)[] {
  * The `qstat` snapshots of one hour, from which the jobs that left the queue are told. A subject for all time would
  * grow for ever, and one for each snapshot would store the whole queue every few minutes.
  */
-export const queueHours: Kind<QueueFact, QueueHour, QueueHourRow> = {
+export const queueHours: EntityType<QueueFact, QueueHour, QueueHourRow> = {
   name: "pbs-queue-hour",
   system: "pbs",
   states: [],
   family: null,
   listing: "by-id",
-  books: [],
+  aggregates: [],
   resolve: (_id, sources) => [{ snapshots: lastListings(sources) }],
   status: () => ({ state: null, since: null, activeFiles: [] }),
   row: ({ snapshots }) => ({

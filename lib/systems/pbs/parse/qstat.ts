@@ -1,7 +1,7 @@
 import { wallTime, type Zone } from "../../../util/zone.ts";
 import { CORE_SOURCES, firstMachine, isCoreCount } from "../model/cores.ts";
 import type { LiveState, Sighting } from "../model/facts.ts";
-import { shortServer, subjectOf } from "../model/ids.ts";
+import { entityIdOf, shortServer } from "../model/ids.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { hourId, queueHours } from "../model/queue-hours.ts";
 import { snapshotFormat } from "./listing/snapshot-format.ts";
@@ -86,7 +86,7 @@ export const qstatFormat = snapshotFormat("qstat", (file, sink) => {
       const listedBy = named ? shortServer(named) : undefined;
       const unfinished = new Map<string | null, string[]>();
       for (const [id, { sighting, server }] of jobs) {
-        const subject = subjectOf(id);
+        const subject = entityIdOf(id);
         const { state, wall } = sighting;
         sighting.at = at;
         sighting.domain = pooled(id.slice(subject.length));

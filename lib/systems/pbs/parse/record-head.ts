@@ -18,7 +18,7 @@ export class RecordHead {
   from = 0;
   letter = 0;
   idFrom = 0;
-  /** The end of the id less its server's domain, as `subjectOf` has it. */
+  /** The end of the id less its server's domain, as `entityIdOf` has it. */
   subjectTo = 0;
   idTo = 0;
   private date = -1;

@@ -1,6 +1,6 @@
 import type { Dataset } from "../../../core/dataset.ts";
 import { compareText } from "../../../core/entity.ts";
-import { QUEUES_BOOK } from "../model/aggregates.ts";
+import { QUEUE_COUNTS } from "../model/aggregates.ts";
 import { NODES_ID, type NodeTotals, nodeTotals, type PbsNode, pbsNodes } from "../model/nodes.ts";
 import { type Paging, pageOfList } from "./paging.ts";
 
@@ -40,7 +40,7 @@ export interface NodeFilters {
 
 async function queuesOf(dataset: Dataset, host: string): Promise<QueueNow[]> {
   const queues = new Map<string, QueueNow>();
-  for (const { row, sums } of (await dataset.sheet(QUEUES_BOOK, [host])).read()) {
+  for (const { row, sums } of (await dataset.sheet(QUEUE_COUNTS, [host])).read()) {
     const [name = "", state] = row;
     const { jobs = 0, cores = 0 } = sums;
     const none = { idle: 0, held: 0, running: 0, idleCores: 0, runningCores: 0 };

@@ -2,7 +2,7 @@ import type { Dataset, Window } from "../../../core/dataset.ts";
 import { compareText } from "../../../core/entity.ts";
 import { addSums, type Sums } from "../../../core/totals.ts";
 import { checkWindow } from "../../../questions/report.ts";
-import { USAGE_BOOK, USAGE_DIMENSIONS } from "../model/aggregates.ts";
+import { PBS_USAGE, USAGE_DIMENSIONS } from "../model/aggregates.ts";
 import { type Paging, pageOfList } from "./paging.ts";
 
 export { USAGE_DIMENSIONS };
@@ -63,7 +63,7 @@ export async function pbsUsage(
   const { by = "user" } = query;
   const total: Sums = {};
   const groups = new Map<string, Sums>();
-  for (const { row, sums } of (await dataset.sheet(USAGE_BOOK, hosts, checkWindow(query))).read()) {
+  for (const { row, sums } of (await dataset.sheet(PBS_USAGE, hosts, checkWindow(query))).read()) {
     if (USAGE_DIMENSIONS.some((dimension, index) => (query[dimension] ?? row[index]) !== row[index])) continue;
     const name = row[USAGE_DIMENSIONS.indexOf(by)] ?? "";
     const group = groups.get(name) ?? {};

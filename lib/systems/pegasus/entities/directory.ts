@@ -2,7 +2,7 @@ import { compareText } from "../../../core/entity.ts";
 import { groupBy } from "../group-by.ts";
 import { type DagmanRun, mergeRuns, type RunMark, runsFrom } from "../model/runs.ts";
 import { baseName, pathFrom } from "../paths.ts";
-import { factsOfType, supportKind } from "./support.ts";
+import { factsOfType, supportingType } from "./support.ts";
 
 export const DEFAULT_JOBSTATE_NAME = "jobstate.log";
 
@@ -51,7 +51,7 @@ export interface Directory {
 
 const distinct = (paths: string[]): string[] => [...new Set(paths)].sort(compareText);
 
-export const DIRECTORIES = supportKind<DirectoryFact, Directory>({
+export const DIRECTORIES = supportingType<DirectoryFact, Directory>({
   name: "workflow-directory",
   resolve(id, sources) {
     const dags = distinct(factsOfType(sources, "dag").map(({ path }) => path));

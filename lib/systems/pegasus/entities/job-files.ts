@@ -8,7 +8,7 @@ import {
   taskFailed,
   type Wrapper,
 } from "../model/job-files.ts";
-import { factsOfType, newestVersions, supportKind } from "./support.ts";
+import { factsOfType, newestVersions, supportingType } from "./support.ts";
 
 export type JobFileFact =
   | { type: "submit"; path: string; submit: Submit; links: SubmitLinks }
@@ -83,7 +83,7 @@ function resolveJobFiles(sources: readonly Source<JobFileFact>[]): JobFiles {
 }
 
 /** Nothing ties these to a node until a query does, so each file costs one write whenever it arrives. */
-export const JOB_FILES = supportKind<JobFileFact, JobFiles, JobFilesRow>({
+export const JOB_FILES = supportingType<JobFileFact, JobFiles, JobFilesRow>({
   name: "workflow-job-files",
   resolve: (_id, sources) => [resolveJobFiles(sources)],
   row(files) {

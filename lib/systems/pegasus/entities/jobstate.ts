@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { splitAttempts } from "../model/attempts.ts";
 import type { NodeEvent } from "../model/events.ts";
 import { mergeVersions } from "../model/merge.ts";
-import { supportKind } from "./support.ts";
+import { supportingType } from "./support.ts";
 
 export interface JobstateNode {
   attempts: NodeEvent[][];
@@ -15,7 +15,7 @@ export function digestOf(text: string, length: number): string {
 }
 
 /** One node's lines in one `jobstate.log`, by the log's path and the node's name. A join hands them to the node. */
-export const JOBSTATE_NODES = supportKind<NodeEvent, JobstateNode, string>({
+export const JOBSTATE_NODES = supportingType<NodeEvent, JobstateNode, string>({
   name: "workflow-jobstate",
   resolve(_id, sources) {
     const attempts = mergeVersions(sources.map(({ facts }) => splitAttempts(facts)));

@@ -1,4 +1,4 @@
-import { supportKind } from "./support.ts";
+import { supportingType } from "./support.ts";
 import type { Role } from "./workflow.ts";
 
 export interface IdEntry {
@@ -10,7 +10,7 @@ export interface IdEntry {
 }
 
 /** Finds a workflow's key from its id. Subjects are the id and the key. */
-export const WORKFLOW_IDS = supportKind<IdEntry, IdEntry, IdEntry>({
+export const WORKFLOW_IDS = supportingType<IdEntry, IdEntry, IdEntry>({
   name: "workflow-id",
   resolve: (_id, sources) => sources.flatMap(({ facts }) => facts).slice(-1),
   row: (entry) => entry,
@@ -24,7 +24,7 @@ export interface ParentLink {
 }
 
 /** The node that runs a DAG, by the DAG's path on the submit host. */
-export const PARENT_LINKS = supportKind<ParentLink, ParentLink>({
+export const PARENT_LINKS = supportingType<ParentLink, ParentLink>({
   name: "workflow-parent",
   resolve: (_id, sources) => sources.flatMap(({ facts }) => facts).slice(-1),
 });

@@ -1,9 +1,9 @@
-import type { Kind, Source } from "../../../core/entity.ts";
+import type { EntityType, Source } from "../../../core/entity.ts";
 import { JOB_STATES, type JobState } from "../../../core/job.ts";
-import type { Book, Sums } from "../../../core/totals.ts";
+import type { Aggregate, Sums } from "../../../core/totals.ts";
 import { type Attempt, foldAttempt, type Outcome, splitAttempts } from "../model/attempts.ts";
 import { type DagmanLine, type NodeEvent, withoutRepeats } from "../model/events.ts";
-import { BADPUT_BOOK, postFailedAttempt } from "../model/failed-attempts.ts";
+import { addFailedAttempt, FAILED_ATTEMPTS } from "../model/failed-attempts.ts";
 import { mergeAttempts, mergeVersions } from "../model/merge.ts";
 import { stepSeconds } from "../model/times.ts";
 import { splitMemberId } from "../paths.ts";
@@ -11,7 +11,7 @@ import { factsOfType, mergeParts, newestVersions, SYSTEM } from "./support.ts";
 import { LOG_LAG_SECONDS } from "./workflow.ts";
 
 /** Rows: workflow key. Sums: nodes by state, `succeeded`, `failed` and `retries`. */
-export const NODE_COUNTS_BOOK: Book = { name: "workflow-nodes", periods: ["all"], shards: 16 };
+export const NODE_COUNTS: Aggregate = { name: "workflow-nodes", periods: ["all"], shards: 16 };
 
 /** What the DAG file says of a node. Paths are as it wrote them. */
 export interface Declaration {
@@ -137,13 +137,13 @@ export function sumsOfNode(node: Pick<NodeBase, "state" | "outcome"> & { attempt
 }
 
 /** One node of one DAG, by the workflow's key and the node's name. */
-export const NODES: Kind<NodeFact, WorkflowNode, NodeRow> = {
+export const NODES: EntityType<NodeFact, WorkflowNode, NodeRow> = {
   name: "workflow-node",
   system: SYSTEM,
   states: JOB_STATES,
   family: "workflow-nodes",
   listing: "by-id",
-  books: [NODE_COUNTS_BOOK, BADPUT_BOOK],
+  aggregates: [NODE_COUNTS, FAILED_ATTEMPTS],
   resolve: (id, sources) => [resolveNode(id, sources)],
   status: ({ state, since, workflow }) => ({ state, since, activeFiles: [], group: workflow }),
   row: ({ workflow: _workflow, attempts, ...row }) => ({
@@ -151,11 +151,11 @@ export const NODES: Kind<NodeFact, WorkflowNode, NodeRow> = {
     attempts: attempts.length > ATTEMPTS_IN_ROW ? null : attempts.map(({ events: _events, ...brief }) => brief),
   }),
   post(node, post, wants) {
-    if (wants(NODE_COUNTS_BOOK)) post(NODE_COUNTS_BOOK, 0, [node.workflow], sumsOfNode(node));
+    if (wants(NODE_COUNTS)) post(NODE_COUNTS, 0, [node.workflow], sumsOfNode(node));
     // A sub-workflow's time is that of its own nodes.
-    if (!wants(BADPUT_BOOK) || node.state === null || runsWorkflow(node)) return;
+    if (!wants(FAILED_ATTEMPTS) || node.state === null || runsWorkflow(node)) return;
     for (const { outcome, since, main } of node.attempts) {
-      if (outcome === "failed") postFailedAttempt(post, node.workflow, node.name, since, stepSeconds(main));
+      if (outcome === "failed") addFailedAttempt(post, node.workflow, node.name, since, stepSeconds(main));
     }
   },
 };

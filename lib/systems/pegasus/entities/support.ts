@@ -1,18 +1,20 @@
-import type { Kind, Source } from "../../../core/entity.ts";
+import type { EntityType, Source } from "../../../core/entity.ts";
 
 export const SYSTEM = "pegasus";
 
-type SupportParts<Fact, Item, Row> = Pick<Kind<Fact, Item, Row>, "name" | "resolve"> &
-  Partial<Pick<Kind<Fact, Item, Row>, "row" | "compact">>;
+type SupportParts<Fact, Item, Row> = Pick<EntityType<Fact, Item, Row>, "name" | "resolve"> &
+  Partial<Pick<EntityType<Fact, Item, Row>, "row" | "compact">>;
 
 /** A kind that only helps to join files: it has no states, and is listed only if it has a `row`. */
-export function supportKind<Fact, Item, Row = null>(parts: SupportParts<Fact, Item, Row>): Kind<Fact, Item, Row> {
+export function supportingType<Fact, Item, Row = null>(
+  parts: SupportParts<Fact, Item, Row>,
+): EntityType<Fact, Item, Row> {
   return {
     system: SYSTEM,
     states: [],
     family: null,
     listing: parts.row ? "by-id" : "by-state",
-    books: [],
+    aggregates: [],
     status: () => ({ state: null, since: null, activeFiles: [] }),
     row: () => null as Row,
     post() {},

@@ -1,5 +1,5 @@
 import type { CapturedText } from "../text.ts";
-import { factsOfType, newestVersions, supportKind } from "./support.ts";
+import { factsOfType, newestVersions, supportingType } from "./support.ts";
 
 export type TextFact =
   /** The file itself. It stands in for the tasks' text when the file has no record. */
@@ -14,7 +14,7 @@ export interface FileText {
 }
 
 /** The captured text of one `.out` or `.err` file, by its path. It is kept apart so that lists need not read it. */
-export const TEXTS = supportKind<TextFact, FileText>({
+export const TEXTS = supportingType<TextFact, FileText>({
   name: "workflow-text",
   resolve(_id, sources) {
     const newest = newestVersions(sources).slice(-1);

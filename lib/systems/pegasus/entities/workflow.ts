@@ -1,4 +1,4 @@
-import type { Kind, Source } from "../../../core/entity.ts";
+import type { EntityType, Source } from "../../../core/entity.ts";
 import { clusterOf } from "../model/events.ts";
 import {
   abandonedRuns,
@@ -143,13 +143,13 @@ function resolveWorkflow(key: string, sources: readonly Source<WorkflowFact>[]):
 }
 
 /** One DAG, by the path of its file. It changes a few times in a run, and never for a node's sake. */
-export const WORKFLOWS: Kind<WorkflowFact, Workflow, WorkflowRow> = {
+export const WORKFLOWS: EntityType<WorkflowFact, Workflow, WorkflowRow> = {
   name: "workflow",
   system: SYSTEM,
   states: WORKFLOW_STATUSES,
   family: null,
   listing: "by-id",
-  books: [],
+  aggregates: [],
   resolve: (key, sources) => [resolveWorkflow(key, sources)],
   status: ({ shown, status, ended, runs, logPaths }) => ({
     state: shown ? status : null,

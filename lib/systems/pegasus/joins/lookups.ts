@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { allEntries, type Dataset, type Listed } from "../../../core/dataset.ts";
-import type { Kind } from "../../../core/entity.ts";
+import type { EntityType } from "../../../core/entity.ts";
 
 const PAGE_SIZE = 2000;
 const READS_IN_FLIGHT = 32;
@@ -14,12 +14,12 @@ export class Lookups {
     readonly host: string,
   ) {}
 
-  async item<Fact, Item, Row>(kind: Kind<Fact, Item, Row>, id: string): Promise<Item | undefined> {
+  async item<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, id: string): Promise<Item | undefined> {
     return (await this.limit(() => this.dataset.items(kind, this.host, id)))[0];
   }
 
   /** Every row whose id begins with `prefix`, in id order. */
-  async rows<Fact, Item, Row>(kind: Kind<Fact, Item, Row>, prefix: string): Promise<Listed<Row>[]> {
+  async rows<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, prefix: string): Promise<Listed<Row>[]> {
     const rows: Listed<Row>[] = [];
     const page = (after: string | null) =>
       this.limit(() => this.dataset.rows(kind, this.host, { prefix, after, limit: PAGE_SIZE }));
@@ -28,7 +28,7 @@ export class Lookups {
   }
 
   /** Reads each subject of a kind at most once. */
-  cached<Fact, Item, Row>(kind: Kind<Fact, Item, Row>): (id: string) => Promise<Item | undefined> {
+  cached<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>): (id: string) => Promise<Item | undefined> {
     const items = new Map<string, Promise<Item | undefined>>();
     return (id) => {
       const item = items.get(id) ?? this.item(kind, id);

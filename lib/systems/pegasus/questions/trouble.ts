@@ -1,4 +1,4 @@
-import { JOB_KINDS } from "../../index.ts";
+import { JOB_TYPES } from "../../index.ts";
 import { type FileText, TEXTS } from "../entities/text.ts";
 import type { Lookups } from "../joins/lookups.ts";
 import type { FailureCause } from "../model/attempts.ts";
@@ -88,7 +88,7 @@ async function holdReasonOf(
 ): Promise<string | null> {
   const holds = attempt.events.filter(({ state }) => state === "JOB_HELD");
   const logged = holds.findLast(({ reason }) => reason)?.reason;
-  const kind = JOB_KINDS.find(({ system }) => system === "condor");
+  const kind = JOB_TYPES.find(({ system }) => system === "condor");
   if (logged || holds.length === 0 || !kind || !attempt.schedId) return logged ?? null;
   return (
     (await dataset.items(kind, host, attempt.schedId)).findLast(({ dagNode }) => dagNode === node)?.holdReason ?? null

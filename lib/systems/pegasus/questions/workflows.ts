@@ -1,8 +1,8 @@
 import type { Dataset } from "../../../core/dataset.ts";
 import { JOB_STATES, type JobState, zeroCounts } from "../../../core/job.ts";
 import { type Paging, pageThrough } from "../../../core/paging.ts";
-import { rowKey, type Sheet, type Sums } from "../../../core/totals.ts";
-import { NODE_COUNTS_BOOK } from "../entities/node.ts";
+import { rowKey, type Sums, type Totals } from "../../../core/totals.ts";
+import { NODE_COUNTS } from "../entities/node.ts";
 import { WORKFLOWS, type WorkflowRow } from "../entities/workflow.ts";
 import { Lookups } from "../joins/lookups.ts";
 import type { WorkflowStatus } from "../model/runs.ts";
@@ -100,9 +100,9 @@ export async function summarize(lookups: Lookups, workflow: WorkflowRow, sums: S
 
 /** Reads each host's counts at most once. */
 function nodeSums(dataset: Dataset): (host: string, key: string) => Promise<Sums> {
-  const sheets = new Map<string, Promise<Sheet>>();
+  const sheets = new Map<string, Promise<Totals>>();
   return async (host, key) => {
-    const sheet = sheets.get(host) ?? dataset.sheet(NODE_COUNTS_BOOK, [host]);
+    const sheet = sheets.get(host) ?? dataset.sheet(NODE_COUNTS, [host]);
     sheets.set(host, sheet);
     return (await sheet).cells.get(rowKey([key]))?.sums ?? {};
   };

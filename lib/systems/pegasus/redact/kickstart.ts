@@ -1,5 +1,5 @@
-import { printedJobStripper } from "../../../parse/printed-job.ts";
-import { SpanCutter, type Stripper } from "../../../parse/redactor.ts";
+import { printedJobRedactor } from "../../../parse/printed-job.ts";
+import { type Redactor, SpanCutter } from "../../../parse/redactor.ts";
 
 /** A record may be cut off in its environment, and the next one must not be lost with it. */
 const NEXT_RECORD = String.raw`<invocation\s|- invocation:|\[(?:cluster|seqexec)-(?:summary|task) `;
@@ -10,8 +10,8 @@ const YAML_END = new RegExp(String.raw`^ {2}[a-z_]+:|^(?:- |<\?xml|-{1,80} ?pega
 const PRINTED_END = new RegExp(String.raw`</data>|^ {4}(?: {2})?[\w.]+:(?:\s|$)|${YAML_END.source}`);
 
 /** Empties the environment of each invocation record, and any private key or job record that a job printed. */
-export function jobOutputStripper(): Stripper {
-  const printed = printedJobStripper(PRINTED_END);
+export function jobOutputRedactor(): Redactor {
+  const printed = printedJobRedactor(PRINTED_END);
   const cutters = [
     new SpanCutter(/<environment>/, XML_END),
     new SpanCutter(/^ {2}environment:[ \t]*\r?\n/, YAML_END),

@@ -1,4 +1,4 @@
-import { endingOf, type Stripper } from "../../../parse/redactor.ts";
+import { endingOf, type Redactor } from "../../../parse/redactor.ts";
 
 /** One that was commented out is as secret as any. */
 const ENVIRONMENT = /^[ \t#]*(?:\+|MY\.)?(?:remote_)?(?:environment|env)[ \t]*(@?)=/i;
@@ -24,7 +24,7 @@ function withoutRslEnvironment(rsl: string): string {
 }
 
 /** Empties the environment in a submit file, and in a DAG file, which may hold submit descriptions. */
-export function submitStripper(): Stripper {
+export function submitRedactor(): Redactor {
   /** The lines so far of a statement that goes on after a backslash. */
   let lines: string[] = [];
   /** The line that will close an `environment @=tag` block. */
