@@ -1,6 +1,6 @@
 /** What a record or a snapshot says of a job. It is stored, so whatever is not known is left out. */
 export interface JobValues {
-  /** What follows the subject in the id as it was written, such as `.example.org`. */
+  /** The server's domain, if the id was written with it, such as `.example.org`. */
   domain?: string;
   user?: string;
   group?: string;
@@ -39,7 +39,7 @@ export interface JobRecord extends JobValues {
 export type LiveState = "Idle" | "Held" | "Running" | "Completed" | "Removed";
 
 /** A job as one `qstat` snapshot lists it. */
-export interface Sighting extends JobValues {
+export interface QstatJob extends JobValues {
   type: "listed";
   at: number;
   state: LiveState;
@@ -54,12 +54,12 @@ export interface SnapshotRef {
   version: number;
 }
 
-/** The first whole snapshot of the job's server that came after its last sighting. */
+/** The first whole snapshot of the job's server that came after its last listed. */
 export interface Absence extends SnapshotRef {
   type: "unlisted";
 }
 
-export type JobFact = JobRecord | Sighting | Absence;
+export type JobFact = JobRecord | QstatJob | Absence;
 
 export const HOLDING_CHECKPOINT = "C held";
 
@@ -81,15 +81,24 @@ export function isRemoval(type: string): boolean {
 }
 
 /** The epoch attribute that names the same moment as the record's stamp. */
-export function anchorOf(record: JobRecord): number | undefined {
+export function stampEpoch(record: JobRecord): number | undefined {
   const { type } = record;
   return (type === "Q" ? record.qtime : type === "S" ? record.start : isMain(type) ? record.end : 0) || undefined;
 }
 
-/** An epoch attribute on the clock of the stamps, which differs from the true one when the zone is wrong. */
-export function backdated(record: JobRecord, attribute: number | undefined): number | undefined {
-  const anchor = anchorOf(record);
+/** Converts an epoch attribute to the clock of the stamps. The two differ when the log is read in the wrong zone. */
+export function onStampClock(record: JobRecord, attribute: number | undefined): number | undefined {
+  const anchor = stampEpoch(record);
   return anchor && attribute ? record.at - (anchor - attribute) : undefined;
+}
+
+const QUARTER_HOUR = 900;
+const MAX_DELAY_SECONDS = 60;
+
+/** `seconds` rounded to a quarter of an hour, or null if it is too far from one to be a zone's offset. */
+export function asZoneOffset(seconds: number): number | null {
+  const offset = Math.round(seconds / QUARTER_HOUR) * QUARTER_HOUR + 0;
+  return Math.abs(seconds - offset) <= MAX_DELAY_SECONDS ? offset : null;
 }
 
 /** Two files of one second may be parts of one listing, so neither is newer. Two versions of one file are in order. */

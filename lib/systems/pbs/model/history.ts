@@ -2,13 +2,13 @@ import { compareText, type Source } from "../../../core/entity.ts";
 import type { Reading, Sink } from "../../../core/format.ts";
 import { type AccountingLine, accountingFormat } from "../parse/accounting.ts";
 import { parseAttributes } from "../parse/attributes.ts";
-import { eventTimes } from "../parse/catalogue.ts";
 import type { JobRecord } from "./facts.ts";
 import { entityIdOf, isArrayParent, isSameDomain } from "./ids.ts";
-import { gather, type PbsJob } from "./job.ts";
+import { groupByJob, type PbsJob } from "./job.ts";
 import { pbsJobs } from "./job-type.ts";
 import { mergeRecords } from "./merge.ts";
 import { type PbsEvent, PbsReplay, type ReplayEntry, type ReplayedJob } from "./replay.ts";
+import { eventTimes } from "./summary.ts";
 
 /** Attributes are split when they are asked for: most callers want those of few events. */
 class LoggedEvent implements PbsEvent {
@@ -72,8 +72,8 @@ export class PbsHistory {
 }
 
 function isSameId(a: string, b: string): boolean {
-  const subject = entityIdOf(a);
-  return subject === entityIdOf(b) && isSameDomain(a.slice(subject.length), b.slice(subject.length));
+  const entityId = entityIdOf(a);
+  return entityId === entityIdOf(b) && isSameDomain(a.slice(entityId.length), b.slice(entityId.length));
 }
 
 interface LogFile {
@@ -121,22 +121,22 @@ export class HistoryRecorder {
 
 /** The jobs of a replay, and the time and job of each record that is not a copy. Array parents get no job. */
 function mergeJobs(files: readonly LogFile[]) {
-  const subjects = new Map<string, Source<JobRecord>[]>();
+  const entities = new Map<string, Source<JobRecord>[]>();
   for (const [version, { path, lines }] of files.entries()) {
     for (const { id, record } of lines) {
       if (!record) continue;
-      const sources = subjects.get(entityIdOf(id)) ?? [];
-      if (sources.length === 0) subjects.set(entityIdOf(id), sources);
+      const sources = entities.get(entityIdOf(id)) ?? [];
+      if (sources.length === 0) entities.set(entityIdOf(id), sources);
       if (sources.at(-1)?.version !== version) sources.push({ path, version, facts: [] });
       sources.at(-1)?.facts.push(record);
     }
   }
   const jobs: ReplayedJob[] = [];
   const places = new Map<JobRecord, { time: number; job: ReplayedJob | undefined }>();
-  for (const [subject, sources] of subjects) {
-    for (const evidence of gather(sources)) {
-      const records = mergeRecords(evidence.files);
-      const job = isArrayParent(subject) ? undefined : { id: subject + evidence.domain, records };
+  for (const [entityId, sources] of entities) {
+    for (const facts of groupByJob(sources)) {
+      const records = mergeRecords(facts.files);
+      const job = isArrayParent(entityId) ? undefined : { id: entityId + facts.domain, records };
       if (job) jobs.push(job);
       const times = eventTimes(records);
       for (const [index, record] of records.entries()) places.set(record, { time: times[index] ?? record.at, job });

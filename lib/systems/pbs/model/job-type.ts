@@ -3,12 +3,12 @@ import { defineJobType, type ListedJob } from "../../../core/job-type.ts";
 import { addQueue, addUsage, PBS_USAGE, QUEUE_COUNTS } from "./aggregates.ts";
 import type { JobFact } from "./facts.ts";
 import { entityIdOf, isArrayParent } from "./ids.ts";
-import { dropOldSightings, type PbsJob, resolveJobs } from "./job.ts";
+import { dropOldListings, type PbsJob, resolveJobs } from "./job.ts";
 
 const shared = defineJobType<JobFact>({
   system: "pbs",
   resolve: resolveJobs,
-  compact: dropOldSightings,
+  compact: dropOldListings,
   aggregates: [PBS_USAGE, QUEUE_COUNTS],
 });
 

@@ -1,11 +1,11 @@
 import { compareText, type Host, type Source } from "../../../core/entity.ts";
 import { isFinal, type Job, type JobState } from "../../../core/job.ts";
-import { eventTimes, type Summary, summarize } from "../parse/catalogue.ts";
-import { isNewer, type JobFact, type JobRecord, type Sighting, type SnapshotRef } from "./facts.ts";
+import { isNewer, type JobFact, type JobRecord, type QstatJob, type SnapshotRef } from "./facts.ts";
 import { isSameDomain } from "./ids.ts";
 import { applyLiveView } from "./live.ts";
 import { mergeRecords } from "./merge.ts";
 import { exitSignalOf, type PbsRun, runsOf } from "./runs.ts";
+import { eventTimes, type Summary, summarize } from "./summary.ts";
 
 export interface PbsJob extends Job {
   runs: PbsRun[];
@@ -18,30 +18,30 @@ export interface PbsJob extends Job {
   unlisted: number | null;
 }
 
-interface Seen extends SnapshotRef {
-  sighting: Sighting;
+interface LatestListing extends SnapshotRef {
+  listed: QstatJob;
 }
 
-/** The facts of one job, out of those that share a subject. */
-interface Evidence {
+/** The facts of one job. Servers that share a short name can each have a job under one entity id. */
+interface JobFacts {
   domain: string;
   files: JobRecord[][];
   paths: string[];
-  seen: Seen | undefined;
+  seen: LatestListing | undefined;
 }
 
-/** Servers that share a short name and a job number. Any more are taken for the last, to keep the search short. */
-const MAX_NAMESAKES = 20;
+/** The most servers that are told apart under one entity id. Any more are merged with the last, to bound the search. */
+const MAX_SERVERS = 20;
 
-export function gather(sources: readonly Source<JobFact>[]): Evidence[] {
-  const jobs: Evidence[] = [];
+export function groupByJob(sources: readonly Source<JobFact>[]): JobFacts[] {
+  const jobs: JobFacts[] = [];
   for (const { path, version, facts } of sources) {
-    const inThisFile: Evidence[] = [];
+    const inThisFile: JobFacts[] = [];
     for (const fact of facts) {
       if (fact.type === "unlisted") continue;
       const domain = ("domain" in fact && fact.domain) || "";
       let job = jobs.find((known) => known.domain === domain || isSameDomain(known.domain, domain));
-      if (jobs.length === MAX_NAMESAKES) job ??= jobs.at(-1);
+      if (jobs.length === MAX_SERVERS) job ??= jobs.at(-1);
       if (!job) {
         job = { domain, files: [], paths: [], seen: undefined };
         jobs.push(job);
@@ -55,7 +55,7 @@ export function gather(sources: readonly Source<JobFact>[]): Evidence[] {
         }
         job.files.at(-1)?.push(fact);
       } else if (fact.type === "listed" && fact.at >= (job.seen?.at ?? fact.at)) {
-        job.seen = { at: fact.at, path, version, sighting: fact };
+        job.seen = { at: fact.at, path, version, listed: fact };
       }
     }
   }
@@ -75,22 +75,22 @@ function megabytes(kilobytes: number | undefined): number | null {
   return kilobytes === undefined ? null : Math.round(kilobytes / 1024);
 }
 
-function resolveJob(subject: string, evidence: Evidence, absence: SnapshotRef | undefined, host: Host): PbsJob {
+function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | undefined, host: Host): PbsJob {
   const site = host.site ?? host.name;
-  const records = mergeRecords(evidence.files);
+  const records = mergeRecords(facts.files);
   const times = eventTimes(records);
   const job = summarize(records, times);
   const runs = runsOf(records, times, job, site);
-  const { seen, paths } = evidence;
+  const { seen, paths } = facts;
   const unlistedAt = seen && absence && isNewer(absence, seen) ? absence.at : undefined;
-  const isUnlisted = seen !== undefined && applyLiveView(job, runs, records, seen.sighting, unlistedAt, site);
+  const isUnlisted = seen !== undefined && applyLiveView(job, runs, records, seen.listed, unlistedAt, site);
   const { latest, closing, state } = job;
   const exit = isFinal(state) ? closing?.exit : undefined;
   const lastRun = runs.at(-1);
   return {
     host: host.name,
     system: "pbs",
-    id: subject + evidence.domain,
+    id: entityId + facts.domain,
     state,
     since: job.changes.at(-1)?.at ?? 0,
     exitCode: exit ?? null,
@@ -107,7 +107,7 @@ function resolveJob(subject: string, evidence: Evidence, absence: SnapshotRef | 
     queue: latest.queue ?? null,
     name: latest.name ?? null,
     dagNode: null,
-    holdReason: (seen?.sighting.state === "Held" && seen.sighting.comment) || null,
+    holdReason: (seen?.listed.state === "Held" && seen.listed.comment) || null,
     holdCode: null,
     holdSubcode: null,
     imageSizeKb: closing?.virtualKb ?? null,
@@ -131,15 +131,15 @@ function resolveJob(subject: string, evidence: Evidence, absence: SnapshotRef | 
 }
 
 /** More than one job only where two servers share a short name. */
-export function resolveJobs(subject: string, sources: readonly Source<JobFact>[], host: Host): PbsJob[] {
+export function resolveJobs(entityId: string, sources: readonly Source<JobFact>[], host: Host): PbsJob[] {
   let absence: SnapshotRef | undefined;
   for (const { facts } of sources) if (facts[0] && "version" in facts[0]) absence = facts[0];
-  return gather(sources).map((evidence) => resolveJob(subject, evidence, absence, host));
+  return groupByJob(sources).map((facts) => resolveJob(entityId, facts, absence, host));
 }
 
-/** Keeps the latest sighting under each spelling of the id: the others change nothing. */
-export function dropOldSightings(sources: readonly Source<JobFact>[]): Source<JobFact>[] {
-  const latest = new Map<string | undefined, Sighting>();
+/** Keeps the latest listing under each spelling of the id: the others change nothing. */
+export function dropOldListings(sources: readonly Source<JobFact>[]): Source<JobFact>[] {
+  const latest = new Map<string | undefined, QstatJob>();
   for (const { facts } of sources) {
     for (const fact of facts) {
       if ("state" in fact && fact.at >= (latest.get(fact.domain)?.at ?? fact.at)) latest.set(fact.domain, fact);

@@ -1,13 +1,12 @@
 import { isFinal } from "../../../core/job.ts";
-import { type Summary, takeLatest } from "../parse/catalogue.ts";
-import { asZoneOffset } from "../parse/zone-check.ts";
-import { anchorOf, type JobRecord, type LiveState, type Sighting } from "./facts.ts";
+import { asZoneOffset, type JobRecord, type LiveState, type QstatJob, stampEpoch } from "./facts.ts";
 import { endRun, finalOutcome, newRun, type PbsRun } from "./runs.ts";
+import { type Summary, takeLatest } from "./summary.ts";
 
 /** How far stamps are ahead of the true time, as they are when the zone is wrong. */
-function stampLead(records: readonly JobRecord[]): number {
+function zoneError(records: readonly JobRecord[]): number {
   for (const record of records.toReversed()) {
-    const anchor = anchorOf(record);
+    const anchor = stampEpoch(record);
     const lead = anchor ? asZoneOffset(record.at - anchor) : null;
     if (lead !== null) return lead;
   }
@@ -20,15 +19,15 @@ function enter(job: Summary, state: LiveState, at: number): void {
   job.state = state;
 }
 
-/** Whether the sighting's start is that of a run that accounting has already seen end. */
-function isOfEndedRun(seen: Sighting, runs: readonly PbsRun[], lead: number): boolean {
+/** Whether the listed start is that of a run that accounting has already seen end. */
+function isOfEndedRun(seen: QstatJob, runs: readonly PbsRun[], lead: number): boolean {
   const end = runs.at(-1)?.end ?? null;
   // In a wrong zone, times that qstat prints as text are ahead as the stamps are.
   return end !== null && seen.start !== undefined && seen.start - Math.max(0, lead) <= end;
 }
 
 /** A text snapshot is dated by its file, which can be much younger than what it says. */
-function isOutdated(seen: Sighting, job: Summary, lastChange: number, ranBefore: boolean): boolean {
+function isOutdated(seen: QstatJob, job: Summary, lastChange: number, ranBefore: boolean): boolean {
   if (seen.at < lastChange) return true;
   if (seen.state === "Running" && ranBefore) return true;
   if (isFinal(job.state)) return !(seen.state === "Running" && (seen.start ?? 0) > (job.ended ?? lastChange));
@@ -36,7 +35,7 @@ function isOutdated(seen: Sighting, job: Summary, lastChange: number, ranBefore:
   return job.state === "Running" && isWaiting && seen.mtime !== undefined && seen.mtime < lastChange;
 }
 
-function applySighting(job: Summary, runs: PbsRun[], seen: Sighting, ranBefore: boolean, site: string): void {
+function applyListing(job: Summary, runs: PbsRun[], seen: QstatJob, ranBefore: boolean, site: string): void {
   takeLatest(job.latest, seen);
   const hasRun = seen.state === "Running" || (isFinal(seen.state) && seen.start !== undefined && !ranBefore);
   const queued = seen.ctime ?? seen.qtime;
@@ -58,18 +57,18 @@ function applySighting(job: Summary, runs: PbsRun[], seen: Sighting, ranBefore: 
 }
 
 /**
- * Brings a job that accounting may know up to its latest sighting, and then to the time when it was no longer
+ * Brings a job that accounting may know up to its latest listing, and then to the time when it was no longer
  * listed. Returns whether that absence is all that shows it to be over.
  */
 export function applyLiveView(
   job: Summary,
   runs: PbsRun[],
   records: readonly JobRecord[],
-  seen: Sighting,
+  seen: QstatJob,
   unlistedAt: number | undefined,
   site: string,
 ): boolean {
-  const lead = stampLead(records);
+  const lead = zoneError(records);
   const lastChange = (job.changes.at(-1)?.at ?? Number.NEGATIVE_INFINITY) - lead;
   const ranBefore = isOfEndedRun(seen, runs, lead);
   job.submitted = records.some((record) => record.ctime) ? job.submitted : (seen.ctime ?? job.submitted ?? seen.qtime);
@@ -78,11 +77,11 @@ export function applyLiveView(
     job.latest = {};
     takeLatest(job.latest, seen);
     takeLatest(job.latest, known);
-  } else applySighting(job, runs, seen, ranBefore, site);
+  } else applyListing(job, runs, seen, ranBefore, site);
 
   if (unlistedAt === undefined || isFinal(job.state)) return false;
   // Torque's Q record has no epoch time, so in a wrong zone it can seem to be later than any snapshot.
-  if (unlistedAt < lastChange && records.some(anchorOf)) return false;
+  if (unlistedAt < lastChange && records.some(stampEpoch)) return false;
   enter(job, job.state === "Running" ? "Completed" : "Removed", unlistedAt);
   job.closing = undefined;
   return true;

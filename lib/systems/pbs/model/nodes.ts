@@ -33,7 +33,7 @@ export interface NodeTotals {
   slotsFree: number;
 }
 
-/** A host has one subject. */
+/** A host's nodes are all in one entity. */
 export const NODES_ID = "nodes";
 
 export function nodeTotals(nodes: readonly PbsNode[]): NodeTotals {

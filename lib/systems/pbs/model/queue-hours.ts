@@ -46,7 +46,7 @@ function serversOf(snapshots: readonly QueueSnapshot[]): (string | null)[] {
 }
 
 /**
- * The `qstat` snapshots of one hour, from which the jobs that left the queue are told. A subject for all time would
+ * The `qstat` snapshots of one hour, which show when a job left the queue. One entity for all time would
  * grow for ever, and one for each snapshot would store the whole queue every few minutes.
  */
 export const queueHours: EntityType<QueueFact, QueueHour, QueueHourRow> = {

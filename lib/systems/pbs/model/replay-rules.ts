@@ -1,5 +1,5 @@
-import { eventTimes } from "../parse/catalogue.ts";
-import { backdated, HOLDING_CHECKPOINT, isRemoval, isStart, type JobRecord, showsRunning } from "./facts.ts";
+import { HOLDING_CHECKPOINT, isRemoval, isStart, type JobRecord, onStampClock, showsRunning } from "./facts.ts";
+import { eventTimes } from "./summary.ts";
 
 export type Place = "queued" | "running" | "absent";
 
@@ -16,20 +16,20 @@ export function impliedSteps(records: readonly JobRecord[], logStart: number): I
   const [first] = records;
   if (!first) return [];
   const steps: ImpliedStep[] = [];
-  const born = firstDefined(records, (record) => backdated(record, record.ctime ?? record.qtime));
+  const created = firstDefined(records, (record) => onStampClock(record, record.ctime ?? record.qtime));
   let entry = first.at;
-  if (first.type !== "Q" || (born !== undefined && born < logStart - OLD_JOB_SECONDS)) {
-    entry = Math.min(born ?? Number.NEGATIVE_INFINITY, first.at);
+  if (first.type !== "Q" || (created !== undefined && created < logStart - OLD_JOB_SECONDS)) {
+    entry = Math.min(created ?? Number.NEGATIVE_INFINITY, first.at);
     steps.push({ time: entry, type: "Q" });
   }
 
   const firstStart = records.findIndex((record) => isStart(record.type));
   const unstarted = firstStart === -1 ? records : records.slice(0, firstStart);
-  const firstSign = unstarted.findIndex(showsUnseenStart);
-  if (firstSign !== -1) {
+  const firstProof = unstarted.findIndex(showsUnseenStart);
+  if (firstProof !== -1) {
     const since =
-      firstDefined(unstarted.filter(showsUnseenStart), (record) => backdated(record, record.start)) ?? entry;
-    steps.push({ time: Math.max(entry, Math.min(since, eventTimes(records)[firstSign] ?? since)), type: "S" });
+      firstDefined(unstarted.filter(showsUnseenStart), (record) => onStampClock(record, record.start)) ?? entry;
+    steps.push({ time: Math.max(entry, Math.min(since, eventTimes(records)[firstProof] ?? since)), type: "S" });
   }
   return steps;
 }

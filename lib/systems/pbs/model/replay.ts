@@ -1,7 +1,7 @@
 import { compareText, naturalKey } from "../../../core/entity.ts";
-import { takeLatest } from "../parse/catalogue.ts";
 import { isMain, isRemoval, type JobRecord, type JobValues } from "./facts.ts";
 import { finalRemoval, impliedSteps, type Place, placeAfter } from "./replay-rules.ts";
+import { takeLatest } from "./summary.ts";
 
 /** One record of an accounting log. */
 export interface PbsEvent {

@@ -1,6 +1,6 @@
 import type { Run, RunOutcome } from "../../../core/job.ts";
-import type { Summary } from "../parse/catalogue.ts";
 import { HOLDING_CHECKPOINT, isStart, type JobRecord, type JobValues } from "./facts.ts";
+import type { Summary } from "./summary.ts";
 
 export interface PbsRun extends Run {
   cores: number | null;
@@ -51,8 +51,8 @@ export function finalOutcome(state: string, exit: number | undefined): RunOutcom
 
 /**
  * A job's attempts. Only R and E end one: Torque repeats S while a launch fails, and a job that resumes from a
- * checkpoint reports its usage from before it too. An R or E that names the start of the attempt before it is a
- * second word on that attempt, which is why none is booked twice.
+ * checkpoint reports its usage from before it too. An R or E with the same start as the previous attempt
+ * updates that attempt, so that none is counted twice.
  */
 export function runsOf(records: readonly JobRecord[], times: readonly number[], job: Summary, site: string): PbsRun[] {
   const runs: PbsRun[] = [];

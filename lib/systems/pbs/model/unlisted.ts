@@ -53,7 +53,7 @@ function* departures(snapshots: readonly QueueSnapshot[], later: readonly QueueS
   }
 }
 
-/** Tells each job that a snapshot listed when a newer one no longer does. */
+/** Marks the jobs that one snapshot listed and a newer one does not. */
 export const unlistedJobs: Join = {
   name: "pbs-unlisted",
   watches: [queueHours],
@@ -63,13 +63,13 @@ export const unlistedJobs: Join = {
     const derived: DerivedFacts[] = [];
     for (const [hour, closing] of await hoursToExamine(new Set(changed.map(({ id }) => id)), dataset, host.name)) {
       const [own = [], ...later] = await Promise.all([hour, ...closing].map(snapshotsOf));
-      const tell = async ({ id, listedAt, absence }: Departure) => {
-        // A job that came back is told of its absence by the hour that lists it last.
+      const mark = async ({ id, listedAt, absence }: Departure) => {
+        // A job that came back is marked when the hour that lists it last is examined.
         const jobs = await dataset.items(pbsJobs, host.name, id);
         const cameBack = jobs.length > 0 && jobs.every((job) => (job.lastListed ?? 0) > listedAt);
         if (!cameBack) derived.push({ kind: pbsJobs.name, id, facts: [absence] });
       };
-      await Promise.all(Array.from(departures(own, later.flat()), (departure) => limit(tell, departure)));
+      await Promise.all(Array.from(departures(own, later.flat()), (departure) => limit(mark, departure)));
     }
     return derived;
   },

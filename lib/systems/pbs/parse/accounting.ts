@@ -84,7 +84,7 @@ class AccountingReader implements Reader {
     const to = lineEnd > from && bytes[lineEnd - 1] === RETURN ? lineEnd - 1 : lineEnd;
     const wall = head.find(bytes, from, to) ? head.wallTime(bytes) : null;
     if (wall === null) return false;
-    const { letter, idFrom, subjectTo, idTo } = head;
+    const { letter, idFrom, entityIdTo, idTo } = head;
     const type = String.fromCharCode(letter);
     const at = this.file.zone.earlierInstant(wall);
     this.fileStart ??= wall;
@@ -94,13 +94,13 @@ class AccountingReader implements Reader {
     if (isDigit(bytes[idFrom]) && (isMain(type) || !NOT_OF_JOBS.includes(type))) {
       record = blankRecord(type, at, this.fileStart);
       if (wall !== at) record.utcOffset = wall - at;
-      record.domain = pooledBytes(bytes, subjectTo, idTo);
+      record.domain = pooledBytes(bytes, entityIdTo, idTo);
       if (isMain(type)) readValues(bytes, idTo + 1, to, record);
       else if (type === "C" && decode(bytes, idTo + 1, to).trimEnd() !== "Checkpointed")
         record.type = HOLDING_CHECKPOINT;
       if (unended) record.unended = true;
       else if (!this.zoneCheck.done) this.zoneCheck.examine(record, wall, offset);
-      this.sink.fact(pbsJobs, ownName(bytes, idFrom, subjectTo) ?? "", record);
+      this.sink.fact(pbsJobs, ownName(bytes, idFrom, entityIdTo) ?? "", record);
     }
     if (this.sink.record) {
       const id = ownName(bytes, idFrom, idTo) ?? "";
@@ -111,7 +111,7 @@ class AccountingReader implements Reader {
   }
 }
 
-/** Records of one shape keep the engine's fast paths. JSON leaves out what stays undefined. */
+/** Records of one shape keep V8's fast paths. JSON leaves out what stays undefined. */
 function blankRecord(type: string, at: number, fileStart: number): JobRecord {
   const none = undefined;
   // biome-ignore format: a list of names

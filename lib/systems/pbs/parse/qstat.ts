@@ -1,11 +1,11 @@
 import { wallTime, type Zone } from "../../../util/zone.ts";
-import { CORE_SOURCES, firstMachine, isCoreCount } from "../model/cores.ts";
-import type { LiveState, Sighting } from "../model/facts.ts";
+import type { LiveState, QstatJob } from "../model/facts.ts";
 import { entityIdOf, shortServer } from "../model/ids.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { hourId, queueHours } from "../model/queue-hours.ts";
 import { snapshotFormat } from "./listing/snapshot-format.ts";
 import { projectAccount } from "./record-values.ts";
+import { CORE_SOURCES, firstMachine, isCoreCount } from "./resources.ts";
 import { pooled } from "./text.ts";
 import { durationSeconds, epoch, fromText, signed, sizeKb } from "./values.ts";
 
@@ -33,7 +33,7 @@ function timeOf(text: string | undefined, zone: Zone): number | undefined {
   return wall === null ? undefined : zone.earlierInstant(wall);
 }
 
-function sightingOf(attributes: Attributes, zone: Zone): Sighting {
+function qstatJobOf(attributes: Attributes, zone: Zone): QstatJob {
   const get = (key: string) => attributes.get(key);
   const state = stateOf(attributes);
   return {
@@ -70,12 +70,12 @@ function serverOf(id: string, attributes: Attributes): string | null {
 }
 
 export const qstatFormat = snapshotFormat("qstat", (file, sink) => {
-  const jobs = new Map<string, { sighting: Sighting; server: string | null }>();
+  const jobs = new Map<string, { listed: QstatJob; server: string | null }>();
   return {
     entry({ name, attributes, offset }) {
       if (name !== "" && attributes.get("job_state")) {
         jobs.set(pooled(name) ?? name, {
-          sighting: sightingOf(attributes, file.zone),
+          listed: qstatJobOf(attributes, file.zone),
           server: serverOf(name, attributes),
         });
       } else
@@ -85,21 +85,21 @@ export const qstatFormat = snapshotFormat("qstat", (file, sink) => {
     end({ server: named, complete }, at) {
       const listedBy = named ? shortServer(named) : undefined;
       const unfinished = new Map<string | null, string[]>();
-      for (const [id, { sighting, server }] of jobs) {
-        const subject = entityIdOf(id);
-        const { state, wall } = sighting;
-        sighting.at = at;
-        sighting.domain = pooled(id.slice(subject.length));
-        if (state === "Running" && wall !== undefined) sighting.start ??= at - wall;
-        sink.fact(pbsJobs, subject, sighting);
+      for (const [id, { listed, server }] of jobs) {
+        const entityId = entityIdOf(id);
+        const { state, wall } = listed;
+        listed.at = at;
+        listed.domain = pooled(id.slice(entityId.length));
+        if (state === "Running" && wall !== undefined) listed.start ??= at - wall;
+        sink.fact(pbsJobs, entityId, listed);
 
         if (state === "Removed" && server === null) continue;
         const ids = unfinished.get(listedBy ?? server) ?? [];
         unfinished.set(listedBy ?? server, ids);
-        if (state !== "Completed" && state !== "Removed") ids.push(subject);
+        if (state !== "Completed" && state !== "Removed") ids.push(entityId);
       }
       if (unfinished.size === 0 && complete) unfinished.set(listedBy ?? null, []);
-      // Last, so that whoever sees the snapshot also sees its sightings.
+      // Last, so that whoever sees the snapshot also sees its jobs.
       for (const [server, ids] of unfinished) sink.fact(queueHours, hourId(at), { at, server, complete, ids });
     },
   };

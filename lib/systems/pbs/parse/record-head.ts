@@ -19,7 +19,7 @@ export class RecordHead {
   letter = 0;
   idFrom = 0;
   /** The end of the id less its server's domain, as `entityIdOf` has it. */
-  subjectTo = 0;
+  entityIdTo = 0;
   idTo = 0;
   private date = -1;
   private midnight: number | null = null;
@@ -61,17 +61,17 @@ export class RecordHead {
     const idFrom = at + 3;
     const limit = Math.min(to, idFrom + MAX_ID_BYTES);
     let dots = 0;
-    let subjectTo = 0;
+    let entityIdTo = 0;
     for (at = idFrom; at < limit; at++) {
       const byte = bytes[at];
       if (byte === SEMICOLON || byte === NEWLINE) break;
-      if (byte === DOT && ++dots === 2) subjectTo = at;
+      if (byte === DOT && ++dots === 2) entityIdTo = at;
     }
     if (at === idFrom || at === limit || bytes[at] !== SEMICOLON) return false;
     this.from = from;
     this.letter = letter;
     this.idFrom = idFrom;
-    this.subjectTo = subjectTo || at;
+    this.entityIdTo = entityIdTo || at;
     this.idTo = at;
     return true;
   }

@@ -1,7 +1,6 @@
-import { CORE_SOURCES, firstMachine, isCoreCount } from "../model/cores.ts";
 import type { JobValues } from "../model/facts.ts";
-import { scanAttributes } from "./attributes.ts";
-import { type Key, Keys } from "./keys.ts";
+import { type Key, Keys, scanAttributes } from "./attributes.ts";
+import { CORE_SOURCES, firstMachine, isCoreCount } from "./resources.ts";
 import { ownName, pooledBytes } from "./text.ts";
 import { durationSeconds, epoch, epochOrZero, signed, sizeKb, type ValueReader } from "./values.ts";
 

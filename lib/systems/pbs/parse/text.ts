@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
+import { ByteCache, viewOf } from "./byte-search.ts";
 import { fromText } from "./values.ts";
-import { ByteCache, viewOf } from "./words.ts";
 
 /** Far above PBS's own limits on names. */
 const MAX_TEXT_BYTES = 512;

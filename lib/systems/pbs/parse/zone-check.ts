@@ -1,16 +1,8 @@
 import type { Sink } from "../../../core/format.ts";
 import type { Zone } from "../../../util/zone.ts";
-import { anchorOf, type JobRecord } from "../model/facts.ts";
+import { asZoneOffset, type JobRecord, stampEpoch } from "../model/facts.ts";
 
-const QUARTER_HOUR = 900;
-const MAX_DELAY_SECONDS = 60;
 const MAX_OFFSET_SECONDS = 14 * 3600;
-
-/** The whole quarter hours that `seconds` comes to, if it is within a server's usual delay of them. */
-export function asZoneOffset(seconds: number): number | null {
-  const offset = Math.round(seconds / QUARTER_HOUR) * QUARTER_HOUR + 0;
-  return Math.abs(seconds - offset) <= MAX_DELAY_SECONDS ? offset : null;
-}
 
 function offsetText(seconds: number): string {
   return `${seconds < 0 ? "-" : "+"}${new Date(Math.abs(seconds) * 1000).toISOString().slice(11, 16)}`;
@@ -26,7 +18,7 @@ export class ZoneCheck {
 
   /** The first S or E record that shows an offset decides for the file. */
   examine(record: JobRecord, wall: number, offset: number): void {
-    const instant = record.type === "S" || record.type === "E" ? anchorOf(record) : undefined;
+    const instant = record.type === "S" || record.type === "E" ? stampEpoch(record) : undefined;
     const real = instant ? asZoneOffset(wall - instant) : null;
     if (!instant || real === null || Math.abs(real) > MAX_OFFSET_SECONDS) return;
     this.done = true;

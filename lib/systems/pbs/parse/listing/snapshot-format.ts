@@ -6,7 +6,7 @@ import { readXml } from "./xml.ts";
 
 type Command = "qstat" | "pbsnodes";
 
-interface Sign {
+interface ListingStart {
   command: Command;
   syntax: "text" | "json" | "xml";
   from: number;
@@ -20,7 +20,7 @@ const XML_START = /^[ \t]{0,20}(?:<\?xml[^>]{0,100}>\s{0,100})?<Data(?:\/>|>\s{0
 const JOB_START = /^Job Id:/m;
 const NODE_START =
   /^[\w.[\]-]{1,300}[ \t]{0,100}\r?\n(?:[ \t]{1,20}[\w.]{1,100} = .{0,2000}\r?\n){0,12}[ \t]{1,20}state = /m;
-/** What only a real text listing has, beyond its first sign. */
+/** What only a real text listing has, beyond its first line. */
 const SURE_TEXT: Record<Command, RegExp> = {
   qstat: /^Job Id:.{0,500}\r?\n {4}[\w.]{1,100} = /m,
   pbsnodes: /^[ \t]{1,20}(?:np|ntype|pcpus|Mom|resources_available\.\w{1,100}) = /m,
@@ -37,10 +37,10 @@ function jsonCommand(text: string): Command | null {
   return isOfPbs && text.indexOf("{") === text.lastIndexOf("{") ? "qstat" : null;
 }
 
-/** The earliest sign of a listing in a file's head. */
-function signOf(head: Buffer): Sign | undefined {
+/** Where the first listing in a file's head starts, and of what kind it is. */
+function findListing(head: Buffer): ListingStart | undefined {
   const text = head.toString("latin1", 0, HEAD_BYTES);
-  const signs: Sign[] = [];
+  const signs: ListingStart[] = [];
   const json = JSON_START.exec(text);
   const command = json && jsonCommand(text.slice(json.index));
   if (json && command) signs.push({ command, syntax: "json", from: json.index });
@@ -55,13 +55,13 @@ function signOf(head: Buffer): Sign | undefined {
 }
 
 /** A site's prologue prints `Job Id:`, or all of `qstat -f`, into a job's own output. */
-function mayBeJobOutput(head: Buffer, { command, syntax }: Sign): boolean {
+function mayBeJobOutput(head: Buffer, { command, syntax }: ListingStart): boolean {
   if (syntax !== "text") return false;
   const text = head.toString("latin1");
   return !SURE_TEXT[command].test(text) || KICKSTART_RECORD.test(text);
 }
 
-function readListing(bytes: Buffer, { command, syntax, from }: Sign, onEntry: OnEntry): Listing {
+function readListing(bytes: Buffer, { command, syntax, from }: ListingStart, onEntry: OnEntry): Listing {
   const span = { bytes, from };
   const ofJobs = command === "qstat";
   if (syntax === "json") return readJson(span, ofJobs ? "Jobs" : "nodes", onEntry);
@@ -80,7 +80,7 @@ export function snapshotFormat(command: Command, open: (file: FileContext, sink:
   return {
     name: `pbs-${command}`,
     claim(head) {
-      const sign = signOf(head);
+      const sign = findListing(head);
       if (sign?.command !== command) return null;
       return sign.from + (mayBeJobOutput(head, sign) ? LAST_RESORT : 0);
     },
@@ -91,7 +91,7 @@ export function snapshotFormat(command: Command, open: (file: FileContext, sink:
       read: () => 0,
       save: () => null,
       finish(bytes, offset) {
-        const sign = signOf(bytes);
+        const sign = findListing(bytes);
         if (!sign) return false;
         const reader = open(file, sink);
         const listing = readListing(bytes, sign, (entry) => reader.entry({ ...entry, offset: offset + entry.offset }));

@@ -1,5 +1,5 @@
-import { pooledBytes } from "../parse/text.ts";
-import { digitsEnd, find, type ValueReader, whole } from "../parse/values.ts";
+import { pooledBytes } from "./text.ts";
+import { digitsEnd, find, type ValueReader, whole } from "./values.ts";
 
 const STAR = 42;
 const PLUS = 43;

@@ -1,6 +1,5 @@
 import type { StateChange } from "../../../core/job.ts";
 import {
-  backdated,
   HOLDING_CHECKPOINT,
   isMain,
   isRemoval,
@@ -8,8 +7,9 @@ import {
   type JobRecord,
   type JobValues,
   type LiveState,
+  onStampClock,
   showsRunning,
-} from "../model/facts.ts";
+} from "./facts.ts";
 
 /** What is known of a job, before it is put in the form that all systems share. */
 export interface Summary {
@@ -59,9 +59,9 @@ export function eventTimes(records: readonly JobRecord[]): number[] {
 function changesBefore(first: JobRecord | undefined): StateChange[] {
   if (!first || first.type === "Q") return [];
   const changes: StateChange[] = [];
-  const started = first.type === "S" ? undefined : backdated(first, first.start);
-  const born = backdated(first, first.ctime ?? first.qtime);
-  if (born !== undefined) changes.push({ state: "Idle", at: Math.min(born, started ?? born, first.at) });
+  const started = first.type === "S" ? undefined : onStampClock(first, first.start);
+  const created = onStampClock(first, first.ctime ?? first.qtime);
+  if (created !== undefined) changes.push({ state: "Idle", at: Math.min(created, started ?? created, first.at) });
   if (started !== undefined) changes.push({ state: "Running", at: Math.min(started, first.at) });
   return changes;
 }
