@@ -1,5 +1,7 @@
 import { defineConfig } from "vitest/config";
 
+const SLOW = ["test/full/**/*.test.ts", "test/cases/service.test.ts", "test/compat/interface.test.ts"];
+
 export default defineConfig({
   test: {
     env: {
@@ -16,9 +18,9 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       // What `npm test` runs: it needs Node alone.
-      { extends: true, test: { name: "quick", include: ["test/**/*.test.ts"], exclude: ["test/full/**"] } },
+      { extends: true, test: { name: "quick", include: ["test/**/*.test.ts"], exclude: SLOW } },
       // What only `.ci/run` adds: these take longer, or need programs that it installs.
-      { extends: true, test: { name: "full", include: ["test/full/**/*.test.ts"] } },
+      { extends: true, test: { name: "full", include: SLOW } },
     ],
   },
 });
