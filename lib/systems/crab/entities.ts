@@ -13,21 +13,22 @@ export function isUnderWay(status: TaskStatus): boolean {
   return UNDER_WAY.includes(status);
 }
 
-const FACTS_BETWEEN_THINNINGS = 32;
+const FACTS_BETWEEN_COMPACTIONS = 32;
 
-/** Thins each file's facts as they come, as a log that was polled for weeks holds thousands of reports. */
-function thinningStore(): FactStore<TaskFact> {
-  const tasks = new Map<string, { source: number; facts: TaskFact[]; thinAt: number }[]>();
+/** Compacts each file's facts as they come, as a log that was polled for weeks holds thousands of reports. */
+function compactingStore(): FactStore<TaskFact> {
+  const tasks = new Map<string, { source: number; facts: TaskFact[]; compactAt: number }[]>();
   return {
     add(id, source, fact) {
       const files = tasks.get(id) ?? [];
       tasks.set(id, files);
       const file = files.at(-1);
-      if (file?.source !== source) return void files.push({ source, facts: [fact], thinAt: FACTS_BETWEEN_THINNINGS });
+      if (file?.source !== source)
+        return void files.push({ source, facts: [fact], compactAt: FACTS_BETWEEN_COMPACTIONS });
       file.facts.push(fact);
-      if (fact.type !== "jobs" && (fact.type !== "report" || file.facts.length < file.thinAt)) return;
+      if (fact.type !== "jobs" && (fact.type !== "report" || file.facts.length < file.compactAt)) return;
       file.facts = compactTask([{ path: "", version: 0, facts: file.facts }])[0]?.facts ?? [];
-      file.thinAt = file.facts.length * 2 + FACTS_BETWEEN_THINNINGS;
+      file.compactAt = file.facts.length * 2 + FACTS_BETWEEN_COMPACTIONS;
     },
     ids: () => tasks.keys(),
     get: (id) => (tasks.get(id) ?? []).map(({ source, facts }) => [source, facts]),
@@ -50,7 +51,7 @@ export const TASKS: EntityType<TaskFact, Task, TaskRow> = {
   row: ({ row }) => row,
   post() {},
   compact: compactTask,
-  createStore: thinningStore,
+  createStore: compactingStore,
 };
 
 export type FailedQuery = { at: number; cause: StaleCause };

@@ -7,6 +7,7 @@ import { count, duration } from "../../util/wording.ts";
 import { rankExitCodes } from "./advice/exit-codes.ts";
 import { nextStep } from "./advice/next-step.ts";
 import { TASKS } from "./entities.ts";
+import { jobsIn } from "./model/facts.ts";
 import type { TaskRow } from "./model/task.ts";
 
 /** CRAB lets a task be resubmitted for about this long, so an older report is history. */
@@ -14,7 +15,7 @@ const TASK_DAYS = 30;
 const LEAST_WASTE = { percent: 20, seconds: 3600 };
 const LOW_CPU_PERCENT = 50;
 
-interface TaskVerdict {
+interface TaskFinding {
   kind: FindingKind;
   secondsLost: number;
   summary: string;
@@ -22,7 +23,7 @@ interface TaskVerdict {
   advice: string;
 }
 
-const finishedJobs = (task: TaskRow) => task.jobCounts.finished ?? 0;
+const finishedJobs = (task: TaskRow) => jobsIn(task, "finished");
 const finishedSeconds = (task: TaskRow) => finishedJobs(task) * (task.runSummary?.runtimeSeconds?.ave ?? 0);
 
 /** The request that a warning quotes, in MB or in minutes. */
@@ -32,7 +33,7 @@ function quotedRequest({ warnings }: TaskRow, unit: "MB" | "min"): number | null
 }
 
 /** CRAB's waste is the time of failed attempts, whether or not their jobs went on to succeed. */
-function failures(task: TaskRow, now: number): TaskVerdict | null {
+function failures(task: TaskRow, now: number): TaskFinding | null {
   const codes = rankExitCodes(Object.entries(task.errorCounts));
   const wasteSeconds = task.runSummary?.wasteSeconds ?? null;
   const wastePercent = task.runSummary?.wastePercent ?? null;
@@ -65,7 +66,7 @@ function failures(task: TaskRow, now: number): TaskVerdict | null {
   };
 }
 
-function spareMemory(task: TaskRow): TaskVerdict | null {
+function spareMemory(task: TaskRow): TaskFinding | null {
   const [requestedMb, peakUsedMb] = [quotedRequest(task, "MB"), task.runSummary?.memoryMb?.max];
   if (!task.warningCategories.includes("LowMemoryUse") || !requestedMb || !peakUsedMb) return null;
   const suggestedMb = Math.ceil((peakUsedMb * 1.2) / 100) * 100;
@@ -79,7 +80,7 @@ function spareMemory(task: TaskRow): TaskVerdict | null {
   };
 }
 
-function spareTime(task: TaskRow): TaskVerdict | null {
+function spareTime(task: TaskRow): TaskFinding | null {
   const [minutes, longestSeconds] = [quotedRequest(task, "min"), task.runSummary?.runtimeSeconds?.max];
   if (!task.warningCategories.includes("ShortRuntime") || !minutes || !longestSeconds) return null;
   const suggested = Math.ceil((longestSeconds * 1.5) / 3600) * 60;
@@ -98,7 +99,7 @@ function spareTime(task: TaskRow): TaskVerdict | null {
   };
 }
 
-function idleCpus(task: TaskRow): TaskVerdict | null {
+function idleCpus(task: TaskRow): TaskFinding | null {
   const busyPercent = task.runSummary?.cpuPercent?.ave ?? null;
   if (busyPercent === null || busyPercent >= LOW_CPU_PERCENT || finishedJobs(task) === 0) return null;
   return {

@@ -2,7 +2,7 @@ import {
   failedPublications,
   hasJobsToResubmit,
   isMostlyFailing,
-  isOutOfSight,
+  isStale,
   isStalled,
   needsNewTask,
   resubmitBy,
@@ -114,7 +114,7 @@ export function nextStep(task: TaskRow, now: number): NextStep | null {
     const advice = "It is too late for crab resubmit. List the unprocessed input, and submit a recovery task for it.";
     return { action: "recovery-task", advice, command: crab(task, "report") };
   }
-  if (isOutOfSight(task)) return queryAgain(task);
+  if (isStale(task)) return queryAgain(task);
   if (isStalled(task)) {
     const advice = "See where the jobs wait. If none has started, tell CRAB support.";
     return { action: "inspect", advice, command: crab(task, "status", "--long") };

@@ -7,7 +7,7 @@ import { jobsIn } from "../model/facts.ts";
 import { type FailedReport, type Failure, failureOf } from "../model/failures.ts";
 import { stateWords } from "../model/headline.ts";
 import type { Task, TaskRow } from "../model/task.ts";
-import { aboutTask, CUT_OFF_SECONDS, troubleNotice } from "./task-notice.ts";
+import { aboutTask, CUT_OFF_SECONDS, problemNotice } from "./task-notice.ts";
 
 const TITLE = "CRAB task failed";
 const RECOVERED = "task-recovered";
@@ -16,11 +16,11 @@ type Memory = {
   /** The time of the newest report when the task was first seen. */
   watchedSince: number;
   /**
-   * One report of each failure that was told. A failure is not known by its start or its number, as an upload that
-   * comes late can move the one and change the other; the report stays within it, whatever arrives.
+   * One report of each failure that has been alerted. A late upload can change a failure's start and its number, but
+   * not which failure a report belongs to.
    */
   told: FailedReport[];
-  /** The owner's last news is that the task has failed. */
+  /** The last alert said that the task had failed. */
   down: boolean;
   cutOffSince: number | null;
 };
@@ -41,10 +41,10 @@ function recovery(task: TaskRow): Notice {
 }
 
 /**
- * While a task is failed, each of its failures is told once. An earlier one counts if it was ever news: it came while
- * the task was watched, or some file ended on it. One that is only further up in a file seen for the first time does not.
+ * Each failure is alerted once. An earlier one counts if it came while the task was watched, or was the last report of
+ * some file. One that is only further up in a file seen for the first time does not.
  */
-function untold({ failures }: Task, { told, watchedSince }: Memory): Failure[] {
+function unalerted({ failures }: Task, { told, watchedSince }: Memory): Failure[] {
   const known = new Set(told.map((report) => failureOf(failures, report)));
   return failures.filter(
     (failure) => !known.has(failure) && (failure.open || failure.endedAFile || failure.since > watchedSince),
@@ -68,13 +68,13 @@ export const taskFailed: EntityRule<typeof options, Memory, Task> = {
       const notices = recovered && options.notifyRecovery ? [recovery(row)] : [];
       return { notices, memory: { ...memory, down: memory.down && !recovered, cutOffSince: null } };
     }
-    const news = untold(task, memory);
+    const news = unalerted(task, memory);
     const cutOffSince = memory.cutOffSince ?? Math.floor(now);
     if (news.length > 0 && row.cutOff && now < cutOffSince + CUT_OFF_SECONDS) {
       return { memory: { ...memory, cutOffSince }, wakeAt: cutOffSince + CUT_OFF_SECONDS };
     }
     return {
-      notices: news.map((failure) => (failure.open ? troubleNotice(row, now, TITLE) : earlierFailure(row, failure))),
+      notices: news.map((failure) => (failure.open ? problemNotice(row, now, TITLE) : earlierFailure(row, failure))),
       memory: { ...memory, told: [...memory.told, ...news.map(({ newest }) => newest)], down: true, cutOffSince: null },
     };
   },

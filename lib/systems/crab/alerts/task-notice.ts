@@ -39,7 +39,7 @@ export function aboutTask(task: TaskRow): Pick<Notice, "subject" | "owner" | "li
 }
 
 /** What is wrong with a task, and what to do about it. */
-export function troubleNotice(task: TaskRow, now: number, title: string): Notice {
+export function problemNotice(task: TaskRow, now: number, title: string): Notice {
   const step = nextStep(task, now);
   const deadline = resubmitBy(task);
   const inTime = deadline !== null && now < deadline && hasJobsToResubmit(task);

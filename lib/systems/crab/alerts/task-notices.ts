@@ -7,7 +7,7 @@ import {
   hasJobsToResubmit,
   isMostlyFailing,
   isNearDeadline,
-  isOutOfSight,
+  isStale,
   isStalled,
   resubmitBy,
   secondsUnchanged,
@@ -16,7 +16,7 @@ import {
 import { jobsIn } from "../model/facts.ts";
 import { stateWords } from "../model/headline.ts";
 import type { Task } from "../model/task.ts";
-import { aboutTask, CUT_OFF_SECONDS, troubleNotice } from "./task-notice.ts";
+import { aboutTask, CUT_OFF_SECONDS, problemNotice } from "./task-notice.ts";
 
 const positive = (usual: number) => z.number().positive().default(usual);
 
@@ -32,7 +32,7 @@ export const taskDeadline: EntityRule<typeof deadlineOptions, true, Task> = {
     const deadline = resubmitBy(row);
     if (memory || deadline === null || now >= deadline || !hasJobsToResubmit(row)) return {};
     if (!isNearDeadline(row, now, options.days)) return { wakeAt: deadline - options.days * 86_400 };
-    const notice = troubleNotice(row, now, "Last days to resubmit CRAB task");
+    const notice = problemNotice(row, now, "Last days to resubmit CRAB task");
     return { notices: [{ ...notice, summary: `${duration(deadline - now)} left, ${notice.summary}` }], memory: true };
   },
 };
@@ -52,7 +52,7 @@ export const taskStalled: EntityRule<typeof stalledOptions, string, Task> = {
     const point = [failures.length, row.status, jobsIn(row, "finished"), jobsIn(row, "failed")].join(" ");
     if (memory === point || !isStalled(row, options.hours, options.bootstrapHours)) return {};
     const jobs = Object.entries(row.jobCounts).map(([state, count]) => `${count} ${state}`);
-    const notice = troubleNotice(row, now, "CRAB task stalled");
+    const notice = problemNotice(row, now, "CRAB task stalled");
     const details = [`Its jobs: ${jobs.join(", ") || "none yet"}.`, ...(notice.details ?? [])];
     const summary = `${stateWords(row)}, no progress for ${duration(secondsUnchanged(row))}`;
     return { notices: [{ ...notice, cause: null, summary, details }], memory: point };
@@ -75,7 +75,7 @@ export const taskFailing: EntityRule<typeof failingOptions, number, Task> = {
     const failed = jobsIn(row, "failed");
     const summary = `${failed} of the ${failed + jobsIn(row, "finished")} jobs that have ended failed`;
     return {
-      notices: [{ ...troubleNotice(row, now, "Jobs are failing in CRAB task"), summary }],
+      notices: [{ ...problemNotice(row, now, "Jobs are failing in CRAB task"), summary }],
       memory: failures.length,
     };
   },
@@ -97,7 +97,7 @@ export const taskStale: EntityRule<typeof staleOptions, true | number, Task> = {
     if (!stale) return { memory: null };
     const seen = lastKnown ?? { at: row.reportedAt, status: row.status };
     if (memory === true) return {};
-    if (!isOutOfSight(row) || !isUnderWay(seen.status) || stale.at - seen.at < options.hours * 3600) {
+    if (!isStale(row) || !isUnderWay(seen.status) || stale.at - seen.at < options.hours * 3600) {
       return { memory: null };
     }
     const waitingSince = memory ?? Math.floor(now);

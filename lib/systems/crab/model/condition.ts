@@ -35,7 +35,7 @@ export function isNearDeadline(task: TaskRow, now: number, days: number = THRESH
   return hasJobsToResubmit(task) && left > 0 && left <= days * 86_400;
 }
 
-/** Told by reports and not by the clock: a task that nobody has asked about is not known to stand still. */
+/** Measured between reports, not by the clock: a task that nobody has queried is not known to be stuck. */
 export function secondsUnchanged(task: TaskRow): number {
   return Math.max(task.reportedAt - task.unchangedSince, task.bootstrapSeconds ?? 0);
 }
@@ -64,7 +64,7 @@ export function failedPublications({ publication }: TaskRow): number {
 }
 
 /** Queries fail while the task may still change, so what is shown may be wrong. */
-export function isOutOfSight({ stale, status, lastKnown }: TaskRow): boolean {
+export function isStale({ stale, status, lastKnown }: TaskRow): boolean {
   return stale !== null && stale.cause !== "purged" && (lastKnown?.status ?? status) !== "CrabFinished";
 }
 
@@ -86,7 +86,7 @@ export function attentionReasons(task: TaskRow, now: number): AttentionReason[] 
     deadline: isNearDeadline(task, now),
     "mostly-failing": isMostlyFailing(task),
     stalled: isStalled(task),
-    stale: isOutOfSight(task),
+    stale: isStale(task),
     "publication-failed": failedPublications(task) > 0,
     "input-skipped": task.warningCategories.includes("BlocksSkipped"),
   };

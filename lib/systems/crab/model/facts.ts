@@ -6,12 +6,12 @@ import { isBeingResubmitted, isKilled, type Report, type TaskStatus } from "./re
  * What a report proves. `alive` needs positive evidence that jobs run or will run again, so that a report which is
  * cut short, or has no job data, can never pass for a recovery.
  */
-type Verdict = "failed" | "alive" | null;
+type Health = "failed" | "alive" | null;
 
-/** The little that is kept of a report once a newer one has come. */
-export type Sighting = {
+/** What is kept of a report once a newer one has come. */
+export type Summary = {
   status: TaskStatus;
-  verdict: Verdict;
+  verdict: Health;
   server: string;
   total: number | null;
   finished: number;
@@ -26,28 +26,28 @@ type Timed = {
   at: number;
   /** Orders facts with one time: a log's copies agree on it, and a report's whole text outranks a part of it. */
   rank: number;
-  /** The time is the file's, so the fact is all that this version of the file says. */
+  /** From saved output, where all reports share the file's modified time. */
   snapshot?: true;
 };
 
-export type SightingFact = Timed & {
+export type SummaryFact = Timed & {
   type: "sighting";
-  sighting: Sighting;
-  /** The stretch of the task's life that it falls in; see `spanOf`. */
+  sighting: Summary;
+  /** The interval of the task's life that it is sampled in; see `spanOf`. */
   span: string;
   /** Where the task is first named in the file. */
   offset: number;
-  /** Its log's previous report of the task had another status. */
+  /** The status changed with this report, so downsampling keeps it. */
   turn?: true;
-  /** Stands for the last `alive` report above it in a snapshot, which has no time of its own. */
+  /** Identifies the last `alive` report above it in saved output, where reports have no times of their own. */
   revival?: string;
 };
 
-/** Follows its sighting, with the same time and rank. Apart from it, so that it can be dropped first. */
+/** Has the time and rank of its summary. It is a fact of its own so that it can be dropped while the summary stays. */
 export type ReportFact = Timed & { type: "report"; report: Report };
 export type JobsFact = Timed & { type: "jobs"; jobs: TaskJob[] };
 export type FailedQueryFact = Timed & { type: "failed-query"; cause: StaleCause };
-export type TaskFact = SightingFact | ReportFact | JobsFact | FailedQueryFact;
+export type TaskFact = SummaryFact | ReportFact | JobsFact | FailedQueryFact;
 
 const HOUR = 3600;
 const DAY = 86_400;
@@ -63,7 +63,7 @@ export function spanOf(at: number, submitted: number | null): string {
 
 const LIVE_SCHEDULER = ["SUBMITTED", "RUNNING"];
 
-function verdict(report: Report): Verdict {
+function verdict(report: Report): Health {
   if (report.failed) return "failed";
   if (isBeingResubmitted(report) || report.status === "CrabFinished") return "alive";
   return !isKilled(report) && LIVE_SCHEDULER.includes(report.statusOnScheduler ?? "") ? "alive" : null;
@@ -73,7 +73,7 @@ export function jobsIn(report: Pick<Report, "jobCounts">, state: "finished" | "f
   return report.jobCounts[state] ?? 0;
 }
 
-export function sightingOf(report: Report, gap: StaleCause | null): Sighting {
+export function summaryOf(report: Report, gap: StaleCause | null): Summary {
   return {
     status: report.status,
     verdict: verdict(report),
@@ -87,6 +87,6 @@ export function sightingOf(report: Report, gap: StaleCause | null): Sighting {
 }
 
 /** A report that broke off is a failed query. One that says there is no job data is CRAB's answer, and stands. */
-export function isBrokenOff({ gap }: Sighting): boolean {
+export function isBrokenOff({ gap }: Summary): boolean {
   return gap !== undefined && gap !== "purged" && gap !== "unreadable";
 }

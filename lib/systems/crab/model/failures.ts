@@ -1,57 +1,60 @@
-import type { SightingFact } from "./facts.ts";
-import type { Placed, Timeline } from "./timeline.ts";
+import type { SummaryFact } from "./facts.ts";
+import type { Ordered, Timeline } from "./timeline.ts";
 
 /** Enough to recognise a failure by one of its reports, after more have arrived before and after it. */
 export type FailedReport = { position: string; path: string; revival: string | null };
 
-/** One spell of being failed: all the failed reports between two signs of life. */
+/** One period of being failed: all the failed reports between two `alive` ones. */
 export interface Failure {
-  /** It holds the positions from this one up to the next failure's. */
+  /** It covers the positions from this one up to the next failure's. */
   from: string;
   newest: FailedReport;
   since: number;
   failedJobs: number;
   jobsTotal: number | null;
-  /** Some file ended on it, so it was once the latest news, and not just an older report further up. */
+  /** It was the last report of some file, and so was once the task's current state. */
   endedAFile: boolean;
-  /** No sign of life has followed. */
+  /** No `alive` report has followed. */
   open: boolean;
 }
 
 /** A resubmission may never be seen alive: the server turned it down, or one upload of a snapshot skipped over it. */
-function followsResubmission({ fact, path }: Placed<SightingFact>, spell: readonly Placed<SightingFact>[]): boolean {
-  const turnedDown = (other: SightingFact) => other.sighting.server === "RESUBMITFAILED";
-  if (turnedDown(fact) && !spell.some((earlier) => turnedDown(earlier.fact))) return true;
-  const sameFile = spell.findLast((earlier) => earlier.path === path);
+function followsResubmission(
+  { fact, path }: Ordered<SummaryFact>,
+  failedRun: readonly Ordered<SummaryFact>[],
+): boolean {
+  const turnedDown = (other: SummaryFact) => other.sighting.server === "RESUBMITFAILED";
+  if (turnedDown(fact) && !failedRun.some((earlier) => turnedDown(earlier.fact))) return true;
+  const sameFile = failedRun.findLast((earlier) => earlier.path === path);
   return fact.revival !== undefined && sameFile !== undefined && sameFile.fact.revival !== fact.revival;
 }
 
 /** Oldest first. */
-export function failuresOf({ sightings, lastWords }: Timeline): Failure[] {
+export function failuresOf({ summaries, failedAtFileEnd }: Timeline): Failure[] {
   const failures: Failure[] = [];
-  let spell: Placed<SightingFact>[] = [];
+  let failedRun: Ordered<SummaryFact>[] = [];
   let lastAlive = "";
-  for (const placed of sightings) {
-    const { position, path, fact } = placed;
+  for (const entry of summaries) {
+    const { position, path, fact } = entry;
     if (fact.sighting.verdict === null) continue;
     const current = failures.at(-1);
-    const ends = fact.sighting.verdict === "alive" || followsResubmission(placed, spell);
+    const ends = fact.sighting.verdict === "alive" || followsResubmission(entry, failedRun);
     if (ends && current) current.open = false;
     if (fact.sighting.verdict === "alive") {
-      [lastAlive, spell] = [position, []];
+      [lastAlive, failedRun] = [position, []];
       continue;
     }
     const newest = { position, path, revival: fact.revival ?? null };
     const latest = { newest, failedJobs: fact.sighting.failed, jobsTotal: fact.sighting.total };
     if (current?.open) Object.assign(current, latest);
     else {
-      const from = spell.length > 0 ? position : lastAlive;
+      const from = failedRun.length > 0 ? position : lastAlive;
       failures.push({ ...latest, from, since: Math.floor(fact.at), endedAFile: false, open: true });
-      spell = [];
+      failedRun = [];
     }
-    spell.push(placed);
+    failedRun.push(entry);
   }
-  for (const { position } of lastWords) {
+  for (const { position } of failedAtFileEnd) {
     const failure = failureAt(failures, position);
     if (failure) failure.endedAFile = true;
   }

@@ -11,10 +11,11 @@ const SERVER_WORDS = new Map([
 
 /** The task's state in a word or two, which tells apart what one status lumps together. */
 export function stateWords(task: TaskRow): string {
+  const killed = task.failed ? "killed by CRAB" : "killed";
   switch (task.status) {
     case "WaitingForRecovery":
       if (task.bootstrapFailed) return "not started";
-      return SERVER_WORDS.get(task.statusOnServer) ?? (isKilled(task) ? killer(task) : "failed");
+      return SERVER_WORDS.get(task.statusOnServer) ?? (isKilled(task) ? killed : "failed");
     case "Submitted":
       return isBeingResubmitted(task) ? "resubmitted" : "submitted";
     case "Bootstrapped":
@@ -28,10 +29,6 @@ export function stateWords(task: TaskRow): string {
     default:
       return task.stale?.cause === "purged" ? "purged" : "unknown";
   }
-}
-
-function killer({ failed }: TaskRow): string {
-  return failed ? "killed by CRAB" : "killed";
 }
 
 /** Why it failed, in CRAB's own words, if it gave any. */

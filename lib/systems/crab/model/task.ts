@@ -1,11 +1,11 @@
 import type { Source } from "../../../core/entity.ts";
 import { STALE_CAUSES, type StaleCause } from "../parse/failed-query.ts";
 import type { TaskJob } from "../parse/job-details.ts";
-import { isBrokenOff, type ReportFact, type Sighting, type SightingFact, type TaskFact } from "./facts.ts";
+import { isBrokenOff, type ReportFact, type Summary, type SummaryFact, type TaskFact } from "./facts.ts";
 import { type Failure, failuresOf } from "./failures.ts";
 import type { Report, TaskStatus } from "./report.ts";
 import { type NameParts, nameParts } from "./task-name.ts";
-import { type Placed, type Timeline, timelineOf } from "./timeline.ts";
+import { type Ordered, type Timeline, timelineOf } from "./timeline.ts";
 
 export interface Progress {
   at: number;
@@ -59,41 +59,41 @@ export function staleBy(cause: StaleCause, at: number): Stale {
   return { at: Math.floor(at), cause, message: STALE_CAUSES[cause] };
 }
 
-function progressOf({ at, sighting }: SightingFact): Progress {
+function progressOf({ at, sighting }: SummaryFact): Progress {
   const { status, total, finished, failed, running } = sighting;
   return { at: Math.floor(at), status, jobsTotal: total, finished, failed, running };
 }
 
 /** A run of equal figures is drawn by its two ends. */
-function historyOf(facts: readonly SightingFact[]): Progress[] {
+function historyOf(facts: readonly SummaryFact[]): Progress[] {
   const points = [...new Map(facts.map(progressOf).map((point) => [JSON.stringify(point), point])).values()];
   const figures = points.map((point) => JSON.stringify({ ...point, at: 0 }));
   return points.filter((_, index) => figures[index] !== figures[index - 1] || figures[index] !== figures[index + 1]);
 }
 
-function isWhole({ sighting }: SightingFact): boolean {
+function isWhole({ sighting }: SummaryFact): boolean {
   return sighting.gap === undefined;
 }
 
 /** The time of the first in the last run of facts that are alike. */
-function startOfRun(facts: readonly SightingFact[], key: (sighting: Sighting) => string): number | undefined {
+function startOfRun(facts: readonly SummaryFact[], key: (sighting: Summary) => string): number | undefined {
   const keys = facts.map(({ sighting }) => key(sighting));
   return facts[keys.findLastIndex((other) => other !== keys.at(-1)) + 1]?.at;
 }
 
-function staleness({ sightings, failedQuery }: Timeline): Stale | null {
-  const newest = sightings.at(-1);
+function staleness({ summaries, failedQuery }: Timeline): Stale | null {
+  const newest = summaries.at(-1);
   if (failedQuery && failedQuery.position > (newest?.position ?? "")) {
     return staleBy(failedQuery.fact.cause, failedQuery.fact.at);
   }
   return newest?.fact.sighting.gap ? staleBy(newest.fact.sighting.gap, newest.fact.at) : null;
 }
 
-function rowOf(taskName: string, timeline: Timeline, shown: Placed<ReportFact>): TaskRow {
-  const facts = timeline.sightings.filter(({ position }) => position <= shown.position).map(({ fact }) => fact);
+function rowOf(taskName: string, timeline: Timeline, shown: Ordered<ReportFact>): TaskRow {
+  const facts = timeline.summaries.filter(({ position }) => position <= shown.position).map(({ fact }) => fact);
   const hasJobData = facts.at(-1)?.sighting.gap === undefined;
   const comparable = hasJobData ? facts.filter(isWhole) : facts.filter(({ sighting }) => !isBrokenOff(sighting));
-  const since = (key: (sighting: Sighting) => string) => Math.floor(startOfRun(comparable, key) ?? shown.fact.at);
+  const since = (key: (sighting: Summary) => string) => Math.floor(startOfRun(comparable, key) ?? shown.fact.at);
   const lastKnown = hasJobData ? undefined : facts.findLast(isWhole);
   return {
     taskName,
@@ -122,8 +122,8 @@ export function resolveTask(taskName: string, sources: readonly Source<TaskFact>
       row: rowOf(taskName, timeline, lastGood ?? newest),
       lastReport: { at: Math.floor(newest.fact.at), path: newest.path, report: newest.fact.report },
       firstSeen,
-      alive: timeline.sightings.findLast(({ fact }) => fact.sighting.verdict)?.fact.sighting.verdict === "alive",
-      history: historyOf(timeline.sightings.map(({ fact }) => fact).filter(isWhole)),
+      alive: timeline.summaries.findLast(({ fact }) => fact.sighting.verdict)?.fact.sighting.verdict === "alive",
+      history: historyOf(timeline.summaries.map(({ fact }) => fact).filter(isWhole)),
       failures: failuresOf(timeline),
       jobDetails: jobs ? { at: Math.floor(jobs.fact.at), jobs: jobs.fact.jobs } : null,
     },

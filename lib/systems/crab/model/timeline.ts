@@ -4,11 +4,11 @@ import {
   isBrokenOff,
   type JobsFact,
   type ReportFact,
-  type SightingFact,
+  type SummaryFact,
   type TaskFact,
 } from "./facts.ts";
 
-export interface Placed<Fact extends TaskFact = TaskFact> {
+export interface Ordered<Fact extends TaskFact = TaskFact> {
   fact: Fact;
   path: string;
   /** Sorts as text in the order of time. Nothing but the fact and its source decides it, so it can be remembered. */
@@ -19,20 +19,20 @@ export interface Placed<Fact extends TaskFact = TaskFact> {
 
 /** The facts of one task that matter. */
 export interface Timeline {
-  /** Thinned, oldest first. */
-  sightings: Placed<SightingFact>[];
-  newest: Placed<ReportFact> | undefined;
+  /** Downsampled, oldest first. */
+  summaries: Ordered<SummaryFact>[];
+  newest: Ordered<ReportFact> | undefined;
   /** The newest that did not break off. */
-  lastGood: Placed<ReportFact> | undefined;
-  /** Failed reports that ended a file, thinned alike. */
-  lastWords: Placed<SightingFact>[];
-  jobs: Placed<JobsFact> | undefined;
-  failedQuery: Placed<FailedQueryFact> | undefined;
+  lastGood: Ordered<ReportFact> | undefined;
+  /** Failed reports that ended a file, downsampled alike. */
+  failedAtFileEnd: Ordered<SummaryFact>[];
+  jobs: Ordered<JobsFact> | undefined;
+  failedQuery: Ordered<FailedQueryFact> | undefined;
 }
 
 const padded = (value: number, digits: number) => String(Math.max(0, Math.round(value))).padStart(digits, "0");
 
-function place({ path, version, facts }: Source<TaskFact>): Placed[] {
+function ordered({ path, version, facts }: Source<TaskFact>): Ordered[] {
   const last = facts.findLast((fact) => fact.type === "sighting");
   return facts.map((fact) => ({
     fact,
@@ -43,50 +43,45 @@ function place({ path, version, facts }: Source<TaskFact>): Placed[] {
   }));
 }
 
-function likeness({ span, sighting, revival }: SightingFact): string {
+function sampleKey({ span, sighting, revival }: SummaryFact): string {
   const { status, verdict, server, gap, failed } = sighting;
   return [span, status, verdict, gap, verdict === "failed" ? [server, failed, revival] : ""].join(" ");
 }
 
 /**
- * Keeps each log's changes of status, and the first and last of each set of like reports. Thinning some reports and
- * adding more gives the same as thinning them all at once, so the service, which thins as it goes, agrees with the
- * offline command in any order of arrival.
+ * Keeps each log's changes of status, and the first and last report for each sample key. Doing so in steps gives the
+ * same as doing it at once, so the service, which compacts after each upload, agrees with the offline command.
  */
-function thin(reports: readonly Placed<SightingFact>[]): Placed<SightingFact>[] {
-  const ends = new Map<string, [Placed, Placed]>();
-  for (const placed of reports) {
-    const key = likeness(placed.fact);
-    ends.set(key, [ends.get(key)?.[0] ?? placed, placed]);
+function downsample(reports: readonly Ordered<SummaryFact>[]): Ordered<SummaryFact>[] {
+  const ends = new Map<string, [Ordered, Ordered]>();
+  for (const entry of reports) {
+    const key = sampleKey(entry.fact);
+    ends.set(key, [ends.get(key)?.[0] ?? entry, entry]);
   }
   const kept = new Set([...ends.values()].flat());
-  return reports.filter((placed) => kept.has(placed) || placed.fact.turn);
+  return reports.filter((entry) => kept.has(entry) || entry.fact.turn);
 }
 
-/** Of a report's copies, one that marks a turn comes first, and stands for them all. */
-function compareCopies(a: Placed<SightingFact>, b: Placed<SightingFact>): number {
-  return Number(b.fact.turn ?? false) - Number(a.fact.turn ?? false);
-}
-
-function distinct<Fact extends TaskFact>(sorted: readonly Placed<Fact>[]): Placed<Fact>[] {
-  return sorted.filter((placed, index) => placed.position !== sorted[index - 1]?.position);
+function distinct<Fact extends TaskFact>(sorted: readonly Ordered<Fact>[]): Ordered<Fact>[] {
+  return sorted.filter((entry, index) => entry.position !== sorted[index - 1]?.position);
 }
 
 export function timelineOf(sources: readonly Source<TaskFact>[]): Timeline {
-  const all = sources.flatMap(place).sort((a, b) => compareText(a.position, b.position));
+  const all = sources.flatMap(ordered).sort((a, b) => compareText(a.position, b.position));
   const ofType = <Fact extends TaskFact>(type: Fact["type"]) =>
-    all.filter((placed): placed is Placed<Fact> => placed.fact.type === type);
-  const copies = ofType<SightingFact>("sighting").sort(
-    (a, b) => compareText(a.position, b.position) || compareCopies(a, b),
+    all.filter((entry): entry is Ordered<Fact> => entry.fact.type === type);
+  // Only the first of a report's copies is kept, so one that marks a change of status goes first.
+  const copies = ofType<SummaryFact>("sighting").sort(
+    (a, b) => compareText(a.position, b.position) || Number(!a.fact.turn) - Number(!b.fact.turn),
   );
-  const sightings = thin(distinct(copies));
-  const good = new Set(sightings.filter(({ fact }) => !isBrokenOff(fact.sighting)).map(({ position }) => position));
+  const summaries = downsample(distinct(copies));
+  const good = new Set(summaries.filter(({ fact }) => !isBrokenOff(fact.sighting)).map(({ position }) => position));
   const reports = distinct(ofType<ReportFact>("report"));
   return {
-    sightings,
+    summaries,
     newest: reports.at(-1),
     lastGood: reports.findLast(({ position }) => good.has(position)),
-    lastWords: thin(
+    failedAtFileEnd: downsample(
       distinct(copies.filter(({ fact, lastInFile }) => lastInFile && fact.sighting.verdict === "failed")),
     ),
     jobs: ofType<JobsFact>("jobs").at(-1),
@@ -99,11 +94,11 @@ export function compactTask(sources: readonly Source<TaskFact>[]): Source<TaskFa
   const kept = new Set(
     Object.values(timelineOf(sources))
       .flat()
-      .map((placed?: Placed) => placed?.fact),
+      .map((entry?: Ordered) => entry?.fact),
   );
   return sources.flatMap((source) => {
     if (!source.facts.some((fact) => kept.has(fact))) return [];
-    // Without its last sighting, an earlier one would seem to end the file.
+    // Without its last summary, an earlier one would seem to end the file.
     const last = source.facts.findLast((fact) => fact.type === "sighting");
     return { ...source, facts: source.facts.filter((fact) => kept.has(fact) || fact === last) };
   });

@@ -1,7 +1,7 @@
 import { link, plain, quote } from "../advice/quote.ts";
 import type { Report } from "../model/report.ts";
 import { after } from "./lines.ts";
-import { type Passage, startPassage } from "./passage.ts";
+import { type Message, startMessage } from "./messages.ts";
 import { LIST_LIMIT, MESSAGE_CHARS, publicationOf, readErrorLine, SECTIONS, type Section } from "./sections.ts";
 
 const WORD_CHARS = 80;
@@ -31,8 +31,8 @@ export type Draft = Pick<
   statusOnServer: string | null;
   jobBlocks: JobBlock[];
   errorCounts: [string, number][];
-  warnings: Passage[];
-  failure: Passage | null;
+  warnings: Message[];
+  failure: Message | null;
   bootstrapped: boolean;
   /** Why the client had no job data, if it said so. */
   noData: "purged" | "unreadable" | null;
@@ -113,8 +113,8 @@ const LABELS: readonly [string, Label][] = Object.entries<Label>({
   "Warning:": (text, { warnings }) =>
     text.startsWith("Incompatible CRABClient version") || warnings.length >= LIST_LIMIT
       ? undefined
-      : { warnings: [...warnings, startPassage(text)], section: "warning" },
-  "Failure message from server:": (text) => ({ failure: startPassage(text), section: "failure" }),
+      : { warnings: [...warnings, startMessage(text)], section: "warning" },
+  "Failure message from server:": (text) => ({ failure: startMessage(text), section: "failure" }),
   "Waiting for the Grid scheduler to bootstrap": () => ({ statusOnScheduler: "WAITING_FOR_BOOTSTRAP" }),
   "The task failed to bootstrap": () => ({ statusOnScheduler: "FAILED", bootstrapFailed: true }),
   "Hold reason:": (text) => ({ holdReason: quote(text, MESSAGE_CHARS) }),

@@ -1,6 +1,6 @@
 import { type FileContext, type Format, HEAD_BYTES, type Reader, type Sink } from "../../../core/format.ts";
 import { FAILED_QUERIES, TASKS } from "../entities.ts";
-import { isBrokenOff, type SightingFact, type TaskFact } from "../model/facts.ts";
+import { isBrokenOff, type SummaryFact, type TaskFact } from "../model/facts.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./failed-query.ts";
 import { cleanLine, recordStart } from "./lines.ts";
 import { newScanState, Scanner, type ScanOutput, type ScanState } from "./scanner.ts";
@@ -67,7 +67,7 @@ function logReader(file: FileContext, sink: Sink, state: ScanState): Reader {
 }
 
 /** The facts of one task that are worth keeping from a file whose reports all share one time. */
-class LastWords {
+class SnapshotFacts {
   readonly facts = new Map<string, TaskFact>();
   private reports = 0;
   private slot = "";
@@ -75,12 +75,12 @@ class LastWords {
   private revival: string | undefined;
 
   add(fact: TaskFact): void {
-    if (fact.type === "sighting") this.addSighting(fact);
+    if (fact.type === "sighting") this.addSummary(fact);
     else if (fact.type === "report") this.keep(`report ${this.slot}`, fact, 0);
     else this.keep(fact.type, fact, 1);
   }
 
-  private addSighting({ turn: _, ...fact }: SightingFact): void {
+  private addSummary({ turn: _, ...fact }: SummaryFact): void {
     const { sighting } = fact;
     this.reports++;
     this.firstOffset ??= fact.offset;
@@ -96,13 +96,13 @@ class LastWords {
 }
 
 function readSnapshot(file: FileContext, sink: Sink, bytes: Buffer, offset: number): void {
-  const tasks = new Map<string, LastWords>();
+  const tasks = new Map<string, SnapshotFacts>();
   let unowned: TaskFact | undefined;
   const output: ScanOutput = {
     fact(task, fact) {
       if (fact.type === "failed-query") unowned = fact;
       if (task === null) return;
-      const words = tasks.get(task) ?? new LastWords();
+      const words = tasks.get(task) ?? new SnapshotFacts();
       tasks.set(task, words);
       words.add(fact);
     },

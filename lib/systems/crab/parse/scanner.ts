@@ -1,19 +1,19 @@
 import type { Problem } from "../../../core/file-record.ts";
 import type { FileContext } from "../../../core/format.ts";
 import { plain } from "../advice/quote.ts";
-import { sightingOf, spanOf, type TaskFact } from "../model/facts.ts";
+import { spanOf, summaryOf, type TaskFact } from "../model/facts.ts";
 import type { Report } from "../model/report.ts";
 import { nameParts } from "../model/task-name.ts";
-import { conclude, type Ending } from "./conclude.ts";
 import { type Draft, newDraft, PATH_CHARS, readReportLine } from "./draft.ts";
 import { failedQueryCause, STALE_CAUSES, type StaleCause } from "./failed-query.ts";
+import { type Ending, finishReport } from "./finish.ts";
 import { readJobDetails } from "./job-details.ts";
 import { after, cleanLine, PREFIX_BYTES, recordStart } from "./lines.ts";
 
 /** CRAB's own limit is 255. */
 const TASK_NAME_CHARS = 300;
-/** Counts each time that a file turns to another task. A group has hundreds of tasks. */
-const MAX_TASK_TURNS = 20_000;
+/** How often a file may switch from one task to another. A group has hundreds of tasks. */
+const MAX_TASK_SWITCHES = 20_000;
 const RANKS_PER_REPORT = 1_000_000;
 
 type OpenReport = { draft: Draft; offset: number; lines: number; error: StaleCause | null; commandEnded: boolean };
@@ -35,16 +35,8 @@ export type ScanState = {
 };
 
 export function newScanState(): ScanState {
-  return {
-    inDebug: false,
-    stamp: null,
-    account: null,
-    projectDirectory: null,
-    named: null,
-    taskTurns: 0,
-    open: null,
-    failureSeen: false,
-  };
+  const unset = { stamp: null, account: null, projectDirectory: null, named: null, open: null };
+  return { ...unset, inDebug: false, taskTurns: 0, failureSeen: false };
 }
 
 export interface ScanOutput {
@@ -106,6 +98,10 @@ export class Scanner {
     if (!state.inDebug) this.readText(record ? record.text : line, offset);
   }
 
+  private time(): number {
+    return this.state.stamp ?? this.file.modified + (this.file.modifiedFraction ?? 0);
+  }
+
   private skip(offset: number, code: string, message: string): void {
     this.output.problem({ offset, severity: "damage", code, message });
   }
@@ -149,15 +145,13 @@ export class Scanner {
     }
     const name = plain(text, TASK_NAME_CHARS);
     const previous = state.named?.name === name ? state.named : null;
-    if (!previous && ++state.taskTurns > MAX_TASK_TURNS) {
-      const message = `The file turns from task to task more than ${MAX_TASK_TURNS} times: later reports are skipped`;
-      if (state.taskTurns === MAX_TASK_TURNS + 1) {
-        this.skip(offset, "too-many-tasks", message);
-      }
+    if (!previous && ++state.taskTurns > MAX_TASK_SWITCHES) {
+      const message = `The file turns from task to task more than ${MAX_TASK_SWITCHES} times: later reports are skipped`;
+      if (state.taskTurns === MAX_TASK_SWITCHES + 1) this.skip(offset, "too-many-tasks", message);
       return;
     }
     // Clocks differ between login nodes, and old clients log local time, so within a file the order decides.
-    const at = Math.max(state.stamp ?? this.file.modified + (this.file.modifiedFraction ?? 0), previous?.at ?? 0);
+    const at = Math.max(this.time(), previous?.at ?? 0);
     state.named = { name, at, repeat: previous?.at === at ? previous.repeat + 1 : 0, status: previous?.status ?? null };
     state.open = { draft, offset, lines: 0, error: null, commandEnded: false };
   }
@@ -183,7 +177,7 @@ export class Scanner {
     // In a log it shows on its task, and weeks of them would crowd out the file's real problems.
     const showsOnTask = state.stamp !== null && named?.status;
     if (!showsOnTask) this.output.problem({ offset, severity: "notice", code: "failed-query", message });
-    const at = Math.max(state.stamp ?? this.file.modified + (this.file.modifiedFraction ?? 0), named?.at ?? 0);
+    const at = Math.max(this.time(), named?.at ?? 0);
     const fact = { type: "failed-query", at, rank: ((named?.repeat ?? 0) + 1) * RANKS_PER_REPORT - 1, cause } as const;
     if (!open || open.commandEnded) this.output.fact(named?.name ?? null, fact);
     else {
@@ -199,9 +193,9 @@ export class Scanner {
     state.open = null;
     state.failureSeen = false;
     if (!open || !named) return;
-    const report = conclude(open.draft, open.commandEnded ? "closed" : ending);
+    const report = finishReport(open.draft, open.commandEnded ? "closed" : ending);
     if (!report) return;
-    const sighting = sightingOf(report, gapOf(report, open, ending));
+    const sighting = summaryOf(report, gapOf(report, open, ending));
     const turn = sighting.gap === undefined && named.status !== `${sighting.status} ${sighting.verdict}`;
     if (turn) named.status = `${sighting.status} ${sighting.verdict}`;
     const lines = Math.min(open.lines * 2 - (ending === "mid-line" ? 1 : 0), RANKS_PER_REPORT - 2);

@@ -2,7 +2,7 @@ import { quoteMore } from "../advice/quote.ts";
 import type { Publication, RunSummary, Spread } from "../model/report.ts";
 import type { Draft } from "./draft.ts";
 import { isIndentedOrEmpty } from "./lines.ts";
-import { extendPassage } from "./passage.ts";
+import { extendMessage } from "./messages.ts";
 
 /** Each list of a report holds at most this many entries. CRAB knows about 150 exit codes, and a task meets a few. */
 export const LIST_LIMIT = 200;
@@ -131,9 +131,9 @@ function readSummaryLine(draft: Draft, line: string): boolean {
   return true;
 }
 
-function readPassageLine(passage: Draft["failure"] | undefined, line: string): boolean {
-  if (!passage || !isIndentedOrEmpty(line)) return false;
-  extendPassage(passage, line);
+function readMessageLine(message: Draft["failure"] | undefined, line: string): boolean {
+  if (!message || !isIndentedOrEmpty(line)) return false;
+  extendMessage(message, line);
   return true;
 }
 
@@ -146,6 +146,6 @@ export const SECTIONS: Record<Section, (draft: Draft, line: string) => boolean> 
   publicationErrors: readPublicationError,
   errorMessage: readErrorMessage,
   summary: readSummaryLine,
-  warning: (draft, line) => readPassageLine(draft.warnings.at(-1), line),
-  failure: (draft, line) => readPassageLine(draft.failure, line),
+  warning: (draft, line) => readMessageLine(draft.warnings.at(-1), line),
+  failure: (draft, line) => readMessageLine(draft.failure, line),
 };

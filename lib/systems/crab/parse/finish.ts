@@ -1,6 +1,6 @@
 import { isBeingResubmitted, isKilled, type Report, type TaskStatus, type WarningCategory } from "../model/report.ts";
 import type { Draft, JobBlock } from "./draft.ts";
-import { failureCategory, warningCategory } from "./passage.ts";
+import { failureCategory, warningCategory } from "./messages.ts";
 import { addCount } from "./sections.ts";
 
 const SERVER_FAILURES = ["SUBMITFAILED", "SUBMITREFUSED", "RESUBMITFAILED", "KILLFAILED", "FAILED"];
@@ -48,37 +48,24 @@ function lacksJobRows({ statusOnScheduler, bootstrapFailed, jobBlocks }: Draft):
 export type Ending = "closed" | "end-of-file" | "mid-line";
 
 /** Null without a server status: `crab submit` names the task too. */
-export function conclude(draft: Draft, ending: Ending): Report | null {
-  const { statusOnServer, warnings } = draft;
+export function finishReport(draft: Draft, ending: Ending): Report | null {
+  const { statusOnServer, warnings, failure, jobBlocks, errorCounts, inErrors, ...rest } = draft;
+  const { bootstrapped: _started, noData: _noData, section: _section, errorCode: _code, ...asRead } = rest;
   if (statusOnServer === null) return null;
   const warningCategories = warnings.map(warningCategory);
   const [status, failed] = overall(draft, statusOnServer, warningCategories);
-  const reason = draft.failure ?? (statusOnServer === "SUBMITREFUSED" ? warnings.at(-1) : null);
+  const reason = failure ?? (statusOnServer === "SUBMITREFUSED" ? warnings.at(-1) : null);
   return {
     status,
     failed,
     statusOnServer,
-    pendingCommand: draft.pendingCommand,
-    statusOnScheduler: draft.statusOnScheduler,
-    ...jobTotals(draft.jobBlocks),
-    errorCounts: Object.fromEntries(draft.errorCounts),
-    errorMessages: draft.errorMessages,
+    ...jobTotals(jobBlocks),
+    errorCounts: Object.fromEntries(errorCounts),
     warnings: warnings.map((warning) => warning.text),
     warningCategories,
     failureReason: reason?.text ?? null,
     failureCategory: reason ? failureCategory(reason) : null,
-    bootstrapSeconds: draft.bootstrapSeconds,
-    bootstrapFailed: draft.bootstrapFailed,
-    holdReason: draft.holdReason,
-    resubmitSent: draft.resubmitSent,
-    runSummary: draft.runSummary,
-    publication: draft.publication,
-    account: draft.account,
-    projectDirectory: draft.projectDirectory,
-    scheduler: draft.scheduler,
-    taskWorker: draft.taskWorker,
-    helpUrl: draft.helpUrl,
-    dashboardUrl: draft.dashboardUrl,
-    cutOff: ending !== "closed" && (lacksJobRows(draft) || (ending === "mid-line" && draft.inErrors)),
+    ...asRead,
+    cutOff: ending !== "closed" && (lacksJobRows(draft) || (ending === "mid-line" && inErrors)),
   };
 }

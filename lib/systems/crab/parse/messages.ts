@@ -1,12 +1,12 @@
 import { quoteMore } from "../advice/quote.ts";
 import type { FailureCategory, WarningCategory } from "../model/report.ts";
 
-const PASSAGE_CHARS = 1000;
+const TEXT_CHARS = 1000;
 
 /** The text of a warning or failure message, which may run over several lines. */
-export type Passage = {
+export type Message = {
   text: string;
-  /** The telling phrases that it holds, noted before any of it is hidden or cut. */
+  /** The phrases of the rules below that it holds, noted before any of it is hidden or cut. */
   phrases: string[];
 };
 
@@ -33,24 +33,24 @@ const FAILURE_RULES: readonly { category: FailureCategory; contains: string }[] 
 
 const PHRASES = [...WARNING_RULES, ...FAILURE_RULES].flatMap((rule) => rule.contains ?? []);
 
-export function extendPassage(passage: Passage, line: string): Passage {
-  const joined = `${passage.text.slice(-60)} ${line}`.replace(/\s+/g, " ");
-  passage.phrases = PHRASES.filter((phrase) => passage.phrases.includes(phrase) || joined.includes(phrase));
-  passage.text = quoteMore(passage.text, line, PASSAGE_CHARS);
-  return passage;
+export function extendMessage(message: Message, line: string): Message {
+  const joined = `${message.text.slice(-60)} ${line}`.replace(/\s+/g, " ");
+  message.phrases = PHRASES.filter((phrase) => message.phrases.includes(phrase) || joined.includes(phrase));
+  message.text = quoteMore(message.text, line, TEXT_CHARS);
+  return message;
 }
 
-export function startPassage(line: string): Passage {
-  return extendPassage({ text: "", phrases: [] }, line);
+export function startMessage(line: string): Message {
+  return extendMessage({ text: "", phrases: [] }, line);
 }
 
-export function warningCategory({ text, phrases }: Passage): WarningCategory {
+export function warningCategory({ text, phrases }: Message): WarningCategory {
   const rule = WARNING_RULES.find(
     ({ starts, contains }) => (starts && text.startsWith(starts)) || (contains && phrases.includes(contains)),
   );
   return rule?.category ?? "Unknown";
 }
 
-export function failureCategory({ phrases }: Passage): FailureCategory {
+export function failureCategory({ phrases }: Message): FailureCategory {
   return FAILURE_RULES.find(({ contains }) => phrases.includes(contains))?.category ?? "Unknown";
 }
