@@ -4,7 +4,7 @@ import { LIST_INDEX } from "../../lib/service/store/schema.ts";
 
 type Item = Record<string, AttributeValue>;
 
-export const NO_USE = { writeUnits: 0, readUnits: 0, s3Gets: 0, s3Lists: 0, s3BytesRead: 0, sqsSends: 0 };
+const NO_USE = { writeUnits: 0, readUnits: 0, s3Gets: 0, s3Lists: 0, s3BytesRead: 0, sqsSends: 0 };
 export type Use = typeof NO_USE;
 
 interface Stored {

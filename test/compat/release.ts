@@ -17,7 +17,7 @@ export function released(name: string) {
 }
 
 /** A copy of the archive's files, with their times. */
-export function unpackRelease() {
+function unpackRelease() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "jobtrail-release-")));
   execFileSync("tar", ["-xzf", ARCHIVE, "-C", folder], { stdio: "pipe" });
   return { folder, remove: () => rmSync(folder, { recursive: true, force: true }) };
@@ -25,10 +25,10 @@ export function unpackRelease() {
 
 /**
  * Today's `jobtrail serve` on a copy of the released data folder, with its clock set to `OPENED`. It is what
- * `spawnService` gives, and its `env` sets a command's clock too. `stop` deletes the copy, unless you gave your own.
+ * `spawnService` gives, and its `env` sets a command's clock too. `stop` deletes the copy.
  */
-export async function serveReleasedData(args: string[] = [], copy?: { folder: string }) {
-  const { folder, remove } = copy ? { ...copy, remove() {} } : unpackRelease();
+export async function serveReleasedData(args: string[] = []) {
+  const { folder, remove } = unpackRelease();
   const offset = OPENED * 1000 - Date.now();
   const clock = { NODE_OPTIONS: `--import=${new URL(`clock.mjs?offset=${offset}`, import.meta.url)}` };
   const data = join(folder, "data");
