@@ -1,10 +1,10 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "../../scripts/build/paths.ts";
 import { run } from "./processes.ts";
 
-const GENERATOR = process.env.JOBTRAIL_LOG_GENERATOR ?? join(ROOT, "../shared/big-condor-log.mjs");
+const GENERATOR = join(ROOT, "bench/support/big-condor-log.mjs");
 
 export const SCRATCH = mkdtempSync(join(tmpdir(), "jobtrail-bench-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
@@ -19,7 +19,6 @@ const logs = new Map<number, PoolLog>();
 
 /** A text log of interleaved jobs, about 5.5 KB each, with a job ad after every event. */
 export function poolLog(jobs: number): PoolLog {
-  if (!existsSync(GENERATOR)) throw new Error(`There is no log generator at ${GENERATOR}; see docs/performance.md`);
   const path = join(SCRATCH, `pool-${jobs}.log`);
   const log = logs.get(jobs) ?? {
     path,

@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { trial } from "../questions/diagnosis/trial.ts";
@@ -7,7 +6,7 @@ import { folderWith, jobtrailJson } from "../support/cli.ts";
 
 /** The rule was tuned on seeds 1 to 800. Tune on those again, never on these. */
 const FIRST_SEED = 100_001;
-const GENERATOR = "../shared/big-condor-log.mjs";
+const GENERATOR = "bench/support/big-condor-log.mjs";
 
 it.each([
   ["ordinary", 0.95],
@@ -38,7 +37,7 @@ it.each([
   },
 );
 
-it.runIf(existsSync(GENERATOR))("names the one broken machine among 280 in a log of 20,000 jobs", async () => {
+it("names the one broken machine among 280 in a log of 20,000 jobs", async () => {
   const file = join(folderWith(), "big.log");
   execFileSync(process.execPath, [GENERATOR, "20000", file]);
   const { findings } = await jobtrailJson(["diagnose", file]);

@@ -1,14 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { ROOT } from "../../scripts/build/paths.ts";
 import { dice } from "../simulation/random.ts";
 import { folderWith, jobtrailJson } from "../support/cli.ts";
 import { startService } from "../support/service.ts";
 
-const SHARED = fileURLToPath(new URL("../../../shared/", import.meta.url));
-const CORPUS = join(SHARED, "corpus/condor");
+const CORPUS = join(ROOT, "../shared/corpus/condor");
 const CASES = existsSync(CORPUS)
   ? readdirSync(CORPUS).filter((name) => existsSync(join(CORPUS, name, "expected.json")))
   : [];
@@ -58,20 +57,22 @@ describe.runIf(CASES.length > 0)("the corpus beside the checkout", () => {
       }
     },
   );
+});
 
-  it("a log of 20,000 jobs gives its generator's totals, offline and through the service", {
-    timeout: 600_000,
-  }, async () => {
-    const log = join(folderWith(), "big.log");
-    const truth = JSON.parse(
-      execFileSync(process.execPath, [join(SHARED, "big-condor-log.mjs"), "20000", log], { encoding: "utf8" }),
-    );
-    const ask = (command) => jobtrailJson([command, "--host", "big", "--timezone", "UTC", log]);
-    const report = await ask("report");
-    expect(report).toMatchObject({ counts: truth.states, sites: truth.sites });
-    expect(Object.keys(report.sites).sort()).toEqual(Object.keys(truth.sites).sort());
-    await service.upload("big", "big.log", readFileSync(log));
-    await service.caughtUp();
-    await expectAnswers("big", report, (await ask("jobs")).jobs);
-  });
+it("a log of 20,000 jobs gives its generator's totals, offline and through the service", {
+  timeout: 600_000,
+}, async () => {
+  const log = join(folderWith(), "big.log");
+  const truth = JSON.parse(
+    execFileSync(process.execPath, [join(ROOT, "bench/support/big-condor-log.mjs"), "20000", log], {
+      encoding: "utf8",
+    }),
+  );
+  const ask = (command) => jobtrailJson([command, "--host", "big", "--timezone", "UTC", log]);
+  const report = await ask("report");
+  expect(report).toMatchObject({ counts: truth.states, sites: truth.sites });
+  expect(Object.keys(report.sites).sort()).toEqual(Object.keys(truth.sites).sort());
+  await service.upload("big", "big.log", readFileSync(log));
+  await service.caughtUp();
+  await expectAnswers("big", report, (await ask("jobs")).jobs);
 });
