@@ -126,14 +126,19 @@ export async function simulatorWith(edits) {
   return (await import(pathToFileURL(outfile).href)).simulate;
 }
 
-/** The first failure among the seeds from 1 to `most`, or null. */
-export async function firstFailure(simulate, most) {
-  for (let seed = 1; seed <= most; seed++) {
-    const failure = await simulate(seed).then(
-      () => null,
-      (error) => error,
-    );
-    if (failure) return failure;
+/** The first of the seeds from 1 to `most` that fails, with its error, or null. `likely` is tried before the rest. */
+export async function firstFailure(simulate, most, likely = 1) {
+  const seeds = Array.from({ length: most }, (_, at) => at + 1);
+  for (const seed of new Set(likely <= most ? [likely, ...seeds] : seeds)) {
+    try {
+      await simulate(seed);
+    } catch (error) {
+      return { seed, message: error.message };
+    }
   }
   return null;
 }
+
+/** By mutant, the seed that last caught it. One that no longer does only costs a search. */
+export const SEEDS_FILE = new URL("mutant-seeds.json", import.meta.url);
+export const recordedSeeds = () => JSON.parse(readFileSync(SEEDS_FILE, "utf8"));

@@ -1,5 +1,6 @@
+import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { firstFailure, MUTANTS, simulatorWith, TINY_ITEMS } from "./mutants.ts";
+import { firstFailure, MUTANTS, recordedSeeds, SEEDS_FILE, simulatorWith, TINY_ITEMS } from "./mutants.ts";
 
 // npm run simulate -- [--from SEED] [--count N] [--tiny-items] [--mutants]
 const { values } = parseArgs({
@@ -16,11 +17,14 @@ const [from, count] = [Number(values.from), Number(values.count)];
 const headline = (error) => error.message.split("\n")[0];
 
 if (values.mutants) {
+  const [recorded, seeds] = [recordedSeeds(), {}];
   for (const [name, edits] of Object.entries(MUTANTS)) {
-    const failure = await firstFailure(await simulatorWith(edits), count);
+    const failure = await firstFailure(await simulatorWith(edits), count, recorded[name]);
+    seeds[name] = failure?.seed ?? recorded[name];
     console.log(`${failure ? "caught" : "MISSED"}: ${name}${failure ? `. ${headline(failure)}` : ""}`);
     if (!failure) process.exitCode = 1;
   }
+  writeFileSync(SEEDS_FILE, `${JSON.stringify(seeds, null, 2)}\n`);
 } else {
   const simulate = await simulatorWith(values["tiny-items"] ? TINY_ITEMS : []);
   const totals = { failed: 0, steps: 0 };
