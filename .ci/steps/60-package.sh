@@ -65,6 +65,7 @@ echo "-- in another CDK app"
 npm install $(node -p "Object.entries(require('$checkout/package.json').peerDependencies).map(([name]) =>
   name + '@' + require('$checkout/package-lock.json').packages['node_modules/' + name].version).join(' ')")
 check_types_and_run app
+check_types_and_run types
 
 echo "-- from a git URL"
 git init -q "$scratch/repository"

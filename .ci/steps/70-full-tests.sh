@@ -1,6 +1,4 @@
-# The tests in test/full: slow ones, and those that run moto, MinIO, the AWS CLI, rclone, Prometheus and Chromium.
+# The slow tests, and those that run moto, MinIO, the AWS CLI, rclone, Prometheus and Chromium.
 source .ci/tools.sh
-install_moto
-install_minio
-debian_tools awscli util-linux prometheus chromium
+install_test_tools
 npx vitest run --project full
