@@ -7,6 +7,6 @@ import { layoutFaults } from "./layout/rules.ts";
 const paths = ["lib", "cli", "functions", "infra", "web"].flatMap((folder) => [...filesUnder(folder)]);
 const sources = paths.filter((path) => /\.tsx?$/.test(path));
 const faults = layoutFaults(Object.fromEntries(sources.map((path) => [path, readFileSync(join(ROOT, path), "utf8")])));
-for (const fault of faults) console.error(fault);
+for (const fault of faults) console.log(fault);
 console.log(`Checked ${sources.length} files: ${faults.length} faults`);
 process.exitCode = faults.length > 0 ? 1 : 0;
