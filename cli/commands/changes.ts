@@ -58,7 +58,7 @@ async function changes(number: string | undefined, options: Options): Promise<vo
 }
 
 export function define(command: Command): void {
-  const states = new Set(ENTITY_TYPES.flatMap((kind) => (kind.family ? kind.states : [])));
+  const states = new Set(ENTITY_TYPES.flatMap((kind) => (kind.changeFeed ? kind.states : [])));
   const systems = SYSTEMS.map(({ name }) => name);
   withServiceOptions(command)
     .description(

@@ -1,6 +1,7 @@
 import { compareText } from "../../lib/core/entity.ts";
 import { JOB_STATES } from "../../lib/core/job.ts";
-import type { MachineSums, Report, RunSums, SiteSeries, SiteSums, SiteTotals } from "../../lib/questions/report.ts";
+import type { RunSums } from "../../lib/core/job-aggregates.ts";
+import type { MachineSums, Report, SiteSeries, SiteSums, SiteTotals } from "../../lib/questions/report.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { hoursCell, timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";

@@ -1,6 +1,8 @@
 import type { EntityType } from "./entity.ts";
 import type { FileRecord } from "./file-record.ts";
-import type { Aggregate, Totals } from "./totals.ts";
+import type { Aggregate, DimensionOf, TotalsQuery, TotalsRow } from "./totals.ts";
+
+export type { Window } from "./totals.ts";
 
 export interface Page<T> {
   entries: T[];
@@ -24,12 +26,6 @@ export interface Listed<Row> {
   row: Row;
 }
 
-/** `[from, to)` in epoch seconds, on the bounds of the book's finest period. An absent end is open. */
-export interface Window {
-  from?: number;
-  to?: number;
-}
-
 /**
  * Everything that was read, whether it is held in memory by the offline command or in tables by the service.
  * Queries are written against this, once, which is why both give one answer.
@@ -41,15 +37,11 @@ export interface Dataset {
   items<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, host: string, id: string): Promise<Item[]>;
   /** In the order of `sortKey`. */
   rows<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, host: string, range: RowRange): Promise<Page<Listed<Row>>>;
-  /** A book summed over the hosts and the window. Do not change the result: it may be shared. */
-  sheet(aggregate: Aggregate, hosts: readonly string[], window?: Window): Promise<Totals>;
-  /** One sheet for each hour or day that has rows, oldest first. The window's ends are multiples of that period. */
-  series(
-    aggregate: Aggregate,
-    hosts: readonly string[],
-    period: "hour" | "day",
-    window: Window,
-  ): Promise<[number, Totals][]>;
+  /** The rows that are not all zero, by `start` and then by their values in the order of `by`. */
+  totals<A extends Aggregate, By extends DimensionOf<A> | "host" = never>(
+    aggregate: A,
+    query: TotalsQuery<A, By>,
+  ): Promise<TotalsRow<A, By>[]>;
   /** In path order. */
   files(host: string, range: Omit<RowRange, "state">): Promise<Page<FileRecord>>;
 }

@@ -1,3 +1,4 @@
+import { compareText } from "../util/compare.ts";
 import type { AddToTotals, Aggregate } from "./totals.ts";
 
 export interface Host {
@@ -50,14 +51,14 @@ export interface EntityType<Fact = unknown, Item = unknown, Row = unknown> {
   system: string;
   /** Every state that `status` can give. */
   states: readonly string[];
-  /** Kinds of one family share their Entered and Exited lists; null keeps none. */
-  family: string | null;
+  /** Types with the same feed share their Entered and Exited lists; null keeps none. Part of the stored format. */
+  changeFeed: string | null;
   /**
    * `by-state` suits millions of subjects: lists can ask for one state, through an index that may lag.
    * `by-id` lists can ask for a prefix of the id and never lag, but a host's subjects share one partition.
    */
   listing: "by-state" | "by-id";
-  /** Every book that `post` writes to. */
+  /** Every aggregate that `addTotals` adds to. */
   aggregates: readonly Aggregate[];
   /** The subject that holds an item's facts, where an id has several spellings. By default the id itself. */
   entityIdOf?(id: string): string;
@@ -66,17 +67,15 @@ export interface EntityType<Fact = unknown, Item = unknown, Row = unknown> {
   status(item: Item): Status;
   /** What lists show. Keep it small: it is stored beside the facts, and for `by-state` in the index too. */
   row(item: Item): Row;
-  /** Offline, `wants` is false for books that the query at hand does not read. */
-  post(item: Item, post: AddToTotals, wants: (aggregate: Aggregate) => boolean): void;
+  /** Offline, `wants` is false for aggregates that the query at hand does not read. */
+  addTotals?(item: Item, add: AddToTotals, wants: (aggregate: Aggregate) => boolean): void;
   /** Drops facts that can no longer change `resolve`, so that repeated snapshots do not grow a subject for ever. */
   compact?(sources: readonly Source<Fact>[]): Source<Fact>[];
   /** A leaner store than the default, which keeps every fact as an object. */
   createStore?(): FactStore<Fact>;
 }
 
-export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
-}
+export { compareText };
 
 export function compareSources(a: Omit<Source<unknown>, "facts">, b: Omit<Source<unknown>, "facts">): number {
   return compareText(a.path, b.path) || a.version - b.version;

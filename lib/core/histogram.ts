@@ -14,14 +14,14 @@ for (let start = 0; start < Number.MAX_SAFE_INTEGER / 2; STARTS.push(start)) {
 }
 
 /** The name of the sum that counts `value`, a whole number, in the histogram that is named by the letter `prefix`. */
-export function bucketName(prefix: string, value: number): string {
+export function bucketName(prefix: string, value: number): `${string}${number}` {
   let [low, high] = [0, STARTS.length - 1];
   while (low < high) {
     const middle = (low + high + 1) >>> 1;
     if ((STARTS[middle] ?? 0) <= value) low = middle;
     else high = middle - 1;
   }
-  return prefix + low;
+  return `${prefix}${low}`;
 }
 
 interface Bucket {

@@ -1,22 +1,35 @@
 import type { EntityType } from "./entity.ts";
 import type { AddToTotals, Aggregate } from "./totals.ts";
 
-/** Rows: kind, state. */
-export const STATE_COUNTS: Aggregate = { name: "counts", periods: ["all"], shards: 1 };
-/** Rows: path. Holds only the files that have an unfinished item. */
-export const ACTIVE_FILES: Aggregate = { name: "active-files", periods: ["all"], shards: 16 };
+/** `type` is the name of an entity type, which for jobs is their system's. */
+export const STATE_COUNTS = {
+  name: "counts",
+  dimensions: ["type", "state"],
+  measures: ["count"],
+  periods: ["all"],
+  shards: 1,
+} as const satisfies Aggregate;
+
+/** Holds only the files that have an unfinished item. */
+export const ACTIVE_FILES = {
+  name: "active-files",
+  dimensions: ["path"],
+  measures: ["count"],
+  periods: ["all"],
+  shards: 16,
+} as const satisfies Aggregate;
 
 const ONE = { count: 1 };
 
-/** Posts all that an item adds to the books: what every kind shares, then its kind's own. */
+/** All that an item adds to the totals: what every type shares, then its type's own. */
 export function addItem<Item>(
-  kind: EntityType<unknown, Item, unknown>,
+  type: EntityType<unknown, Item, unknown>,
   item: Item,
-  post: AddToTotals,
+  add: AddToTotals,
   wants: (aggregate: Aggregate) => boolean,
 ): void {
-  const { state, activeFiles } = kind.status(item);
-  if (state !== null && wants(STATE_COUNTS)) post(STATE_COUNTS, 0, [kind.name, state], ONE);
-  if (wants(ACTIVE_FILES)) for (const path of activeFiles) post(ACTIVE_FILES, 0, [path], ONE);
-  kind.post(item, post, wants);
+  const { state, activeFiles } = type.status(item);
+  if (state !== null && wants(STATE_COUNTS)) add(STATE_COUNTS, 0, { type: type.name, state }, ONE);
+  if (wants(ACTIVE_FILES)) for (const path of activeFiles) add(ACTIVE_FILES, 0, { path }, ONE);
+  type.addTotals?.(item, add, wants);
 }

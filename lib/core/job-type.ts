@@ -20,24 +20,28 @@ export const BLANK_ROW = Object.fromEntries(LISTED_FIELDS.map((field) => [field,
 export type JobType<Fact = unknown> = EntityType<Fact, Job, ListedJob> & { system: JobSystem };
 
 type JobTypeParts<Fact> = Pick<JobType<Fact>, "system" | "resolve" | "compact" | "createStore"> &
-  Partial<Pick<JobType<Fact>, "aggregates" | "post">>;
+  Partial<Pick<JobType<Fact>, "aggregates" | "addTotals">>;
 
 /** The kind of a batch system's jobs, which share the six states, the diffs and the site report. */
-export function defineJobType<Fact>({ aggregates = [], post: addOwn, ...parts }: JobTypeParts<Fact>): JobType<Fact> {
+export function defineJobType<Fact>({
+  aggregates = [],
+  addTotals: addOwn,
+  ...parts
+}: JobTypeParts<Fact>): JobType<Fact> {
   return {
     ...parts,
     name: parts.system,
     states: JOB_STATES,
-    family: JOBS_FEED,
+    changeFeed: JOBS_FEED,
     listing: "by-state",
     aggregates: [RUNS_BY_SITE, RUNS_BY_MACHINE, JOB_TIMES, ...EVIDENCE_AGGREGATES, ...aggregates],
     status: ({ id, state, since, files }) => ({ id, state, since, activeFiles: isFinal(state) ? [] : files }),
     row: (job) => ({ ...BLANK_ROW, ...jobRow(job), files: job.files }),
-    post(job, post, wants) {
-      if (wants(RUNS_BY_SITE) || wants(RUNS_BY_MACHINE)) addRuns(job, post);
-      if (wants(JOB_TIMES)) addTimes(job, post);
-      addEvidence(job, post, wants);
-      addOwn?.(job, post, wants);
+    addTotals(job, add, wants) {
+      if (wants(RUNS_BY_SITE) || wants(RUNS_BY_MACHINE)) addRuns(job, add);
+      if (wants(JOB_TIMES)) addTimes(job, add);
+      addEvidence(job, add, wants);
+      addOwn?.(job, add, wants);
     },
   };
 }

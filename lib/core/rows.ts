@@ -1,25 +1,11 @@
-import { addSums, newestSamples, type Sample, type Sums, splitRowKey, type Totals } from "./totals.ts";
-
-/** A row of one host's book. */
-export interface HostRow {
-  host: string;
-  /** Less the first, which names the system. */
-  columns: string[];
-  sums: Sums;
-  samples: Sample[];
-}
-
-/** One system's rows in key order, so that nothing computed from them depends on the order they were stored in. */
-export function rowsOf(sheet: Totals, host: string, system: string): HostRow[] {
-  return [...sheet.cells.keys()].sort().flatMap((key) => {
-    const [rowSystem, ...columns] = splitRowKey(key);
-    return rowSystem === system ? [{ host, columns, ...sheet.cell(key) }] : [];
-  });
-}
+import { newestSamples, type Sample } from "./totals.ts";
 
 export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
-  if (!map.has(key)) map.set(key, create());
-  return map.get(key) as Value;
+  const known = map.get(key);
+  if (known !== undefined) return known;
+  const created = create();
+  map.set(key, created);
+  return created;
 }
 
 export type Group<T> = [T, ...T[]];
@@ -36,12 +22,6 @@ export function sumOf<T>(items: Iterable<T>, amountOf: (item: T) => number | und
   return sum;
 }
 
-export function totalOf(rows: readonly { sums: Sums }[]): Sums {
-  const total: Sums = {};
-  for (const { sums } of rows) addSums(total, sums);
-  return total;
-}
-
 export function newestOf(rows: readonly { samples: Sample[] }[]): Sample[] {
   return newestSamples(rows.flatMap(({ samples }) => samples));
 }
@@ -51,7 +31,7 @@ export function sampleIdsOf(rows: readonly { samples: Sample[] }[]): string[] {
 }
 
 /** The newest samples of whichever host has the newest of all. */
-export function newestOfOneHost(rows: Group<Pick<HostRow, "host" | "samples">>): {
+export function newestOfOneHost(rows: Group<{ host: string; samples: Sample[] }>): {
   host: string;
   sampleJobs: string[];
 } {

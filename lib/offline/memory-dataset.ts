@@ -1,17 +1,33 @@
-import type { Dataset, Listed, Page, RowRange, Window } from "../core/dataset.ts";
+import type { Dataset, Listed, Page, RowRange } from "../core/dataset.ts";
 import { compareText, type EntityType, type Host, type Source, sortKey } from "../core/entity.ts";
 import type { FileRecord } from "../core/file-record.ts";
 import { ACTIVE_FILES, addItem, STATE_COUNTS } from "../core/item-aggregates.ts";
-import { type AddToTotals, type Aggregate, addSums, type Period, periodStart, Totals } from "../core/totals.ts";
+import { entryOf } from "../core/rows.ts";
+import {
+  type AddToTotals,
+  type Aggregate,
+  groupTotals,
+  type Period,
+  periodStart,
+  type StoredRows,
+  type TotalsQuery,
+} from "../core/totals.ts";
+import { Totals } from "../core/totals-delta.ts";
 import { ENTITY_TYPES } from "../systems/index.ts";
 import { Entities } from "./entities.ts";
 
 interface TotalsRequest {
   aggregate: Aggregate;
   period: Period;
-  window: Window;
-  sheets: Map<number, Totals>;
+  from: number;
+  to: number;
+  byStart: Map<number, Totals>;
 }
+
+/** A report file asks for the same sums with a hundred filters, and each new sum costs a pass over all items. */
+const SUMS_KEPT = 32;
+
+const newTotals = () => new Totals();
 
 /** The part of sorted `keys` that a range asks for, in its direction. */
 function* keysInRange(keys: readonly string[], { prefix = "", after, descending }: Omit<RowRange, "limit">) {
@@ -56,6 +72,7 @@ export class MemoryDataset implements Dataset {
   private readonly sourceNames: Omit<Source<unknown>, "facts">[] = [];
   private readonly entitiesByType = new Map<string, Entities>();
   private readonly sortedIds = new Map<string, { revision: number; keys: string[]; ids: Map<string, string> }>();
+  private readonly sums = new Map<string, Promise<StoredRows[]>>();
   private nextPass: { requests: TotalsRequest[]; done: Promise<void> } | null = null;
 
   constructor(private readonly host: Host) {}
@@ -63,6 +80,7 @@ export class MemoryDataset implements Dataset {
   /** Returns the source's number. A path that is added again is a later version of that file. */
   addSource(path: string, version: number): number {
     this.sortedIds.clear();
+    this.sums.clear();
     return this.sourceNames.push({ path, version }) - 1;
   }
 
@@ -104,12 +122,17 @@ export class MemoryDataset implements Dataset {
     });
   }
 
-  async sheet(aggregate: Aggregate, hosts: readonly string[], window: Window = {}): Promise<Totals> {
-    return (await this.sum(aggregate, hosts, "all", window)).get(0) ?? new Totals();
-  }
-
-  async series(aggregate: Aggregate, hosts: readonly string[], period: "hour" | "day", window: Window) {
-    return [...(await this.sum(aggregate, hosts, period, window))].sort(([a], [b]) => a - b);
+  async totals<A extends Aggregate, By extends string>(aggregate: A, query: TotalsQuery<A, By>) {
+    if (!query.hosts.includes(this.host.name)) return [];
+    const { step: period = "all", window: { from = -Infinity, to = Infinity } = {} } = query;
+    const revisions = ENTITY_TYPES.map((kind) => this.subjects(kind).revision);
+    if (this.sums.size > SUMS_KEPT) this.sums.clear();
+    const sum = () => this.sum({ aggregate, period, from, to, byStart: new Map() });
+    return groupTotals(
+      aggregate,
+      query,
+      await entryOf(this.sums, `${[aggregate.name, period, from, to, revisions]}`, sum),
+    );
   }
 
   async files(host: string, range: Omit<RowRange, "state">): Promise<Page<FileRecord>> {
@@ -129,10 +152,8 @@ export class MemoryDataset implements Dataset {
     return sorted;
   }
 
-  /** Sheets that are asked for together, as with Promise.all, share one pass over the items. */
-  private async sum(aggregate: Aggregate, hosts: readonly string[], period: Period, window: Window) {
-    const sheets = new Map<number, Totals>();
-    if (!hosts.includes(this.host.name)) return sheets;
+  /** Totals that are asked for together, as with Promise.all, share one pass over the items. */
+  private async sum(request: TotalsRequest): Promise<StoredRows[]> {
     if (!this.nextPass) {
       const requests: TotalsRequest[] = [];
       const done = Promise.resolve().then(() => {
@@ -141,29 +162,24 @@ export class MemoryDataset implements Dataset {
       });
       this.nextPass = { requests, done };
     }
-    this.nextPass.requests.push({ aggregate, period, window, sheets });
+    this.nextPass.requests.push(request);
     await this.nextPass.done;
-    return sheets;
+    return Array.from(request.byStart, ([start, totals]) => ({ host: this.host.name, start, rows: totals.toRows() }));
   }
 
   private pass(requests: readonly TotalsRequest[]): void {
     const wanted = new Set(requests.map(({ aggregate }) => aggregate));
     const wants = (aggregate: Aggregate) => wanted.has(aggregate);
-    const post: AddToTotals = (aggregate, time, row, sums, sampleId) => {
-      for (const { aggregate: asked, period, window, sheets } of requests) {
-        if (asked !== aggregate || time < (window.from ?? time) || time >= (window.to ?? Infinity)) continue;
-        const start = periodStart(period, time);
-        const sheet = sheets.get(start) ?? new Totals();
-        if (sheet.cells.size === 0) sheets.set(start, sheet);
-        const cell = sheet.cellOf(row);
-        addSums(cell.sums, sums);
-        if (sampleId !== undefined) cell.samples.push([time, sampleId, 1]);
+    const add: AddToTotals = (aggregate, time, row, amounts, sampleId) => {
+      for (const { aggregate: asked, period, from, to, byStart } of requests) {
+        if (asked !== aggregate || time < from || time >= to) continue;
+        entryOf(byStart, periodStart(period, time), newTotals).add(aggregate, time, row, amounts, sampleId);
       }
     };
     for (const kind of ENTITY_TYPES) {
       if (![STATE_COUNTS, ACTIVE_FILES, ...kind.aggregates].some(wants)) continue;
       const subjects = this.subjects(kind);
-      for (const id of subjects.ids()) for (const item of subjects.items(id)) addItem(kind, item, post, wants);
+      for (const id of subjects.ids()) for (const item of subjects.items(id)) addItem(kind, item, add, wants);
     }
   }
 }

@@ -1,10 +1,8 @@
-import { type Dataset, QueryError } from "../core/dataset.ts";
-import { compareText } from "../core/entity.ts";
+import type { Dataset } from "../core/dataset.ts";
 import { Histogram, RELATIVE_ERROR } from "../core/histogram.ts";
 import { JOB_TIMES, TIMES } from "../core/job-aggregates.ts";
-import { entryOf } from "../core/rows.ts";
-import { addSums, PERIOD_SECONDS, type Sums, type Totals } from "../core/totals.ts";
-import { checkWindow, MAX_SERIES_STEPS, type ReportFilters } from "./report.ts";
+import { type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
+import { checkWindow, type ReportFilters, seriesOf } from "./report.ts";
 
 export const GROUPINGS = ["site", "queue"] as const;
 
@@ -43,32 +41,22 @@ export interface Distributions extends GroupedTimes {
   series: (GroupedTimes & { from: number; to: number })[];
 }
 
-function spreadOf(sums: Sums, { prefix, total }: (typeof TIMES)[keyof Times]): Spread {
+function spreadOf(sums: SumsOf<typeof JOB_TIMES>, { prefix, total }: (typeof TIMES)[keyof Times]): Spread {
   const histogram = new Histogram(sums, prefix);
   const { count } = histogram;
-  const mean = count > 0 ? Math.round((sums[total] ?? 0) / count) : null;
+  const mean = count > 0 ? Math.round(sums[total] / count) : null;
   return { count, mean, p50: histogram.percentile(50), p90: histogram.percentile(90), p99: histogram.percentile(99) };
 }
 
-const timesOf = (sums: Sums): Times => ({ wait: spreadOf(sums, TIMES.wait), run: spreadOf(sums, TIMES.run) });
+const timesOf = (sums: SumsOf<typeof JOB_TIMES>): Times => ({
+  wait: spreadOf(sums, TIMES.wait),
+  run: spreadOf(sums, TIMES.run),
+});
 
-function groupedTimes(sheet: Totals, query: DistributionQuery): GroupedTimes {
-  const total: Sums = {};
-  const byName = new Map<string, Sums>();
-  for (const { row, sums } of sheet.read()) {
-    const [system, site = "", queue = ""] = row;
-    if ([query.system, query.site, query.queue].some((asked, at) => asked && asked !== [system, site, queue][at]))
-      continue;
-    addSums(total, sums);
-    addSums(
-      entryOf(byName, query.by === "queue" ? queue : site, () => ({})),
-      sums,
-    );
-  }
-  const groups = Array.from(byName, ([name, sums]) => ({ name: name || null, ...timesOf(sums) }));
+function groupedTimes<By extends string>(rows: readonly TotalsRow<typeof JOB_TIMES, By>[], by: By): GroupedTimes {
+  const groups = rows.map((row) => ({ name: row[by] || null, ...timesOf(row.sums) }));
   const size = ({ wait, run }: Times) => wait.count + run.count;
-  groups.sort((a, b) => size(b) - size(a) || compareText(a.name ?? "", b.name ?? ""));
-  return { total: timesOf(total), groups };
+  return { total: timesOf(totalOf(JOB_TIMES, rows)), groups: groups.sort((a, b) => size(b) - size(a)) };
 }
 
 /** Percentiles of queue wait and run time. */
@@ -78,18 +66,11 @@ export async function distributions(
   query: DistributionQuery = {},
 ): Promise<Distributions> {
   const { by = "site", step = null } = query;
-  const window = checkWindow(query, step ?? "hour");
-  const [sheet, sheets] = await Promise.all([
-    dataset.sheet(JOB_TIMES, hosts, window),
-    step ? dataset.series(JOB_TIMES, hosts, step, window) : [],
+  const selection = { hosts, window: checkWindow(query, step ?? "hour"), where: query, by: [by] };
+  const [rows, stepRows] = await Promise.all([
+    dataset.totals(JOB_TIMES, selection),
+    step ? dataset.totals(JOB_TIMES, { ...selection, step }) : [],
   ]);
-  if (sheets.length > MAX_SERIES_STEPS) {
-    throw new QueryError(
-      `That is more than the limit of ${MAX_SERIES_STEPS} steps: narrow the window with from and to`,
-    );
-  }
-  const series = sheets
-    .map(([from, part]) => ({ from, to: from + PERIOD_SECONDS[step ?? "day"], ...groupedTimes(part, query) }))
-    .filter(({ groups }) => groups.length > 0);
-  return { by, relativeError: RELATIVE_ERROR, ...groupedTimes(sheet, query), step, series };
+  const series = seriesOf(stepRows, step ?? "day", (ofStep) => groupedTimes(ofStep, by));
+  return { by, relativeError: RELATIVE_ERROR, ...groupedTimes(rows, by), step, series };
 }

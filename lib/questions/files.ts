@@ -2,7 +2,6 @@ import type { Dataset } from "../core/dataset.ts";
 import type { FileRecord, FileStatus } from "../core/file-record.ts";
 import { ACTIVE_FILES } from "../core/item-aggregates.ts";
 import { type Paging, type Part, pageThrough } from "../core/paging.ts";
-import { rowKey } from "../core/totals.ts";
 
 const QUIET_SECONDS = 24 * 3600;
 
@@ -36,10 +35,11 @@ export async function listFiles(
   const { entries, next } = await pageThrough(parts, query, status && ((file) => file.status === status));
   const files: ListedFile[] = [];
   for (const host of new Set(entries.map((file) => file.host))) {
-    const { cells } = await dataset.sheet(ACTIVE_FILES, [host]);
+    const unfinished = new Set(
+      (await dataset.totals(ACTIVE_FILES, { hosts: [host], by: ["path"] })).map(({ path }) => path),
+    );
     for (const file of entries.filter((entry) => entry.host === host)) {
-      const unfinished = cells.get(rowKey([file.path]))?.sums.count ?? 0;
-      files.push({ ...file, active: unfinished > 0 || now - file.modified < QUIET_SECONDS });
+      files.push({ ...file, active: unfinished.has(file.path) || now - file.modified < QUIET_SECONDS });
     }
   }
   return { files, next };

@@ -1,28 +1,14 @@
 import { type Dataset, QueryError, type Window } from "../core/dataset.ts";
-import { compareText } from "../core/entity.ts";
 import { STATE_COUNTS } from "../core/item-aggregates.ts";
-import { JOB_STATES, type JobState, type JobSystem, zeroCounts } from "../core/job.ts";
-import { RUNS_BY_MACHINE, RUNS_BY_SITE } from "../core/job-aggregates.ts";
-import { addSums, PERIOD_SECONDS, rowKey, type Sums, splitRowKey, Totals } from "../core/totals.ts";
+import { type JobState, type JobSystem, zeroCounts } from "../core/job.ts";
+import { RUNS_BY_MACHINE, RUNS_BY_SITE, type RunSums, runSums } from "../core/job-aggregates.ts";
+import { groupBy, sampleIdsOf } from "../core/rows.ts";
+import { PERIOD_SECONDS, type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
 import { JOB_TYPES } from "../systems/index.ts";
 
 export const DEFAULT_MACHINES = 500;
 export const MAX_MACHINES = 10_000;
-export const MAX_SERIES_STEPS = 1000;
-
-export interface RunSums {
-  goodJobs: number;
-  badJobs: number;
-  badRuns: number;
-  goodSeconds: number;
-  badSeconds: number;
-  /** The sum of the three below. */
-  preemptedSeconds: number;
-  evictedSeconds: number;
-  heldSeconds: number;
-  removedSeconds: number;
-  preemptedRuns: number;
-}
+const MAX_SERIES_STEPS = 1000;
 
 export interface SiteSums extends RunSums {
   avgImageSizeMb: number | null;
@@ -53,24 +39,8 @@ export interface ReportFilters extends Window {
   site?: string;
 }
 
-export function runSums(sums: Sums): RunSums {
-  const { evictedSeconds = 0, heldSeconds = 0, removedSeconds = 0 } = sums;
-  return {
-    goodJobs: sums.goodJobs ?? 0,
-    badJobs: sums.badJobs ?? 0,
-    badRuns: sums.badRuns ?? 0,
-    goodSeconds: sums.goodSeconds ?? 0,
-    badSeconds: sums.badSeconds ?? 0,
-    preemptedSeconds: evictedSeconds + heldSeconds + removedSeconds,
-    evictedSeconds,
-    heldSeconds,
-    removedSeconds,
-    preemptedRuns: sums.preemptedRuns ?? 0,
-  };
-}
-
-function siteSums(sums: Sums): SiteSums {
-  return { ...runSums(sums), avgImageSizeMb: sums.sizedRuns ? (sums.imageKb ?? 0) / sums.sizedRuns / 1024 : null };
+function siteSums(sums: SumsOf<typeof RUNS_BY_SITE>): SiteSums {
+  return { ...runSums(sums), avgImageSizeMb: sums.sizedRuns ? sums.imageKb / sums.sizedRuns / 1024 : null };
 }
 
 /** Runs that were lost within their first second give a site or a machine nothing to show. */
@@ -78,57 +48,46 @@ function hasAnything(sums: RunSums): boolean {
   return sums.goodJobs + sums.badRuns + sums.preemptedSeconds > 0;
 }
 
-/** The rows of the sites or machines book that pass the filters, summed over systems. */
-function filtered(sheet: Totals, { system, site }: ReportFilters): Totals {
-  const result = new Totals();
-  for (const [key, { sums, samples }] of sheet.cells) {
-    const [rowSystem, ...place] = splitRowKey(key);
-    if ((system ?? rowSystem) !== rowSystem || (site ?? place[0]) !== place[0]) continue;
-    result.addRows([[rowKey(place), sums, samples]]);
-  }
-  return result;
+function siteTotals(rows: readonly TotalsRow<typeof RUNS_BY_SITE, "site">[]): SiteTotals {
+  const sites = rows
+    .map(({ site, sums }) => [site, siteSums(sums)] as const)
+    .filter(([, sums]) => hasAnything(sums))
+    .sort(([, a], [, b]) => b.goodJobs - a.goodJobs);
+  return { total: siteSums(totalOf(RUNS_BY_SITE, rows)), sites: Object.fromEntries(sites) };
 }
 
-function siteTotals(sheet: Totals, filters: ReportFilters = {}): SiteTotals {
-  const total: Sums = {};
-  const sites: [string, SiteSums][] = [];
-  for (const { row, sums } of filtered(sheet, filters).read()) {
-    addSums(total, sums);
-    sites.push([row[0] ?? "", siteSums(sums)]);
-  }
-  const shown = sites.filter(([, sums]) => hasAnything(sums));
-  shown.sort(([aName, a], [bName, b]) => b.goodJobs - a.goodJobs || compareText(aName, bName));
-  return { total: siteSums(total), sites: Object.fromEntries(shown) };
-}
-
-function machinesOf(sheet: Totals, filters: ReportFilters): MachineSums[] {
-  const machines = Array.from(
-    filtered(sheet, filters).read(),
-    ({ row: [site = "", machine = ""], sums, sampleIds }) => ({
-      machine,
-      site,
-      ...runSums(sums),
-      sampleJobs: sampleIds,
-    }),
-  );
-  return machines
+function machinesOf(rows: readonly TotalsRow<typeof RUNS_BY_MACHINE, "machine" | "site">[]): MachineSums[] {
+  return rows
+    .map((row) => ({ machine: row.machine, site: row.site, ...runSums(row.sums), sampleJobs: sampleIdsOf([row]) }))
     .filter(hasAnything)
-    .sort(
-      (a, b) =>
-        b.badRuns - a.badRuns ||
-        b.badSeconds - a.badSeconds ||
-        compareText(a.machine, b.machine) ||
-        compareText(a.site, b.site),
-    );
+    .sort((a, b) => b.badRuns - a.badRuns || b.badSeconds - a.badSeconds);
 }
 
-function jobCounts(sheet: Totals, system: JobSystem | undefined): Record<JobState, number> {
+function jobCounts(rows: readonly TotalsRow<typeof STATE_COUNTS, "type" | "state">[]): Record<JobState, number> {
   const counts = zeroCounts();
-  for (const kind of JOB_TYPES) {
-    if (system !== undefined && kind.system !== system) continue;
-    for (const state of JOB_STATES) counts[state] += sheet.cells.get(rowKey([kind.name, state]))?.sums.count ?? 0;
+  for (const { type, state, sums } of rows) {
+    if (JOB_TYPES.some(({ name }) => name === type)) counts[state as JobState] += sums.count;
   }
   return counts;
+}
+
+/** One entry for each hour or day that has rows, oldest first. */
+export function seriesOf<Row extends { start: number }, Step>(
+  rows: readonly Row[],
+  step: "hour" | "day",
+  describe: (rows: Row[]) => Step,
+) {
+  const steps = groupBy(rows, ({ start }) => start);
+  if (steps.length > MAX_SERIES_STEPS) {
+    throw new QueryError(
+      `That is more than the limit of ${MAX_SERIES_STEPS} steps: narrow the window with from and to`,
+    );
+  }
+  return steps.map((group) => ({
+    from: group[0].start,
+    to: group[0].start + PERIOD_SECONDS[step],
+    ...describe(group),
+  }));
 }
 
 /** Throws unless the window's ends are whole hours or days, in order. */
@@ -146,16 +105,16 @@ export async function siteReport(
   hosts: readonly string[],
   query: ReportFilters & { machines?: number } = {},
 ): Promise<Report> {
-  const window = checkWindow(query);
-  const [counts, sites, machineSheet] = await Promise.all([
-    dataset.sheet(STATE_COUNTS, hosts),
-    dataset.sheet(RUNS_BY_SITE, hosts, window),
-    dataset.sheet(RUNS_BY_MACHINE, hosts, window),
+  const selection = { hosts, window: checkWindow(query), where: query };
+  const [counts, sites, machineRows] = await Promise.all([
+    dataset.totals(STATE_COUNTS, { hosts, where: { type: query.system }, by: ["type", "state"] }),
+    dataset.totals(RUNS_BY_SITE, { ...selection, by: ["site"] }),
+    dataset.totals(RUNS_BY_MACHINE, { ...selection, by: ["machine", "site"] }),
   ]);
-  const machines = machinesOf(machineSheet, query);
+  const machines = machinesOf(machineRows);
   return {
-    counts: jobCounts(counts, query.system),
-    ...siteTotals(sites, query),
+    counts: jobCounts(counts),
+    ...siteTotals(sites),
     machines: machines.slice(0, query.machines ?? DEFAULT_MACHINES),
     machineCount: machines.length,
   };
@@ -174,14 +133,7 @@ export async function siteSeries(
   query: ReportFilters & { step?: "hour" | "day" } = {},
 ): Promise<SiteSeries> {
   const { step = "day" } = query;
-  const sheets = await dataset.series(RUNS_BY_SITE, hosts, step, checkWindow(query, step));
-  const series = sheets
-    .map(([from, sheet]) => ({ from, to: from + PERIOD_SECONDS[step], ...siteTotals(sheet, query) }))
-    .filter(({ sites }) => Object.keys(sites).length > 0);
-  if (series.length > MAX_SERIES_STEPS) {
-    throw new QueryError(
-      `That is more than the limit of ${MAX_SERIES_STEPS} steps: narrow the window with from and to`,
-    );
-  }
-  return { step, series };
+  const window = checkWindow(query, step);
+  const rows = await dataset.totals(RUNS_BY_SITE, { hosts, window, where: query, by: ["site"], step });
+  return { step, series: seriesOf(rows, step, siteTotals).filter(({ sites }) => Object.keys(sites).length > 0) };
 }

@@ -12,7 +12,7 @@ export const SYSTEMS: readonly System[] = [condor, pbs, pegasus, crab];
 
 export const ENTITY_TYPES: readonly EntityType[] = SYSTEMS.flatMap((system) => system.kinds);
 
-export const JOB_TYPES = ENTITY_TYPES.filter((kind): kind is JobType => kind.family === JOBS_FEED);
+export const JOB_TYPES = ENTITY_TYPES.filter((kind): kind is JobType => kind.changeFeed === JOBS_FEED);
 
 const AGGREGATES = [STATE_COUNTS, ACTIVE_FILES, ...ENTITY_TYPES.flatMap((kind) => kind.aggregates)];
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { constants, gunzipSync } from "node:zlib";
 import { allEntries } from "../../lib/core/dataset.ts";
 import { ACTIVE_FILES, STATE_COUNTS } from "../../lib/core/item-aggregates.ts";
+import { newestSamples } from "../../lib/core/totals.ts";
 import { listChanges, tickDetail } from "../../lib/service/aggregate/changes.ts";
 import { storedDataset } from "../../lib/service/store/stored-dataset.ts";
 import { ENTITY_TYPES } from "../../lib/systems/index.ts";
@@ -34,15 +35,7 @@ async function collect(page) {
   return plain(entries);
 }
 
-const cellsOf = (sheet) =>
-  Object.fromEntries(
-    Array.from(sheet.read(), ({ row, sums, sampleIds }) => {
-      return [
-        row.join("/"),
-        [Object.fromEntries(Object.entries(sums).filter(([, amount]) => amount !== 0)), sampleIds],
-      ];
-    }),
-  );
+const withNewestSamples = (rows) => rows.map((row) => ({ ...row, samples: newestSamples(row.samples) }));
 
 async function everythingIn(dataset, host) {
   const all = {};
@@ -57,13 +50,9 @@ async function everythingIn(dataset, host) {
     }
   }
   for (const aggregate of AGGREGATES) {
-    all[`book ${aggregate.name}`] = cellsOf(await dataset.sheet(aggregate, [host]));
-    for (const period of aggregate.periods.filter((each) => each !== "all")) {
-      const series = (await dataset.series(aggregate, [host], period, {})).map(([start, sheet]) => [
-        start,
-        cellsOf(sheet),
-      ]);
-      all[`book ${aggregate.name} by ${period}`] = series.filter(([, cells]) => Object.keys(cells).length > 0);
+    for (const step of [undefined, ...aggregate.periods.filter((period) => period !== "all")]) {
+      const rows = await dataset.totals(aggregate, { hosts: [host], by: aggregate.dimensions, step });
+      all[`totals of ${aggregate.name} by ${step ?? "all time"}`] = withNewestSamples(rows);
     }
   }
   return all;
@@ -71,14 +60,14 @@ async function everythingIn(dataset, host) {
 
 /** Replays every tick's lists: nothing may leave a state that it is not in, and what is left must be the counts. */
 async function checkChanges(services, host, offline) {
-  for (const system of new Set(ENTITY_TYPES.filter((kind) => kind.family).map((kind) => kind.system))) {
+  for (const system of new Set(ENTITY_TYPES.filter((kind) => kind.changeFeed).map((kind) => kind.system))) {
     const filters = { host, system, limit: 1000 };
     const inState = {};
     for (const { tick, states } of (await listChanges(services, filters, () => true)).ticks.reverse()) {
       const detail = await tickDetail(services, tick, filters, () => true);
       for (const [state, { entered, exited }] of Object.entries(detail.states)) {
         assert.deepEqual({ entered: entered.length, exited: exited.length }, states[state], `tick ${tick} ${state}`);
-        const kind = ENTITY_TYPES.find((each) => each.system === system && each.family);
+        const kind = ENTITY_TYPES.find((each) => each.system === system && each.changeFeed);
         const entityIdOf = ({ id }) => kind.entityIdOf?.(id) ?? id;
         inState[state] ??= [];
         for (const id of exited.map(entityIdOf)) {
@@ -89,7 +78,7 @@ async function checkChanges(services, host, offline) {
       }
     }
     const expected = {};
-    for (const kind of ENTITY_TYPES.filter((each) => each.system === system && each.family)) {
+    for (const kind of ENTITY_TYPES.filter((each) => each.system === system && each.changeFeed)) {
       for (const { state } of Array.from(offline.items(kind), (item) => kind.status(item))) {
         if (state !== null) expected[state] = (expected[state] ?? 0) + 1;
       }

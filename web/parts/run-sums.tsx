@@ -1,5 +1,5 @@
+import type { RunSums } from "../../lib/core/job-aggregates.ts";
 import type { Distributions } from "../../lib/questions/distributions.ts";
-import type { RunSums } from "../../lib/questions/report.ts";
 import type { Asked } from "../data/answers.ts";
 import { count, decimal, percent } from "../format.ts";
 import { jobsLink } from "../links.ts";

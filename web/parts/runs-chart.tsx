@@ -1,4 +1,4 @@
-import type { RunSums } from "../../lib/questions/report.ts";
+import type { RunSums } from "../../lib/core/job-aggregates.ts";
 import { STEP_SECONDS } from "../data/window.ts";
 import { count, utcDate } from "../format.ts";
 import { Empty } from "./blocks.tsx";

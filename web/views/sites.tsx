@@ -1,7 +1,8 @@
 import { latestSeries, type SeriesWindow } from "../../lib/client/html/latest-series.ts";
 import { lostRuns } from "../../lib/client/html/snapshot-format.ts";
+import type { RunSums } from "../../lib/core/job-aggregates.ts";
 import type { Distributions } from "../../lib/questions/distributions.ts";
-import type { MachineSums, Report, RunSums, SiteSeries, SiteSums } from "../../lib/questions/report.ts";
+import type { MachineSums, Report, SiteSeries, SiteSums } from "../../lib/questions/report.ts";
 import { useAnswer, useAnswers, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { windowOf } from "../data/window.ts";

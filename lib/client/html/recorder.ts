@@ -1,7 +1,5 @@
-import type { Dataset } from "../../core/dataset.ts";
 import type { Reading } from "../../core/format.ts";
 import { MAX_LIMIT } from "../../core/paging.ts";
-import { entryOf } from "../../core/rows.ts";
 import type { RouteRequest } from "../../service/api/route.ts";
 import { ROUTES } from "../../service/api/routes/index.ts";
 import { answerKey, type Parameters } from "./snapshot-format.ts";
@@ -17,35 +15,15 @@ interface Question {
 
 type Answer = Record<string, unknown>;
 
-/** The pages of a hundred sites and machines read the same few sheets, and each sheet costs a pass over all jobs. */
-function summedOnce(dataset: Dataset): Dataset {
-  const sums = new Map<string, Promise<unknown>>();
-  const once = <T>(question: unknown[], sum: () => Promise<T>) =>
-    entryOf(sums, JSON.stringify(question), sum) as Promise<T>;
-  return {
-    hosts: () => dataset.hosts(),
-    items: (...asked) => dataset.items(...asked),
-    rows: (...asked) => dataset.rows(...asked),
-    files: (...asked) => dataset.files(...asked),
-    sheet: (aggregate, hosts, window = {}) =>
-      once([aggregate.name, hosts, window], () => dataset.sheet(aggregate, hosts, window)),
-    series: (aggregate, ...rest) => once([aggregate.name, ...rest], () => dataset.series(aggregate, ...rest)),
-  };
-}
-
 /** Asks the API's own routes of files that were just read, and keeps the answers. */
 export class Recorder {
   readonly answers = new Map<string, unknown>();
   readonly omissions = new Set<string>();
 
-  private readonly dataset: Dataset;
-
   constructor(
     private readonly reading: Reading,
     readonly now: number,
-  ) {
-    this.dataset = summedOnce(reading.dataset);
-  }
+  ) {}
 
   async ask<T>(path: string, { params = {}, query = {}, list }: Question = {}): Promise<T> {
     const answer = await this.page(path, params, list ? { ...query, limit: MAX_LIMIT } : query);
@@ -64,7 +42,7 @@ export class Recorder {
   private async page(path: string, params: Record<string, string>, query: Parameters): Promise<Answer> {
     const route = ROUTES.find((candidate) => candidate.path === path);
     if (!route) throw new Error(`There is no route ${path}`);
-    const [{ dataset }, { host }] = [this, this.reading];
+    const { dataset, host } = this.reading;
     // The routes asked here take nothing from the services but the time.
     const services = { now: () => this.now } as RouteRequest<unknown, unknown>["services"];
     const request = { query, params, dataset, services, options: {}, covers: () => true, hosts: async () => [host] };

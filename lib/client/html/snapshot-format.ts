@@ -1,5 +1,5 @@
 import type { Job } from "../../core/job.ts";
-import type { RunSums } from "../../questions/report.ts";
+import type { RunSums } from "../../core/job-aggregates.ts";
 
 export type Parameters = Record<string, string | number | undefined>;
 

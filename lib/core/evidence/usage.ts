@@ -27,7 +27,7 @@ const LEAST_CPU_RUN_SECONDS = 600;
 export type LimitedJob = Job & { requestedWallSeconds?: number | null };
 
 export interface Usage {
-  requests: [memoryMb: string, cpus: string, wallSeconds: string];
+  requests: Record<"memoryMb" | "cpus" | "wallSeconds", string>;
   traits: string;
   sums: Sums;
 }
@@ -68,5 +68,5 @@ export function usageOf(job: LimitedJob, run: Run): Usage {
     Object.assign(sums, { cpuJobs: 1, cpuWall: run.seconds, cpu: Math.round(busy * run.seconds) });
   }
   if (!succeeded) Object.assign(sums, { stopped: 1, lost: run.seconds });
-  return { requests: [String(memory), String(cpus), String(walltime)], traits, sums };
+  return { requests: { memoryMb: String(memory), cpus: String(cpus), wallSeconds: String(walltime) }, traits, sums };
 }

@@ -7,7 +7,8 @@ const MAX_NAME_LENGTH = 60;
  * What jobs that should behave alike have in common. `origin` is a PBS queue or, for HTCondor jobs whose log names no
  * user, a digest of the log's path. It only tells work apart and is never shown, as paths differ between copies.
  */
-export type Workload = [user: string, name: string, origin: string, spell: string, cluster: string];
+export const WORKLOAD_DIMENSIONS = ["user", "name", "origin", "submitWindow", "cluster"] as const;
+export type Workload = Record<(typeof WORKLOAD_DIMENSIONS)[number], string>;
 
 /** `fit_0017` and `fit_0018` are both `fit_#`. */
 export function withoutNumbers(text: string): string {
@@ -21,22 +22,28 @@ function digest(text: string): string {
 }
 
 /**
- * A job with process number 0 may be the only one of its cluster. A row for each would make the books as long as the
+ * A job with process number 0 may be the only one of its cluster. A row for each would make the totals as long as the
  * list of jobs, and leave it without peers, so those go by the quarter of an hour in which they were submitted.
  */
-function batchOf({ id, system, submitted }: Job): [spell: string, cluster: string] {
+function batchOf({ id, system, submitted }: Job): Pick<Workload, "submitWindow" | "cluster"> {
   const cluster = (system === "pbs" ? /^(\d+)[[-]\d/ : /^(\d+)\.[1-9]/).exec(id)?.[1];
-  return [submitted === null ? "" : Math.floor(submitted / SPELL_SECONDS).toString(36), cluster ?? ""];
+  return {
+    submitWindow: submitted === null ? "" : Math.floor(submitted / SPELL_SECONDS).toString(36),
+    cluster: cluster ?? "",
+  };
 }
 
-export function labelOf({ user, name, dagNode }: Job): [user: string, name: string] {
+export function labelOf({ user, name, dagNode }: Job): Pick<Workload, "user" | "name"> {
   const label = withoutNumbers((dagNode ?? name ?? "").slice(0, 4 * MAX_NAME_LENGTH));
-  return [user ?? "", label.length > MAX_NAME_LENGTH ? [...label].slice(0, MAX_NAME_LENGTH).join("") : label];
+  return {
+    user: user ?? "",
+    name: label.length > MAX_NAME_LENGTH ? [...label].slice(0, MAX_NAME_LENGTH).join("") : label,
+  };
 }
 
 export function workloadOf(job: Job): Workload {
   const origin = job.queue ?? (job.user === null ? digest(withoutNumbers(job.files[0] ?? "")) : "");
-  return [...labelOf(job), origin, ...batchOf(job)];
+  return { ...labelOf(job), origin, ...batchOf(job) };
 }
 
 /** Whose jobs these are, as far as their log says. */

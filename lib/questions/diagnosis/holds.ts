@@ -1,7 +1,9 @@
+import { HOLDS } from "../../core/evidence/aggregates.ts";
 import { holdAdvice } from "../../core/evidence/hold-reasons.ts";
 import { type Finding, finding, hoursOf } from "../../core/finding.ts";
 import type { JobSystem } from "../../core/job.ts";
-import { groupBy, type HostRow, newestOf, sumOf, totalOf } from "../../core/rows.ts";
+import { groupBy, newestOf, sumOf } from "../../core/rows.ts";
+import { type TotalsRow, totalOf } from "../../core/totals.ts";
 import { count, duration } from "../../util/wording.ts";
 
 const numberOrNull = (text = "") => (text === "" ? null : Number(text));
@@ -9,19 +11,19 @@ const numberOrNull = (text = "") => (text === "" ? null : Number(text));
 /** Jobs that are held now, however long ago that began. Only their time within `[from, to)` counts as lost. */
 export function findHolds(
   system: JobSystem,
-  rows: readonly HostRow[],
+  rows: readonly TotalsRow<typeof HOLDS>[],
   from: number,
   to: number,
   now: number,
 ): Finding[] {
-  return groupBy(rows, ({ host, columns }) => [host, ...columns.slice(0, 3)]).map((group) => {
-    const { host, columns } = group[0];
-    const [code, subcode, reason] = [numberOrNull(columns[0]), numberOrNull(columns[1]), columns[2] || null];
-    const { jobs = 0, since = 0, lost = 0 } = totalOf(group);
+  return groupBy(rows, ({ host, code, subcode, reason }) => [host, code, subcode, reason]).map((group) => {
+    const { host, ...first } = group[0];
+    const [code, subcode, reason] = [numberOrNull(first.code), numberOrNull(first.subcode), first.reason || null];
+    const { jobs, since, lost } = totalOf(HOLDS, group);
     const oldest = newestOf(group);
     const oldestSince = Math.abs(oldest[0]?.[0] ?? 0);
     const ageOf = (time: number) => Math.max(0, now - time);
-    const heldSeconds = sumOf(group, ({ sums: { jobs = 0, since = 0 } }) =>
+    const heldSeconds = sumOf(group, ({ sums: { jobs, since } }) =>
       Math.max(0, jobs * Math.min(to, now) - Math.max(since, jobs * from)),
     );
     const codes = code === null ? "" : ` with code ${code}${subcode ? `, subcode ${subcode}` : ""}`;

@@ -4,8 +4,7 @@ import type { DiagnosedSystem, Finding } from "../../core/finding.ts";
 import { STATE_COUNTS } from "../../core/item-aggregates.ts";
 import { JOB_STATES, type JobState, type JobSystem } from "../../core/job.ts";
 import { RUNS_BY_MACHINE, RUNS_BY_SITE } from "../../core/job-aggregates.ts";
-import { rowsOf } from "../../core/rows.ts";
-import { type Aggregate, PERIOD_SECONDS, periodStart, rowKey } from "../../core/totals.ts";
+import { type Aggregate, type DimensionOf, PERIOD_SECONDS, periodStart } from "../../core/totals.ts";
 import { findBlackHoles } from "./black-holes.ts";
 import { findHolds } from "./holds.ts";
 import { machinesOf } from "./pool.ts";
@@ -34,30 +33,24 @@ export interface Scope extends Window {
 
 /** Reads each host by itself, as ids mean nothing across hosts. Reads that start together share one pass offline. */
 function readerOf({ dataset, hosts }: Scope, system: JobSystem) {
-  const ofHosts = async <Row>(read: (host: string) => Promise<Row[]>) => (await Promise.all(hosts.map(read))).flat();
-  return {
-    sheet: (aggregate: Aggregate, window?: Window) =>
-      ofHosts(async (host) => rowsOf(await dataset.sheet(aggregate, [host], window), host, system)),
-    series: (aggregate: Aggregate, period: "hour" | "day", window: Window) =>
-      ofHosts(async (host) =>
-        (await dataset.series(aggregate, [host], period, window)).flatMap(([step, sheet]) =>
-          rowsOf(sheet, host, system).map((row) => ({ ...row, step })),
-        ),
-      ),
+  return async <A extends Aggregate>(aggregate: A, window?: Window, step?: "hour" | "day") => {
+    const by: (DimensionOf<A> | "host")[] = ["host", ...aggregate.dimensions];
+    const rows = await dataset.totals(aggregate, { hosts, window, where: { system } as object, by, step });
+    return rows.map((row) => ({ ...row, step: row.start }));
   };
 }
 
 async function examineRuns(scope: Scope, system: JobSystem, span: Span) {
   const read = readerOf(scope, system);
   const hourlyFrom = Math.max(span.from, span.to - HOURLY_DAYS * DAY);
-  const steps = async (aggregate: Aggregate, from: number) => {
-    const days = read.series(aggregate, "day", { from, to: hourlyFrom });
-    return (await Promise.all([days, read.series(aggregate, "hour", { from: hourlyFrom, to: span.to })])).flat();
+  const steps = async <A extends Aggregate>(aggregate: A, from: number) => {
+    const days = read(aggregate, { from, to: hourlyFrom }, "day");
+    return (await Promise.all([days, read(aggregate, { from: hourlyFrom, to: span.to }, "hour")])).flat();
   };
   const [work, restarts, failureHours, machines, sites] = await Promise.all([
     steps(WORKLOADS, span.from),
-    read.sheet(RESTARTS, span),
-    read.series(FAST_FAILURES, "hour", span),
+    read(RESTARTS, span),
+    read(FAST_FAILURES, span, "hour"),
     steps(RUNS_BY_MACHINE, span.from),
     steps(RUNS_BY_SITE, span.from - PAST_DAYS * DAY),
   ]);
@@ -78,18 +71,20 @@ async function examineRuns(scope: Scope, system: JobSystem, span: Span) {
 export async function examineJobs(scope: Scope, asked: readonly JobSystem[]): Promise<Examined[]> {
   const { dataset, hosts, now } = scope;
   const [counts, holdRows] = await Promise.all([
-    Promise.all(hosts.map((host) => dataset.sheet(STATE_COUNTS, [host]))),
-    Promise.all(asked.map((system) => readerOf(scope, system).sheet(HOLDS))),
+    dataset.totals(STATE_COUNTS, { hosts, by: ["host", "type", "state"] }),
+    Promise.all(asked.map((system) => readerOf(scope, system)(HOLDS))),
   ]);
   const hostsWith = (system: JobSystem, states: readonly JobState[]) =>
-    hosts.filter((_, at) => states.some((state) => counts[at]?.cells.get(rowKey([system, state]))?.sums.count));
+    hosts.filter((host) =>
+      counts.some((row) => row.host === host && row.type === system && states.includes(row.state as JobState)),
+    );
   const systems = asked.filter((system) => hostsWith(system, JOB_STATES).length > 0);
   const days = systems.length > 0 ? await activeDays(dataset, hosts, systems, scope) : undefined;
 
   const examine = async (system: JobSystem): Promise<Examined> => {
     const holds = holdRows[asked.indexOf(system)] ?? [];
     const runDays = days?.get(system) ?? [];
-    const holdDays = holds.map(({ columns }) => Number(columns[3]) * DAY);
+    const holdDays = holds.map(({ heldDay }) => Number(heldDay) * DAY);
     const span = spanOf(scope, runDays, now) ?? spanOf(scope, holdDays, now) ?? (spanOf(scope, [now], now) as Span);
     const { findings, lastRunEnd } = await examineRuns(
       { ...scope, hosts: hostsWith(system, JOB_STATES) },

@@ -1,4 +1,7 @@
-import { groupBy, type HostRow, sumOf } from "../../core/rows.ts";
+import type { WORKLOADS } from "../../core/evidence/aggregates.ts";
+import type { Workload } from "../../core/evidence/workload.ts";
+import { groupBy, sumOf } from "../../core/rows.ts";
+import type { Aggregate, TotalsRow } from "../../core/totals.ts";
 
 /** A work with fewer runs has next to no peers, so it is judged together with others like it. */
 const LEAST_RUNS = 4;
@@ -8,7 +11,8 @@ const LARGE_RUNS = 200;
 const DONE_SHARE = 0.9;
 
 /** A row of the hour or day that starts at `step`. */
-export type DatedRow = HostRow & { step: number };
+export type DatedRow<A extends Aggregate> = TotalsRow<A> & { step: number };
+export type WorkloadRow = DatedRow<typeof WORKLOADS>;
 
 /** The runs of one work on all machines. */
 export interface PeerGroup {
@@ -26,15 +30,17 @@ export interface PeerGroup {
   doneAt: number;
 }
 
-export const workloadKey = (host: string, work: readonly string[]) => JSON.stringify([host, ...work.slice(0, 5)]);
-export const ownerKey = (host: string, work: readonly string[]) => JSON.stringify([host, ...work.slice(0, 3)]);
+type HostWorkload = Workload & { host: string };
 
-export function peerGroupOf(rows: readonly DatedRow[], owner: string, isMixed: boolean): PeerGroup {
+export const ownerKey = ({ host, user, name, origin }: HostWorkload) => JSON.stringify([host, user, name, origin]);
+export const workloadKey = (row: HostWorkload) => JSON.stringify([ownerKey(row), row.submitWindow, row.cluster]);
+
+export function peerGroupOf(rows: readonly WorkloadRow[], owner: string, isMixed: boolean): PeerGroup {
   const survived = sumOf(rows, ({ sums }) => sums.survived);
   let [doneAt, ended] = [Number.NEGATIVE_INFINITY, 0];
   for (const { step, sums } of rows.toSorted((a, b) => a.step - b.step)) {
     if (ended < DONE_SHARE * survived) doneAt = step;
-    ended += sums.survived ?? 0;
+    ended += sums.survived;
   }
   const failed = sumOf(rows, ({ sums }) => sums.failed);
   return { failed, survived, owner, kin: [], seenRate: failed / Math.max(1, failed + survived), isMixed, doneAt };
@@ -51,22 +57,22 @@ function relate(kin: readonly PeerGroup[]): void {
 }
 
 /** By `workloadKey`. Small works share an urn with others of their spell, or else of their name, or else of their owner. */
-export function peerGroupsOf(rows: readonly DatedRow[]): Map<string, PeerGroup> {
+export function peerGroupsOf(rows: readonly WorkloadRow[]): Map<string, PeerGroup> {
   const urns = new Map<string, PeerGroup>();
-  const levels: ((row: HostRow) => unknown)[] = [
-    ({ host, columns: [user, name, origin, , cluster] }) => [host, user, name, origin, cluster],
-    ({ host, columns }) => [host, ...columns.slice(0, 4)],
-    ({ host, columns: [user, name, origin] }) => [host, user, name, origin],
-    ({ host, columns: [user, , origin] }) => [host, user, origin],
+  const levels: ((row: WorkloadRow) => unknown)[] = [
+    ({ host, user, name, origin, cluster }) => [host, user, name, origin, cluster],
+    ({ host, user, name, origin, submitWindow }) => [host, user, name, origin, submitWindow],
+    ({ host, user, name, origin }) => [host, user, name, origin],
+    ({ host, user, origin }) => [host, user, origin],
   ];
   let left = rows;
   for (const level of levels) {
     left = groupBy(left, level).flatMap((group) => {
       const isFirst = level === levels[0];
       // Jobs of no cluster go on to their spell, where they meet the rest of the small clusters that they began.
-      if (isFirst && group[0].columns[4] === "") return group;
-      const urn = peerGroupOf(group, ownerKey(group[0].host, group[0].columns), !isFirst);
-      for (const { host, columns } of group) urns.set(workloadKey(host, columns), urn);
+      if (isFirst && group[0].cluster === "") return group;
+      const urn = peerGroupOf(group, ownerKey(group[0]), !isFirst);
+      for (const row of group) urns.set(workloadKey(row), urn);
       return runsOf(urn) >= LEAST_RUNS ? [] : group;
     });
   }

@@ -1,12 +1,22 @@
 import { compareText } from "../../core/entity.ts";
-import { entryOf, groupBy, type HostRow, sumOf } from "../../core/rows.ts";
-import { type DatedRow, ownerKey, type PeerGroup, peerGroupOf, peerGroupsOf, workloadKey } from "./peer-groups.ts";
+import type { FAST_FAILURES } from "../../core/evidence/aggregates.ts";
+import { endedRuns, type RUNS_BY_MACHINE } from "../../core/job-aggregates.ts";
+import { entryOf, groupBy, sumOf } from "../../core/rows.ts";
+import {
+  type DatedRow,
+  ownerKey,
+  type PeerGroup,
+  peerGroupOf,
+  peerGroupsOf,
+  type WorkloadRow,
+  workloadKey,
+} from "./peer-groups.ts";
 
 /** What shows that jobs were bound to a machine: so many of them, after such a wait, in a pool of this size. */
 const BOUND = { jobs: 5, share: 0.2, waitSeconds: 600, machines: 12 };
 
 /** The fast failures of one work on one machine in one step. */
-export interface Failures extends DatedRow {
+export interface Failures extends DatedRow<typeof FAST_FAILURES> {
   urn: PeerGroup;
 }
 
@@ -21,17 +31,16 @@ interface Step {
 export interface Machine {
   site: string;
   name: string;
-  /** Its rows of the machines book. */
-  ended: DatedRow[];
+  ended: DatedRow<typeof RUNS_BY_MACHINE>[];
   failures: Failures[];
   /** Oldest first. */
   steps: Step[];
 }
 
 export interface PoolRows {
-  work: readonly DatedRow[];
-  fastFailures: readonly DatedRow[];
-  machines: readonly DatedRow[];
+  work: readonly WorkloadRow[];
+  fastFailures: readonly DatedRow<typeof FAST_FAILURES>[];
+  machines: readonly DatedRow<typeof RUNS_BY_MACHINE>[];
 }
 
 export const jobsIn = (failures: readonly Failures[]) => sumOf(failures, ({ sums }) => sums.jobs);
@@ -39,15 +48,12 @@ export const runsIn = (failures: readonly Failures[]) => sumOf(failures, ({ sums
 
 export function jobsByPeerGroup(failures: readonly Failures[]): Map<PeerGroup, number> {
   const jobs = new Map<PeerGroup, number>();
-  for (const { urn, sums } of failures) jobs.set(urn, (jobs.get(urn) ?? 0) + (sums.jobs ?? 0));
+  for (const { urn, sums } of failures) jobs.set(urn, (jobs.get(urn) ?? 0) + sums.jobs);
   return jobs;
 }
 
-export const endedIn = ({ sums: { goodJobs = 0, badRuns = 0, preemptedRuns = 0 } }: HostRow) =>
-  goodJobs + badRuns + preemptedRuns;
-
 export function recordOf(machines: readonly Machine[], since = Number.NEGATIVE_INFINITY) {
-  const runs = sumOf(machines, ({ ended }) => sumOf(ended, (row) => (row.step >= since ? endedIn(row) : 0)));
+  const runs = sumOf(machines, ({ ended }) => sumOf(ended, (row) => (row.step >= since ? endedRuns(row.sums) : 0)));
   const failures = machines.flatMap((machine) => machine.failures.filter(({ step }) => step >= since));
   return { runs, failures, share: runsIn(failures) / runs };
 }
@@ -63,7 +69,7 @@ function boundUrnsOf(machine: Machine): PeerGroup[] {
   const mixed = machine.failures.filter(({ urn }) => urn.isMixed);
   return groupBy(mixed, ({ urn }) => urn.owner).flatMap((failures) => {
     const late = failures.filter(
-      ({ step, urn, sums: { lost = 0, runs = 0 } }) => step > urn.doneAt && lost > runs * BOUND.waitSeconds,
+      ({ step, urn, sums: { lost, runs } }) => step > urn.doneAt && lost > runs * BOUND.waitSeconds,
     );
     if (jobsIn(late) < Math.max(BOUND.jobs, BOUND.share * jobsIn(failures))) return [];
     return [...jobsByPeerGroup(failures)].flatMap(([urn, jobs]) => (jobs >= BOUND.jobs ? urn : []));
@@ -74,7 +80,7 @@ function boundUrnsOf(machine: Machine): PeerGroup[] {
  * A work that has survived nowhere has no peers. But where one machine took all of it, and has failed every run it
  * ever had, the other jobs of the same user and name stand in.
  */
-function lendPeers(pool: readonly Machine[], work: readonly DatedRow[]): void {
+function lendPeers(pool: readonly Machine[], work: readonly WorkloadRow[]): void {
   const peerless = pool.flatMap((machine) =>
     machine.failures.flatMap((row) => (row.urn.survived > 0 ? [] : { machine, row })),
   );
@@ -86,7 +92,7 @@ function lendPeers(pool: readonly Machine[], work: readonly DatedRow[]): void {
       [...jobsByPeerGroup(failures)].every(([{ failed }, jobs]) => failed === jobs);
     if (!isAlone || !hasOnlyFailed(machine)) continue;
     const urn = peerGroupOf(
-      work.filter(({ host, columns }) => ownerKey(host, columns) === owner),
+      work.filter((row) => ownerKey(row) === owner),
       owner,
       true,
     );
@@ -98,11 +104,11 @@ function lendPeers(pool: readonly Machine[], work: readonly DatedRow[]): void {
 function stepsOf({ ended, failures }: Machine, bound: ReadonlySet<PeerGroup>): Step[] {
   const steps = new Map<number, Step>();
   const at = (since: number) => entryOf(steps, since, () => ({ since, failures: new Map(), otherRuns: 0 }));
-  for (const row of ended) at(row.step).otherRuns += endedIn(row);
+  for (const row of ended) at(row.step).otherRuns += endedRuns(row.sums);
   for (const {
     step: since,
     urn,
-    sums: { runs = 0, jobs = 0 },
+    sums: { runs, jobs },
   } of failures) {
     const step = at(since);
     step.otherRuns = Math.max(0, step.otherRuns - runs);
@@ -117,12 +123,11 @@ function stepsOf({ ended, failures }: Machine, bound: ReadonlySet<PeerGroup>): S
 export function machinesOf({ work, fastFailures, machines: machineRows }: PoolRows): Machine[] {
   const urns = peerGroupsOf(work);
   const machines = new Map<string, Machine>();
-  const machineOf = ({ columns: [site = "", name = ""] }: HostRow) =>
+  const machineOf = ({ site, machine: name }: { site: string; machine: string }) =>
     entryOf(machines, JSON.stringify([site, name]), () => ({ site, name, ended: [], failures: [], steps: [] }));
   for (const row of machineRows) machineOf(row).ended.push(row);
   for (const row of fastFailures) {
-    const parts = row.columns.slice(2);
-    const urn = entryOf(urns, workloadKey(row.host, parts), () => peerGroupOf([], ownerKey(row.host, parts), true));
+    const urn = entryOf(urns, workloadKey(row), () => peerGroupOf([], ownerKey(row), true));
     machineOf(row).failures.push({ ...row, urn });
   }
   const pool = [...machines.values()].sort((a, b) => compareText(a.site, b.site) || compareText(a.name, b.name));

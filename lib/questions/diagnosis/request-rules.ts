@@ -23,8 +23,7 @@ export interface Verdict {
 
 export interface RequestRule {
   kind: FindingKind;
-  /** Its place among a row's requests. */
-  request: 0 | 1 | 2;
+  request: "memoryMb" | "cpus" | "wallSeconds";
   trait: string;
   judge(requesters: Requesters): Verdict | null;
 }
@@ -195,9 +194,9 @@ function lowCpuEfficiency({ system, requested, all, marked }: Requesters): Verdi
 }
 
 export const REQUEST_RULES: readonly RequestRule[] = [
-  { kind: "memory-over-request", request: 0, trait: TRAITS.spareMemory, judge: memoryOverRequest },
-  { kind: "memory-under-request", request: 0, trait: TRAITS.overMemory, judge: memoryUnderRequest },
-  { kind: "low-cpu-efficiency", request: 1, trait: TRAITS.idleCpus, judge: lowCpuEfficiency },
-  { kind: "walltime-over-request", request: 2, trait: TRAITS.spareWalltime, judge: walltimeOverRequest },
-  { kind: "walltime-under-request", request: 2, trait: TRAITS.overWalltime, judge: walltimeUnderRequest },
+  { kind: "memory-over-request", request: "memoryMb", trait: TRAITS.spareMemory, judge: memoryOverRequest },
+  { kind: "memory-under-request", request: "memoryMb", trait: TRAITS.overMemory, judge: memoryUnderRequest },
+  { kind: "low-cpu-efficiency", request: "cpus", trait: TRAITS.idleCpus, judge: lowCpuEfficiency },
+  { kind: "walltime-over-request", request: "wallSeconds", trait: TRAITS.spareWalltime, judge: walltimeOverRequest },
+  { kind: "walltime-under-request", request: "wallSeconds", trait: TRAITS.overWalltime, judge: walltimeUnderRequest },
 ];

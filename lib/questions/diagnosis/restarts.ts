@@ -1,7 +1,9 @@
+import type { RESTARTS } from "../../core/evidence/aggregates.ts";
 import { subjectOfWorkload } from "../../core/evidence/workload.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import type { JobSystem } from "../../core/job.ts";
-import { type HostRow, sampleIdsOf } from "../../core/rows.ts";
+import { sampleIdsOf } from "../../core/rows.ts";
+import type { TotalsRow } from "../../core/totals.ts";
 import { count, figure } from "../../util/wording.ts";
 
 const ADVICE = {
@@ -13,11 +15,10 @@ const ADVICE = {
   pbs: "The server keeps rerunning them. See why with tracejob; qalter -r n stops the reruns.",
 };
 
-export function findRestartLoops(system: JobSystem, rows: readonly HostRow[]): Finding[] {
+export function findRestartLoops(system: JobSystem, rows: readonly TotalsRow<typeof RESTARTS>[]): Finding[] {
   return rows.map((row) => {
-    const { host, columns, sums } = row;
-    const [user = "", name = ""] = columns;
-    const { jobs = 0, unfinished = 0, runs = 0, lost = 0, requeued = 0, held = 0 } = sums;
+    const { host, user, name, sums } = row;
+    const { jobs, unfinished, runs, lost, requeued, held } = sums;
     const evicted = runs - requeued - held;
     const cause = requeued >= Math.max(held, evicted) ? "requeued" : held >= evicted ? "held" : "evicted";
     const sampleJobs = sampleIdsOf([row]);

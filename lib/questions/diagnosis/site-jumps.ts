@@ -1,10 +1,11 @@
 import { type Finding, finding, rounded } from "../../core/finding.ts";
 import type { JobSystem } from "../../core/job.ts";
-import { type Group, groupBy, type HostRow, newestOfOneHost, sumOf } from "../../core/rows.ts";
-import { PERIOD_SECONDS, type Sums } from "../../core/totals.ts";
+import { endedRuns, type RUNS_BY_MACHINE, type RunMeasures } from "../../core/job-aggregates.ts";
+import { type Group, groupBy, newestOfOneHost, sumOf } from "../../core/rows.ts";
+import { PERIOD_SECONDS } from "../../core/totals.ts";
 import { count, figure, moment, percent } from "../../util/wording.ts";
 import type { DatedRow } from "./peer-groups.ts";
-import { endedIn, type Machine } from "./pool.ts";
+import type { Machine } from "./pool.ts";
 
 /** Strict, and backed by a least size of jump, because runs fail in bursts and not one by one. */
 const SIGNIFICANCE = 0.001;
@@ -17,21 +18,22 @@ interface Tally {
   seconds: number;
 }
 
+type SiteRow = Omit<DatedRow<typeof RUNS_BY_MACHINE>, "machine">;
 type Tallies = ReadonlyMap<number, Tally>;
 
 const MEASURES = [
   {
     kind: "site-failure-jump",
     verb: "failed",
-    lost: ({ badRuns = 0 }: Sums) => badRuns,
-    seconds: ({ badSeconds = 0 }: Sums) => badSeconds,
+    lost: ({ badRuns }: RunMeasures) => badRuns,
+    seconds: ({ badSeconds }: RunMeasures) => badSeconds,
     advice: "Read the error output of a sample job. Unless the jobs changed then, ask the site's operators what did.",
   },
   {
     kind: "site-preemption-jump",
     verb: "were evicted",
-    lost: ({ evictedRuns = 0 }: Sums) => evictedRuns,
-    seconds: ({ evictedSeconds = 0 }: Sums) => evictedSeconds,
+    lost: ({ evictedRuns }: RunMeasures) => evictedRuns,
+    seconds: ({ evictedSeconds }: RunMeasures) => evictedSeconds,
     advice:
       "Ask the site's operators what changed. Meanwhile send long jobs elsewhere, or have them write checkpoints.",
   },
@@ -51,7 +53,7 @@ function logLikelihood({ runs, lost }: Tally): number {
 }
 
 /** By the start of each step, leaving out the fast failures that another finding explains. */
-function talliesOf(steps: readonly DatedRow[], measure: Measure, explained: readonly Machine[]): Map<number, Tally> {
+function talliesOf(steps: readonly SiteRow[], measure: Measure, explained: readonly Machine[]): Map<number, Tally> {
   const failures = groupBy(
     explained.flatMap(({ failures }) => failures),
     ({ step }) => step,
@@ -61,7 +63,7 @@ function talliesOf(steps: readonly DatedRow[], measure: Measure, explained: read
   for (const group of groupBy(steps, ({ step }) => step)) {
     const known = knownAt.get(group[0].step) ?? 0;
     tallies.set(group[0].step, {
-      runs: sumOf(group, endedIn) - known,
+      runs: sumOf(group, ({ sums }) => endedRuns(sums)) - known,
       lost: sumOf(group, ({ sums }) => measure.lost(sums)) - (measure.kind === "site-failure-jump" ? known : 0),
       seconds: sumOf(group, ({ sums }) => measure.seconds(sums)),
     });
@@ -137,17 +139,17 @@ function jumpOf(tallies: Tallies, rise: Rise, others: readonly Tallies[]) {
 
 export interface SiteHistory {
   /** They reach back before `from`, the earliest moment at which a jump is looked for. */
-  steps: readonly DatedRow[];
+  steps: readonly SiteRow[];
   from: number;
-  machines: readonly DatedRow[];
+  machines: readonly SiteRow[];
   blamed: readonly Machine[];
 }
 
 export function findSiteJumps(system: JobSystem, { steps, from, machines, blamed }: SiteHistory): Finding[] {
-  const sites = groupBy(steps, ({ columns }) => columns[0]);
+  const sites = groupBy(steps, ({ site }) => site);
   return MEASURES.flatMap((measure) => {
     const tallied = sites.map((rows) => {
-      const site = rows[0].columns[0] ?? "";
+      const { site } = rows[0];
       const explained = blamed.filter((machine) => machine.site === site);
       const tallies = talliesOf(rows, measure, explained);
       return { site, rows, tallies, rise: riseIn(tallies, from, sites.length * MEASURES.length) };
@@ -163,8 +165,8 @@ export function findSiteJumps(system: JobSystem, { steps, from, machines, blamed
         (amongSteady && amongSteady.otherRuns >= LEAST.steadyRuns ? amongSteady : null);
       if (!jump) return [];
       const { since, before, after, expected, otherRate } = jump;
-      const failed = machines.filter(({ columns }) => columns[0] === site);
-      const sources: Group<HostRow> =
+      const failed = machines.filter((row) => row.site === site);
+      const sources: Group<SiteRow> =
         measure.kind === "site-failure-jump" ? [{ ...rows[0], samples: [] }, ...failed] : rows;
       return finding({
         kind: measure.kind,

@@ -1,7 +1,7 @@
 import { type Dataset, QueryError, type Window } from "../../core/dataset.ts";
 import type { JobSystem } from "../../core/job.ts";
 import { RUNS_BY_SITE } from "../../core/job-aggregates.ts";
-import { type Aggregate, PERIOD_SECONDS, periodStart, splitRowKey, type Totals } from "../../core/totals.ts";
+import { type Aggregate, PERIOD_SECONDS, periodStart, type TotalsQuery } from "../../core/totals.ts";
 import { checkWindow } from "../report.ts";
 
 export const DAY = PERIOD_SECONDS.day;
@@ -31,18 +31,18 @@ export function spanOf({ from, to }: Window, times: readonly number[], now: numb
   return { from: from ?? end - days * DAY, to: end };
 }
 
-/** The days of a book up to `to`. All of its history is read only if the last few weeks hold nothing that is wanted. */
-export async function recentDays(
+/** The days with rows, up to `to`. All of history is read only if the last few weeks have none. */
+export async function recentDays<A extends Aggregate>(
   dataset: Dataset,
-  aggregate: Aggregate,
-  hosts: readonly string[],
+  aggregate: A,
+  selection: Pick<TotalsQuery<A, never>, "hosts" | "where">,
   { to, now }: { to?: number; now: number },
-  isEnough: (days: [number, Totals][]) => boolean,
-): Promise<[number, Totals][]> {
+): Promise<number[]> {
+  const daysIn = async (window: Window) =>
+    (await dataset.totals(aggregate, { ...selection, window, step: "day" })).map(({ start }) => start);
   const from = periodStart("day", to ?? now) - 4 * DEFAULT_DAYS * DAY;
-  const recent = await dataset.series(aggregate, hosts, "day", { from, to });
-  if (isEnough(recent.filter(([day]) => day <= now + DAY))) return recent;
-  return [...(await dataset.series(aggregate, hosts, "day", { to: from })), ...recent];
+  const recent = await daysIn({ from, to });
+  return recent.some((day) => day <= now + DAY) ? recent : [...(await daysIn({ to: from })), ...recent];
 }
 
 /** The recent days on which each of the systems ended a run. */
@@ -52,10 +52,7 @@ export async function activeDays(
   systems: readonly JobSystem[],
   until: { to?: number; now: number },
 ): Promise<Map<JobSystem, number[]>> {
-  const daysOf = (system: JobSystem, days: [number, Totals][]) =>
-    days.filter(([, { cells }]) => [...cells.keys()].some((key) => splitRowKey(key)[0] === system)).map(([day]) => day);
-  const days = await recentDays(dataset, RUNS_BY_SITE, hosts, until, (recent) =>
-    systems.every((system) => daysOf(system, recent).length > 0),
-  );
-  return new Map(systems.map((system) => [system, daysOf(system, days)]));
+  const daysOf = async (system: JobSystem) =>
+    [system, await recentDays(dataset, RUNS_BY_SITE, { hosts, where: { system } }, until)] as const;
+  return new Map(await Promise.all(systems.map(daysOf)));
 }

@@ -1,19 +1,18 @@
 import {
   type Aggregate,
-  type DeltaPage,
   newestSamples,
   PERIOD_SECONDS,
   type Period,
   periodStart,
-  Totals,
-  type TotalsRow,
+  type StoredRow,
 } from "../../core/totals.ts";
+import { type DeltaPage, Totals } from "../../core/totals-delta.ts";
 import { aggregateNamed } from "../../systems/index.ts";
 import { groupsOf, inParallel } from "../../util/concurrency.ts";
 import type { Database, Key } from "../store/table.ts";
-import { eachSheet, sheetsOf, totalsKey } from "../store/totals.ts";
+import { storedRows, totalsKey, totalsOf } from "../store/totals.ts";
 
-/** What a tick adds to one stored sheet. */
+/** What a tick adds to one stored item of totals. */
 interface Addition {
   key: Key;
   aggregate: Aggregate;
@@ -24,7 +23,7 @@ interface Addition {
 }
 
 const PERIODS: readonly Period[] = ["hour", "day", "all"];
-const SHEETS_AT_ONCE = 100;
+const ITEMS_AT_ONCE = 100;
 
 function additionsFor(host: string, pages: readonly DeltaPage[], period: Period): Addition[] {
   const additions = new Map<string, Addition>();
@@ -43,10 +42,10 @@ function additionsFor(host: string, pages: readonly DeltaPage[], period: Period)
 }
 
 /**
- * Only a book's finest period keeps every sample. The others keep the newest few, and when one of those is taken
+ * Only an aggregate's finest period keeps every sample. The others keep the newest few, and when one of those is taken
  * back they look again at the period below, which this tick has already brought up to date.
  */
-async function withNewestSamples(database: Database, addition: Addition, stored: TotalsRow[], rows: TotalsRow[]) {
+async function withNewestSamples(database: Database, addition: Addition, stored: StoredRow[], rows: StoredRow[]) {
   const { aggregate, host, period, start } = addition;
   const finer = aggregate.periods[aggregate.periods.indexOf(period) - 1];
   if (finer === undefined) return rows;
@@ -57,26 +56,23 @@ async function withNewestSamples(database: Database, addition: Addition, stored:
       shown.get(key)?.some((sample) => sample[0] === time && sample[1] === id);
     if (samples.some(([time, id, count]) => count < 0 && isShown(time, id))) lost.add(key);
   }
-  const below = new Totals();
-  if (lost.size > 0) {
-    const window = period === "all" ? {} : { from: start, to: start + PERIOD_SECONDS[period] };
-    await eachSheet(database, aggregate, host, finer, window, (_, all) =>
-      below.addRows(all.filter(([key]) => lost.has(key))),
-    );
-  }
-  const trimmed = rows.map(([key, sums, samples]): TotalsRow => {
-    const candidates = lost.has(key) ? below.cell(key).samples : samples;
+  const window = period === "all" ? {} : { from: start, to: start + PERIOD_SECONDS[period] };
+  const parts = lost.size > 0 ? await storedRows(database, aggregate, host, finer, window) : [];
+  const below = new Totals(parts.flatMap((part) => part.rows.filter(([key]) => lost.has(key))));
+  const found = new Map(below.toRows().map(([key, , samples]) => [key, samples]));
+  const trimmed = rows.map(([key, sums, samples]): StoredRow => {
+    const candidates = lost.has(key) ? (found.get(key) ?? []) : samples;
     return [key, sums, newestSamples(candidates.filter(([, , count]) => count > 0))];
   });
   return new Totals(trimmed).toRows();
 }
 
-/** Adds a tick's postings to every sheet that has not had them. A sheet's version is the last tick added to it. */
+/** Adds a tick's sums to every stored item that has not had them. An item's version is the last tick added to it. */
 export async function addToTotals(database: Database, tick: number, host: string, pages: readonly DeltaPage[]) {
-  const sheets = sheetsOf(database);
+  const totals = totalsOf(database);
   for (const period of PERIODS) {
-    for (const additions of groupsOf(additionsFor(host, pages, period), SHEETS_AT_ONCE)) {
-      const documents = await sheets.getMany(additions.map(({ key }) => key));
+    for (const additions of groupsOf(additionsFor(host, pages, period), ITEMS_AT_ONCE)) {
+      const documents = await totals.getMany(additions.map(({ key }) => key));
       const add = async ([at, addition]: [number, Addition]) => {
         const stored = documents[at] ?? null;
         const added = addition.rows.toRows();
@@ -85,7 +81,7 @@ export async function addToTotals(database: Database, tick: number, host: string
         sum.addRows(added);
         const rows = await withNewestSamples(database, addition, stored?.body ?? [], sum.toRows());
         // Losing here means that a twin has added this same tick.
-        await sheets.write(addition.key, stored, rows, {}, tick);
+        await totals.write(addition.key, stored, rows, {}, tick);
       };
       await inParallel([...additions.entries()], add, 8);
     }

@@ -48,11 +48,11 @@ type History = Database & Pick<Services, "now">;
 function selection({ host, system, group }: ChangeFilters, covers: (host: string) => boolean) {
   if (group !== undefined && host === undefined) throw new QueryError("group needs host");
   const kinds = ENTITY_TYPES.filter((kind) =>
-    system ? kind.system === system && kind.family : kind.family === JOBS_FEED,
+    system ? kind.system === system && kind.changeFeed : kind.changeFeed === JOBS_FEED,
   );
   const systemOf = new Map(kinds.map((kind) => [kind.name, kind.system]));
   return {
-    scope: { family: kinds[0]?.family ?? JOBS_FEED, host, group },
+    scope: { changeFeed: kinds[0]?.changeFeed ?? JOBS_FEED, host, group },
     systemOf,
     wanted: ([countHost, kind]: ChangeCount) => covers(countHost) && systemOf.has(kind),
     byState: <T>(empty: () => T) => new Map(kinds.flatMap((kind) => kind.states.map((state) => [state, empty()]))),

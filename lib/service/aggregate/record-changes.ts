@@ -31,19 +31,19 @@ interface ScopeMoves {
 function netByScope(rollups: readonly Rollup[]): ScopeMoves[] {
   const scopes = new Map<string, ScopeMoves>();
   const netsOf = (scope: ScopeMoves["scope"]) => {
-    const name = `${scope.family}/${scope.host}/${scope.group ?? ""}`;
+    const name = `${scope.changeFeed}/${scope.host}/${scope.group ?? ""}`;
     const known = scopes.get(name) ?? { scope, nets: new Map<string, Net>() };
     scopes.set(name, known);
     return known.nets;
   };
   for (const { host, subjects } of rollups) {
     for (const [kind, subjectId, version, moves] of subjects) {
-      const { family } = entityTypeNamed(kind);
-      if (family === null) continue;
+      const { changeFeed } = entityTypeNamed(kind);
+      if (changeFeed === null) continue;
       for (const [state, group, sign, at, id = subjectId] of moves) {
         for (const nets of group
-          ? [netsOf({ family, host }), netsOf({ family, host, group })]
-          : [netsOf({ family, host })]) {
+          ? [netsOf({ changeFeed, host }), netsOf({ changeFeed, host, group })]
+          : [netsOf({ changeFeed, host })]) {
           const key = `${kind}\0${naturalKey(subjectId)}\0${state}`;
           const net = nets.get(key) ?? { kind, id, state, count: 0, version, at };
           nets.set(key, { ...net, count: net.count + sign, ...(version > net.version ? { id, version, at } : {}) });
@@ -87,8 +87,10 @@ export async function recordChanges(database: Database, tick: Omit<TickCounts, "
     },
     8,
   );
-  for (const family of new Set(changed.map(({ scope }) => scope.family))) {
-    const counts = changed.flatMap(({ scope, counts }) => (scope.family === family && !scope.group ? counts : []));
-    await putCounts(database, { family }, { ...tick, counts });
+  for (const changeFeed of new Set(changed.map(({ scope }) => scope.changeFeed))) {
+    const counts = changed.flatMap(({ scope, counts }) =>
+      scope.changeFeed === changeFeed && !scope.group ? counts : [],
+    );
+    await putCounts(database, { changeFeed }, { ...tick, counts });
   }
 }

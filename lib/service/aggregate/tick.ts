@@ -1,5 +1,5 @@
 import type { EntityRef } from "../../core/format.ts";
-import { TotalsDelta } from "../../core/totals.ts";
+import { TotalsDelta } from "../../core/totals-delta.ts";
 import { SYSTEMS } from "../../systems/index.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import { runJoin } from "../ingest/derive.ts";
@@ -38,9 +38,9 @@ async function takeRollups(
     [...new Set(rollups.map(({ host }) => host))],
     async (host) => {
       const own = rollups.filter((rollup) => rollup.host === host);
-      const ledger = new TotalsDelta();
-      for (const { pages } of own) ledger.addPages(pages);
-      await addToTotals(services, number, host, ledger.toPages());
+      const delta = new TotalsDelta();
+      for (const { pages } of own) delta.addPages(pages);
+      await addToTotals(services, number, host, delta.toPages());
       changed.set(host, changedEntities(own));
     },
     4,

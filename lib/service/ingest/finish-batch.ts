@@ -1,4 +1,4 @@
-import { TotalsDelta } from "../../core/totals.ts";
+import { TotalsDelta } from "../../core/totals-delta.ts";
 import { entityTypeNamed } from "../../systems/index.ts";
 import { groupsOf, inParallel } from "../../util/concurrency.ts";
 import { cursorId, type EntityUpdate, type StoredCursor, writeCursor } from "../store/cursors.ts";
@@ -13,7 +13,7 @@ const PIECES_AT_ONCE = 400;
 const NEW_BEFORE_GUESSING = 2000;
 
 async function applyUpdates(database: Database, batch: NamedBatch): Promise<Rollup> {
-  const ledger = new TotalsDelta();
+  const delta = new TotalsDelta();
   const after = new Set<string>();
   const subjects: Rollup["subjects"] = [];
   const keyOf = ({ kind, id }: EntityUpdate) => entityKey(entityTypeNamed(kind), batch.host, id);
@@ -24,12 +24,12 @@ async function applyUpdates(database: Database, batch: NamedBatch): Promise<Roll
     await inParallel([...pieces.entries()], async ([at, update]) => {
       const change = await applyUpdate(database, batch, update, await documents.open(items[at] ?? null));
       newInARow = items[at] || change.version > 1 ? 0 : newInARow + 1;
-      ledger.addPages(change.pages);
+      delta.addPages(change.pages);
       if (change.after !== null) after.add(change.after);
       subjects.push([update.kind, update.id, change.version, change.moves]);
     });
   }
-  return { host: batch.host, after: [...after], subjects, pages: ledger.toPages() };
+  return { host: batch.host, after: [...after], subjects, pages: delta.toPages() };
 }
 
 /**

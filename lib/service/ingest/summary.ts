@@ -1,6 +1,6 @@
 import type { EntityType } from "../../core/entity.ts";
 import { addItem } from "../../core/item-aggregates.ts";
-import { TotalsDelta } from "../../core/totals.ts";
+import { TotalsDelta } from "../../core/totals-delta.ts";
 import type { Change, Move, StoredEntity } from "../store/entities.ts";
 
 type Summary = Pick<StoredEntity, "states" | "pages">;
@@ -14,16 +14,16 @@ export function summarize(
   items: readonly unknown[],
   before: Summary | undefined,
 ): { summary: Summary; difference: Pick<Change, "moves" | "pages"> } {
-  const ledger = new TotalsDelta();
+  const delta = new TotalsDelta();
   const states: Summary["states"] = [];
   const left = [...(before?.states ?? [])];
   const moves: Move[] = [];
   let latest: number | null = null;
   for (const item of items) {
-    addItem(kind, item, ledger.post, everyAggregate);
+    addItem(kind, item, delta.add, everyAggregate);
     const { state, since, group = null, id = subjectId } = kind.status(item);
     latest = since;
-    if (state === null || kind.family === null) continue;
+    if (state === null || kind.changeFeed === null) continue;
     const ownId: [string?] = id === subjectId ? [] : [id];
     states.push([state, group, ...ownId]);
     const stayed = left.findIndex((old) => old[0] === state && old[1] === group);
@@ -31,7 +31,7 @@ export function summarize(
     else left.splice(stayed, 1);
   }
   for (const [state, group, ...ownId] of left) moves.push([state, group, -1, latest, ...ownId]);
-  const pages = ledger.toPages();
-  const added = before ? ledger.addPages(before.pages, -1).toPages() : pages;
+  const pages = delta.toPages();
+  const added = before ? delta.addPages(before.pages, -1).toPages() : pages;
   return { summary: { states, pages }, difference: { moves, pages: added } };
 }

@@ -4,9 +4,9 @@ import { Documents } from "./documents.ts";
 import { fitKey, keyNumber, numberKey } from "./key-parts.ts";
 import { type Database, type Key, tableOf } from "./table.ts";
 
-/** Whose Entered and Exited: a family of kinds, on all hosts or one, and there perhaps one group. */
+/** Whose Entered and Exited: a changeFeed of kinds, on all hosts or one, and there perhaps one group. */
 export interface ChangeScope {
-  family: string;
+  changeFeed: string;
   host?: string;
   group?: string;
 }
@@ -33,8 +33,8 @@ export function isKept({ expires = Infinity }: TickCounts, now: number): boolean
   return now < expires;
 }
 
-function scopeName({ family, host = "", group = "" }: ChangeScope): string {
-  return fitKey(`${family}/${host}/${group}`);
+function scopeName({ changeFeed, host = "", group = "" }: ChangeScope): string {
+  return fitKey(`${changeFeed}/${host}/${group}`);
 }
 
 function countsKey(scope: ChangeScope, tick: number): Key {

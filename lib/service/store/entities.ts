@@ -1,6 +1,6 @@
 import { type EntityType, type Source, sortKey } from "../../core/entity.ts";
 import { JOBS_FEED } from "../../core/job-type.ts";
-import type { DeltaPage } from "../../core/totals.ts";
+import type { DeltaPage } from "../../core/totals-delta.ts";
 import { type Attributes, Documents } from "./documents.ts";
 import { fitKey, shardOf } from "./key-parts.ts";
 import { encodeEntry, type ListEntry } from "./list-entry.ts";
@@ -86,7 +86,7 @@ export function listEntry(kind: EntityType, id: string, items: readonly unknown[
 }
 
 export function listAttributes(kind: EntityType, host: string, key: Key, entry: ListEntry): Attributes {
-  const encoded = encodeEntry(entry, kind.family === JOBS_FEED);
+  const encoded = encodeEntry(entry, kind.changeFeed === JOBS_FEED);
   const listed = Buffer.byteLength(encoded) > MAX_LIST_ENTRY_BYTES ? undefined : encoded;
   const [state, ...others] = new Set(entry.states.filter((candidate) => candidate !== null));
   if (kind.listing === "by-id" || state === undefined) return { listed };

@@ -1,4 +1,4 @@
-import type { DeltaPage } from "../../core/totals.ts";
+import type { DeltaPage } from "../../core/totals-delta.ts";
 import { type Document, Documents } from "./documents.ts";
 import type { Move } from "./entities.ts";
 import { keyNumber, numberKey } from "./key-parts.ts";

@@ -4,9 +4,9 @@ import { entitiesOf, entityKey, resolveEntity } from "./entities.ts";
 import { listEntities } from "./entity-list.ts";
 import { lastUploads } from "./hosts.ts";
 import type { Database } from "./table.ts";
-import { readSeries, readTotals } from "./totals.ts";
+import { readTotals } from "./totals.ts";
 
-/** The service's tables. Items and rows change as a file is read; sheets follow at the next tick. */
+/** The service's tables. Items and rows change as a file is read; totals follow at the next tick. */
 export function storedDataset(database: Database): Dataset {
   return {
     hosts: async () => [...(await lastUploads(database)).keys()],
@@ -15,8 +15,7 @@ export function storedDataset(database: Database): Dataset {
       return entity ? resolveEntity(kind, host, entity.body) : [];
     },
     rows: (kind, host, range) => listEntities(database, kind, host, range),
-    sheet: (aggregate, hosts, window = {}) => readTotals(database, aggregate, hosts, window),
-    series: (aggregate, hosts, period, window) => readSeries(database, aggregate, hosts, period, window),
+    totals: (aggregate, query) => readTotals(database, aggregate, query),
     files: (host, range) => listFileRecords(database, host, range),
   };
 }

@@ -1,5 +1,13 @@
-import type { Window } from "../../core/dataset.ts";
-import { type Aggregate, PERIOD_SECONDS, type Period, Totals, type TotalsRow } from "../../core/totals.ts";
+import {
+  type Aggregate,
+  groupTotals,
+  PERIOD_SECONDS,
+  type Period,
+  type StoredRow,
+  type StoredRows,
+  type TotalsQuery,
+  type Window,
+} from "../../core/totals.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import { Documents } from "./documents.ts";
 import { keyNumber, numberKey, shardOf } from "./key-parts.ts";
@@ -9,8 +17,8 @@ import { type Database, type Key, tableOf } from "./table.ts";
 const EARLIEST = -1e11;
 const LATEST = 1e12;
 
-/** A sheet document's version is the last tick that was added to it. */
-export function sheetsOf(database: Database): Documents<TotalsRow[]> {
+/** A document's version is the last tick that was added to it. */
+export function totalsOf(database: Database): Documents<StoredRow[]> {
   return new Documents(tableOf(database, "reports"));
 }
 
@@ -24,25 +32,25 @@ export function totalsKey(aggregate: Aggregate, host: string, period: Period, st
   return { pk: partitionOf(aggregate, host, period), sk: `${numberKey(start)}/${shard}` };
 }
 
-/** Gives the stored rows of each hour or day that starts in the window. */
-export async function eachSheet(
+/** The stored rows of each hour or day that starts in the window. */
+export async function storedRows(
   database: Database,
   aggregate: Aggregate,
   host: string,
   period: Period,
   { from = EARLIEST, to = LATEST }: Window,
-  take: (start: number, rows: TotalsRow[]) => void,
-): Promise<void> {
-  if (from >= to) return;
-  const sheets = sheetsOf(database);
+): Promise<StoredRows[]> {
+  if (from >= to) return [];
+  const documents = totalsOf(database);
   // A key is longer than its start's bare number, so the upper bound leaves out what starts at `to`.
   const between: [string, string] = [numberKey(Math.max(from, EARLIEST)), numberKey(Math.min(to, LATEST))];
-  for await (const items of sheets.table.pages({ partition: partitionOf(aggregate, host, period), between })) {
-    for (const sheet of await sheets.openAll(items)) if (sheet) take(keyNumber(sheet.key.sk), sheet.body);
-  }
+  const items = await documents.table.all({ partition: partitionOf(aggregate, host, period), between });
+  return (await documents.openAll(items)).flatMap((each) =>
+    each ? { host, start: keyNumber(each.key.sk), rows: each.body } : [],
+  );
 }
 
-/** The fewest stored sheets that cover a window: whole days where the book has them, and hours at the ends. */
+/** The fewest stored items that cover a window: whole days where the aggregate has them, and hours at the ends. */
 function cover({ periods }: Aggregate, window: Window): [Period, Window][] {
   const { from, to } = window;
   if (periods.includes("all") && (periods.length === 1 || (from === undefined && to === undefined))) {
@@ -60,28 +68,22 @@ function cover({ periods }: Aggregate, window: Window): [Period, Window][] {
   ];
 }
 
-export async function readTotals(database: Database, aggregate: Aggregate, hosts: readonly string[], window: Window) {
-  const sum = new Totals();
-  const parts = hosts.flatMap((host) => cover(aggregate, window).map(([period, span]) => ({ host, period, span })));
-  const add = (_start: number, rows: TotalsRow[]) => sum.addRows(rows);
-  await inParallel(parts, ({ host, period, span }) => eachSheet(database, aggregate, host, period, span, add), 8);
-  return sum;
-}
-
-export async function readSeries(
+export async function readTotals<A extends Aggregate, By extends string>(
   database: Database,
-  aggregate: Aggregate,
-  hosts: readonly string[],
-  period: "hour" | "day",
-  window: Window,
-): Promise<[number, Totals][]> {
-  const series = new Map<number, Totals>();
-  const add = (start: number, rows: TotalsRow[]) => {
-    if (rows.length === 0) return;
-    const sheet = series.get(start) ?? new Totals();
-    series.set(start, sheet);
-    sheet.addRows(rows);
-  };
-  await inParallel(hosts, (host) => eachSheet(database, aggregate, host, period, window, add), 8);
-  return [...series].sort(([a], [b]) => a - b);
+  aggregate: A,
+  query: TotalsQuery<A, By>,
+) {
+  const { hosts, window = {}, step } = query;
+  const spans: [Period, Window][] = step ? [[step, window]] : cover(aggregate, window);
+  const parts = hosts.flatMap((host) => spans.map(([period, span]) => ({ host, period, span })));
+  const stored = await inParallel(
+    parts,
+    ({ host, period, span }) => storedRows(database, aggregate, host, period, span),
+    8,
+  );
+  return groupTotals(
+    aggregate,
+    query,
+    stored.flat().map((part) => (step ? part : { ...part, start: 0 })),
+  );
 }

@@ -34,12 +34,11 @@ export const CONDOR_CLUSTERS: EntityType<CondorEvent, Cluster, Pick<Cluster, "id
   name: "condor-cluster",
   system: "condor",
   states: [],
-  family: null,
+  changeFeed: null,
   listing: "by-id",
   aggregates: [],
   resolve: (id, sources) =>
     mergeSources(sources).map(({ events, files }) => ({ id, isOpen: events.at(-1)?.code === CLUSTER_SUBMIT, files })),
   status: ({ isOpen, files }) => ({ state: null, since: null, activeFiles: isOpen ? files : [] }),
   row: ({ id, isOpen }) => ({ id, isOpen }),
-  post() {},
 };

@@ -39,7 +39,7 @@ export const TASKS: EntityType<TaskFact, Task, TaskRow> = {
   name: "crab-task",
   system: "crab",
   states: TASK_STATUSES,
-  family: TASKS_FEED,
+  changeFeed: TASKS_FEED,
   listing: "by-id",
   aggregates: [],
   resolve: resolveTask,
@@ -49,7 +49,6 @@ export const TASKS: EntityType<TaskFact, Task, TaskRow> = {
     activeFiles: isUnderWay(row.status) ? [row.path] : [],
   }),
   row: ({ row }) => row,
-  post() {},
   compact: compactTask,
   createStore: compactingStore,
 };
@@ -66,7 +65,7 @@ export const FAILED_QUERIES: EntityType<FailedQuery, FailedQuery, FailedQuery> =
   name: "crab-failed-query",
   system: "crab",
   states: [],
-  family: null,
+  changeFeed: null,
   listing: "by-id",
   aggregates: [],
   resolve: (_, sources) =>
@@ -76,7 +75,6 @@ export const FAILED_QUERIES: EntityType<FailedQuery, FailedQuery, FailedQuery> =
       .slice(0, 1),
   status: () => ({ state: null, since: null, activeFiles: [] }),
   row: (item) => item,
-  post() {},
   compact(sources) {
     const [newest] = sources.flatMap((source) => source.facts).sort(newestFirst);
     return sources.flatMap((source) => (newest && source.facts.includes(newest) ? { ...source, facts: [newest] } : []));

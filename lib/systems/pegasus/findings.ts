@@ -1,7 +1,7 @@
-import { compareText } from "../../core/entity.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import { STATE_COUNTS } from "../../core/item-aggregates.ts";
-import type { Sums } from "../../core/totals.ts";
+import { sampleIdsOf } from "../../core/rows.ts";
+import { type Sums, totalOf } from "../../core/totals.ts";
 import type { Examined, Scope } from "../../questions/diagnosis/jobs.ts";
 import { recentDays, type Span, spanOf } from "../../questions/diagnosis/window.ts";
 import { inParallel } from "../../util/concurrency.ts";
@@ -44,16 +44,21 @@ function describe(host: string, workflow: Workflow, badput: Sums, nodes: Sums, s
 }
 
 async function findingsOf({ dataset }: Scope, host: string, span: Span): Promise<Finding[]> {
-  const badput = await dataset.sheet(FAILED_ATTEMPTS, [host], span);
-  if (badput.cells.size === 0) return [];
-  const { cells } = await dataset.sheet(NODE_COUNTS, [host]);
-  const candidates = [...badput.read()]
-    .map(({ row: [key = ""], sums, sampleIds }) => ({ key, sums, sampleIds, nodes: cells.get(key)?.sums ?? {} }))
+  const selection = { hosts: [host], by: ["workflow"] } as const;
+  const badput = await dataset.totals(FAILED_ATTEMPTS, { ...selection, window: span });
+  if (badput.length === 0) return [];
+  const nodeSums = new Map((await dataset.totals(NODE_COUNTS, selection)).map((row) => [row.workflow, row.sums]));
+  const candidates = badput
+    .map((row) => ({
+      key: row.workflow,
+      sums: row.sums,
+      sampleIds: sampleIdsOf([row]),
+      nodes: nodeSums.get(row.workflow) ?? totalOf(NODE_COUNTS),
+    }))
     .filter(
-      ({ sums: { lost = 0, attempts = 0 }, nodes }) =>
-        nodes.failed || lost >= LEAST.seconds || attempts >= LEAST.attempts,
+      ({ sums: { lost, attempts }, nodes }) => nodes.failed || lost >= LEAST.seconds || attempts >= LEAST.attempts,
     )
-    .sort((a, b) => (b.sums.lost ?? 0) - (a.sums.lost ?? 0) || compareText(a.key, b.key));
+    .sort((a, b) => b.sums.lost - a.sums.lost);
   const findings = await inParallel(
     candidates.slice(0, WORKFLOWS_PER_HOST),
     async ({ key, sums, nodes, sampleIds }) => {
@@ -67,10 +72,9 @@ async function findingsOf({ dataset }: Scope, host: string, span: Span): Promise
 /** The workflows that lost the most time to failed attempts. */
 export async function examineWorkflows(scope: Scope): Promise<Examined[]> {
   const { dataset, hosts, now } = scope;
-  const counts = await dataset.sheet(STATE_COUNTS, hosts);
-  if (![...counts.read()].some(({ row }) => row[0] === WORKFLOWS.name)) return [];
-  const days = await recentDays(dataset, FAILED_ATTEMPTS, hosts, scope, (recent) => recent.length > 0);
-  const span = spanOf(scope, days.length > 0 ? days.map(([day]) => day) : [now], now) as Span;
+  if ((await dataset.totals(STATE_COUNTS, { hosts, where: { type: WORKFLOWS.name } })).length === 0) return [];
+  const days = await recentDays(dataset, FAILED_ATTEMPTS, { hosts }, scope);
+  const span = spanOf(scope, days.length > 0 ? days : [now], now) as Span;
   const findings = await Promise.all(hosts.map((host) => findingsOf(scope, host, span)));
   return [{ system: "pegasus", ...span, findings: findings.flat() }];
 }

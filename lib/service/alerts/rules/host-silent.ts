@@ -14,7 +14,7 @@ export const hostSilent: HostRule<typeof options, number> = {
   async check(lastUpload, { host, dataset, now, options, memory }) {
     if (memory === lastUpload || now - lastUpload < options.hours * 3600) return {};
     // A host whose jobs are all over has nothing to upload.
-    const unfinished = [...(await dataset.sheet(ACTIVE_FILES, [host])).read()].length;
+    const unfinished = (await dataset.totals(ACTIVE_FILES, { hosts: [host], by: ["path"] })).length;
     if (unfinished === 0) return { memory: lastUpload };
     const notice = {
       subject: host,

@@ -16,7 +16,7 @@ const filters = {
 
 const tick = { tick: z.int(), at: z.int().describe("When the tick began") };
 const transition = z.object({ host: z.string(), system: z.string(), id: z.string(), at: z.number().nullable() });
-const states = [...new Set(ENTITY_TYPES.flatMap((kind) => (kind.family ? kind.states : [])))];
+const states = [...new Set(ENTITY_TYPES.flatMap((kind) => (kind.changeFeed ? kind.states : [])))];
 
 export const changeRoutes = [
   route({

@@ -5,10 +5,22 @@ import type { PbsRun } from "./runs.ts";
 
 export const USAGE_DIMENSIONS = ["user", "group", "account", "queue"] as const;
 
-/** Rows: the dimensions above, with empty text where the logs name none. */
-export const PBS_USAGE: Aggregate = { name: "pbs-usage", periods: ["hour", "day", "all"], shards: 16 };
-/** Rows: queue, state. Holds unfinished jobs only. */
-export const QUEUE_COUNTS: Aggregate = { name: "pbs-queues", periods: ["all"], shards: 1 };
+export const PBS_USAGE = {
+  name: "pbs-usage",
+  dimensions: USAGE_DIMENSIONS,
+  measures: ["jobs", "failedJobs", "reruns", "coreSeconds", "lostCoreSeconds", "cpuSeconds", "measuredCoreSeconds"],
+  periods: ["hour", "day", "all"],
+  shards: 16,
+} as const satisfies Aggregate;
+
+/** Holds unfinished jobs only. */
+export const QUEUE_COUNTS = {
+  name: "pbs-queues",
+  dimensions: ["queue", "state"],
+  measures: ["jobs", "cores"],
+  periods: ["all"],
+  shards: 1,
+} as const satisfies Aggregate;
 
 function usageSums(run: PbsRun): Record<string, number> {
   const coreSeconds = run.seconds * (run.cores ?? 1);
@@ -23,11 +35,10 @@ function usageSums(run: PbsRun): Record<string, number> {
   return sums;
 }
 
-export function addUsage(job: PbsJob, post: AddToTotals): void {
-  const row = USAGE_DIMENSIONS.map((dimension) => job[dimension] ?? "");
-  for (const run of job.runs) if (run.end !== null) post(PBS_USAGE, run.end, row, usageSums(run));
+export function addUsage(job: PbsJob, add: AddToTotals): void {
+  for (const run of job.runs) if (run.end !== null) add(PBS_USAGE, run.end, job, usageSums(run));
 }
 
-export function addQueue(job: PbsJob, post: AddToTotals): void {
-  if (!isFinal(job.state)) post(QUEUE_COUNTS, 0, [job.queue ?? "", job.state], { jobs: 1, cores: job.cores ?? 0 });
+export function addQueue(job: PbsJob, add: AddToTotals): void {
+  if (!isFinal(job.state)) add(QUEUE_COUNTS, 0, job, { jobs: 1, cores: job.cores ?? 0 });
 }

@@ -12,7 +12,7 @@ const shared = defineJobType<JobFact>({
   aggregates: [PBS_USAGE, QUEUE_COUNTS],
 });
 
-/** An array's parent stands for its subjobs, which are counted themselves, so it adds to no count and no book. */
+/** An array's parent stands for its subjobs, which are counted themselves, so it adds to no count and no total. */
 export const pbsJobs: EntityType<JobFact, PbsJob, ListedJob> = {
   ...shared,
   entityIdOf,
@@ -20,10 +20,10 @@ export const pbsJobs: EntityType<JobFact, PbsJob, ListedJob> = {
   // Without the time of the latest snapshot, a waiting job's entry in the index stays as it is.
   row: ({ lastListed: _lastListed, ...job }) => shared.row(job),
   status: (job) => (isArrayParent(job.id) ? { state: null, since: job.since, activeFiles: [] } : shared.status(job)),
-  post(job, post, wants) {
+  addTotals(job, add, wants) {
     if (isArrayParent(job.id)) return;
-    shared.post(job, post, wants);
-    if (wants(PBS_USAGE)) addUsage(job, post);
-    if (wants(QUEUE_COUNTS)) addQueue(job, post);
+    shared.addTotals?.(job, add, wants);
+    if (wants(PBS_USAGE)) addUsage(job, add);
+    if (wants(QUEUE_COUNTS)) addQueue(job, add);
   },
 };

@@ -76,13 +76,12 @@ export const pbsNodes: EntityType<NodesFact, NodeSnapshot, { at: number }> = {
   name: "pbs-nodes",
   system: "pbs",
   states: [],
-  family: null,
+  changeFeed: null,
   listing: "by-id",
   aggregates: [],
   resolve: (_id, sources) => [resolve(sources)],
   status: () => ({ state: null, since: null, activeFiles: [] }),
   row: ({ at }) => ({ at }),
-  post() {},
   compact(sources) {
     const kept = current(sources);
     return sources

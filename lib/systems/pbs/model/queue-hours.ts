@@ -53,7 +53,7 @@ export const queueHours: EntityType<QueueFact, QueueHour, QueueHourRow> = {
   name: "pbs-queue-hour",
   system: "pbs",
   states: [],
-  family: null,
+  changeFeed: null,
   listing: "by-id",
   aggregates: [],
   resolve: (_id, sources) => [{ snapshots: lastListings(sources) }],
@@ -63,7 +63,6 @@ export const queueHours: EntityType<QueueFact, QueueHour, QueueHourRow> = {
     complete: serversOf(snapshots.filter(({ complete }) => complete)),
     newest: snapshots.at(-1)?.at ?? 0,
   }),
-  post() {},
   compact(sources) {
     const snapshots = lastListings(sources);
     return sources.map((source) => ({

@@ -1,5 +1,4 @@
 import type { Dataset } from "../../../core/dataset.ts";
-import { compareText } from "../../../core/entity.ts";
 import { QUEUE_COUNTS } from "../model/aggregates.ts";
 import { NODES_ID, type NodeTotals, nodeTotals, type PbsNode, pbsNodes } from "../model/nodes.ts";
 import { type Paging, pageOfList } from "./paging.ts";
@@ -40,9 +39,11 @@ export interface NodeFilters {
 
 async function queuesOf(dataset: Dataset, host: string): Promise<QueueNow[]> {
   const queues = new Map<string, QueueNow>();
-  for (const { row, sums } of (await dataset.sheet(QUEUE_COUNTS, [host])).read()) {
-    const [name = "", state] = row;
-    const { jobs = 0, cores = 0 } = sums;
+  for (const { queue: name, state, sums } of await dataset.totals(QUEUE_COUNTS, {
+    hosts: [host],
+    by: ["queue", "state"],
+  })) {
+    const { jobs, cores } = sums;
     const none = { idle: 0, held: 0, running: 0, idleCores: 0, runningCores: 0 };
     const queue = queues.get(name) ?? { host, queue: name || null, ...none };
     queues.set(name, queue);
@@ -50,7 +51,7 @@ async function queuesOf(dataset: Dataset, host: string): Promise<QueueNow[]> {
     else if (state === "Held") queue.held = jobs;
     else [queue.idle, queue.idleCores] = [jobs, cores];
   }
-  return [...queues].sort(([a], [b]) => compareText(a, b)).map(([, queue]) => queue);
+  return [...queues.values()];
 }
 
 /** PBS nodes and slots as each host's newest snapshot has them, and the queues that wait for them. */

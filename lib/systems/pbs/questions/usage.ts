@@ -1,6 +1,5 @@
 import type { Dataset, Window } from "../../../core/dataset.ts";
-import { compareText } from "../../../core/entity.ts";
-import { addSums, type Sums } from "../../../core/totals.ts";
+import { type SumsOf, totalOf } from "../../../core/totals.ts";
 import { checkWindow } from "../../../questions/report.ts";
 import { PBS_USAGE, USAGE_DIMENSIONS } from "../model/aggregates.ts";
 import { type Paging, pageOfList } from "./paging.ts";
@@ -41,16 +40,16 @@ export interface UsageFilters extends Window, Partial<Record<UsageDimension, str
   by?: UsageDimension;
 }
 
-function usageSums(sums: Sums): UsageSums {
-  const { jobs = 0, failedJobs = 0, reruns = 0, cpuSeconds = 0, measuredCoreSeconds } = sums;
+function usageSums(sums: SumsOf<typeof PBS_USAGE>): UsageSums {
+  const { jobs, failedJobs, reruns, cpuSeconds, measuredCoreSeconds } = sums;
   return {
     jobs,
     failedJobs,
-    coreHours: (sums.coreSeconds ?? 0) / 3600,
+    coreHours: sums.coreSeconds / 3600,
     cpuHours: cpuSeconds / 3600,
     cpuEfficiency: measuredCoreSeconds ? cpuSeconds / measuredCoreSeconds : null,
     reruns,
-    lostCoreHours: (sums.lostCoreSeconds ?? 0) / 3600,
+    lostCoreHours: sums.lostCoreSeconds / 3600,
   };
 }
 
@@ -61,18 +60,9 @@ export async function pbsUsage(
   query: UsageFilters & Paging = {},
 ): Promise<Usage> {
   const { by = "user" } = query;
-  const total: Sums = {};
-  const groups = new Map<string, Sums>();
-  for (const { row, sums } of (await dataset.sheet(PBS_USAGE, hosts, checkWindow(query))).read()) {
-    if (USAGE_DIMENSIONS.some((dimension, index) => (query[dimension] ?? row[index]) !== row[index])) continue;
-    const name = row[USAGE_DIMENSIONS.indexOf(by)] ?? "";
-    const group = groups.get(name) ?? {};
-    groups.set(name, group);
-    addSums(group, sums);
-    addSums(total, sums);
-  }
-  const rows = Array.from(groups, ([name, sums]) => ({ name: name || null, ...usageSums(sums) }));
-  rows.sort((a, b) => b.coreHours - a.coreHours || compareText(a.name ?? "", b.name ?? ""));
+  const groups = await dataset.totals(PBS_USAGE, { hosts, window: checkWindow(query), where: query, by: [by] });
+  const rows = groups.map((row) => ({ name: row[by] || null, ...usageSums(row.sums) }));
+  rows.sort((a, b) => b.coreHours - a.coreHours);
   const { entries, next } = pageOfList(rows, query);
-  return { by, total: usageSums(total), usage: entries, next };
+  return { by, total: usageSums(totalOf(PBS_USAGE, groups)), usage: entries, next };
 }

@@ -10,8 +10,14 @@ import { splitMemberId } from "../paths.ts";
 import { factsOfType, mergeParts, newestVersions, SYSTEM } from "./support.ts";
 import { LOG_LAG_SECONDS } from "./workflow.ts";
 
-/** Rows: workflow key. Sums: nodes by state, `succeeded`, `failed` and `retries`. */
-export const NODE_COUNTS: Aggregate = { name: "workflow-nodes", periods: ["all"], shards: 16 };
+/** By the key of the workflow. */
+export const NODE_COUNTS = {
+  name: "workflow-nodes",
+  dimensions: ["workflow"],
+  measures: [...JOB_STATES, "succeeded", "failed", "retries"],
+  periods: ["all"],
+  shards: 16,
+} as const satisfies Aggregate;
 
 /** What the DAG file says of a node. Paths are as it wrote them. */
 export interface Declaration {
@@ -141,7 +147,7 @@ export const NODES: EntityType<NodeFact, WorkflowNode, NodeRow> = {
   name: "workflow-node",
   system: SYSTEM,
   states: JOB_STATES,
-  family: "workflow-nodes",
+  changeFeed: "workflow-nodes",
   listing: "by-id",
   aggregates: [NODE_COUNTS, FAILED_ATTEMPTS],
   resolve: (id, sources) => [resolveNode(id, sources)],
@@ -150,12 +156,12 @@ export const NODES: EntityType<NodeFact, WorkflowNode, NodeRow> = {
     ...row,
     attempts: attempts.length > ATTEMPTS_IN_ROW ? null : attempts.map(({ events: _events, ...brief }) => brief),
   }),
-  post(node, post, wants) {
-    if (wants(NODE_COUNTS)) post(NODE_COUNTS, 0, [node.workflow], sumsOfNode(node));
+  addTotals(node, add, wants) {
+    if (wants(NODE_COUNTS)) add(NODE_COUNTS, 0, node, sumsOfNode(node));
     // A sub-workflow's time is that of its own nodes.
     if (!wants(FAILED_ATTEMPTS) || node.state === null || runsWorkflow(node)) return;
     for (const { outcome, since, main } of node.attempts) {
-      if (outcome === "failed") addFailedAttempt(post, node.workflow, node.name, since, stepSeconds(main));
+      if (outcome === "failed") addFailedAttempt(add, node.workflow, node.name, since, stepSeconds(main));
     }
   },
 };

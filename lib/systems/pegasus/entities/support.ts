@@ -12,12 +12,11 @@ export function supportingType<Fact, Item, Row = null>(
   return {
     system: SYSTEM,
     states: [],
-    family: null,
+    changeFeed: null,
     listing: parts.row ? "by-id" : "by-state",
     aggregates: [],
     status: () => ({ state: null, since: null, activeFiles: [] }),
     row: () => null as Row,
-    post() {},
     ...parts,
   };
 }

@@ -147,7 +147,7 @@ export const WORKFLOWS: EntityType<WorkflowFact, Workflow, WorkflowRow> = {
   name: "workflow",
   system: SYSTEM,
   states: WORKFLOW_STATUSES,
-  family: null,
+  changeFeed: null,
   listing: "by-id",
   aggregates: [],
   resolve: (key, sources) => [resolveWorkflow(key, sources)],
@@ -157,5 +157,4 @@ export const WORKFLOWS: EntityType<WorkflowFact, Workflow, WorkflowRow> = {
     activeFiles: status === "running" ? logPaths : [],
   }),
   row: ({ runs, abandoned, settings, dagVersion, jobstatePath, logPaths, baseId, indexedAs, ...row }) => row,
-  post() {},
 };

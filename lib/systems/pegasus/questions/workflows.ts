@@ -1,7 +1,7 @@
 import type { Dataset } from "../../../core/dataset.ts";
 import { JOB_STATES, type JobState, zeroCounts } from "../../../core/job.ts";
 import { type Paging, pageThrough } from "../../../core/paging.ts";
-import { rowKey, type Sums, type Totals } from "../../../core/totals.ts";
+import type { Sums } from "../../../core/totals.ts";
 import { NODE_COUNTS } from "../entities/node.ts";
 import { WORKFLOWS, type WorkflowRow } from "../entities/workflow.ts";
 import { Lookups } from "../joins/lookups.ts";
@@ -98,16 +98,6 @@ export async function summarize(lookups: Lookups, workflow: WorkflowRow, sums: S
   };
 }
 
-/** Reads each host's counts at most once. */
-function nodeSums(dataset: Dataset): (host: string, key: string) => Promise<Sums> {
-  const sheets = new Map<string, Promise<Totals>>();
-  return async (host, key) => {
-    const sheet = sheets.get(host) ?? dataset.sheet(NODE_COUNTS, [host]);
-    sheets.set(host, sheet);
-    return (await sheet).cells.get(rowKey([key]))?.sums ?? {};
-  };
-}
-
 /** Host by host, in path order. */
 export async function listWorkflows(
   dataset: Dataset,
@@ -127,9 +117,11 @@ export async function listWorkflows(
     paging,
     ({ row }) => row.shown && row.status === (status ?? row.status),
   );
-  const sumsOf = nodeSums(dataset);
-  const summaries = entries.map(async ({ lookups, row }) =>
-    summarize(lookups, row, await sumsOf(lookups.host, row.key)),
+  const listedHosts = [...new Set(entries.map(({ lookups }) => lookups.host))];
+  const counts = await dataset.totals(NODE_COUNTS, { hosts: listedHosts, by: ["host", "workflow"] });
+  const sumsOf = new Map(counts.map(({ host, workflow, sums }) => [`${host}/${workflow}`, sums]));
+  const summaries = entries.map(({ lookups, row }) =>
+    summarize(lookups, row, sumsOf.get(`${lookups.host}/${row.key}`) ?? {}),
   );
   return { workflows: await Promise.all(summaries), next };
 }

@@ -1,0 +1,101 @@
+import { entryOf } from "./rows.ts";
+import { type AddToTotals, addSums, periodStart, rowKey, type Sample, type StoredRow, type Sums } from "./totals.ts";
+
+interface Cell {
+  sums: Sums;
+  samples: Sample[];
+}
+
+/** Finds a cell by its dimensions, one level for each. */
+interface Trie {
+  cell: Cell | undefined;
+  below: Map<string, Trie> | undefined;
+}
+
+function netSamples(samples: readonly Sample[]): Sample[] {
+  if (samples.length < 2) return samples.filter((sample) => sample[2] !== 0);
+  const net = new Map<string, Sample>();
+  for (const [time, id, count] of samples) entryOf(net, `${time} ${id}`, (): Sample => [time, id, 0])[2] += count;
+  return [...net.values()].filter((sample) => sample[2] !== 0);
+}
+
+/** The rows of one aggregate over one span of time, while they are being summed. */
+export class Totals {
+  private readonly cells = new Map<string, Cell>();
+  private readonly trie: Trie = { cell: undefined, below: undefined };
+
+  constructor(rows: readonly StoredRow[] = []) {
+    this.addRows(rows);
+  }
+
+  /** The trie spares making a key for each addition, which was most of the cost of an offline report's sums. */
+  readonly add: AddToTotals = ({ dimensions }, time, row: Record<string, string | null>, amounts, sampleId) => {
+    let node = this.trie;
+    for (const dimension of dimensions) {
+      const value = row[dimension] ?? "";
+      node.below ??= new Map();
+      let next = node.below.get(value);
+      if (!next) {
+        next = { cell: undefined, below: undefined };
+        node.below.set(value, next);
+      }
+      node = next;
+    }
+    node.cell ??= this.cell(rowKey(dimensions.map((dimension) => row[dimension] ?? "")));
+    addSums(node.cell.sums, amounts);
+    if (sampleId !== undefined) node.cell.samples.push([time, sampleId, 1]);
+  };
+
+  addRows(rows: readonly StoredRow[], sign = 1): this {
+    for (const [key, sums, samples] of rows) {
+      const cell = this.cell(key);
+      addSums(cell.sums, sums, sign);
+      for (const [time, id, count] of samples) cell.samples.push([time, id, sign * count]);
+    }
+    return this;
+  }
+
+  /** The rows without whatever has cancelled out. */
+  toRows(): StoredRow[] {
+    const rows: StoredRow[] = [];
+    for (const [key, cell] of this.cells) {
+      const sums = Object.entries(cell.sums).filter(([, amount]) => amount !== 0);
+      const samples = netSamples(cell.samples);
+      if (sums.length + samples.length > 0) rows.push([key, Object.fromEntries(sums), samples]);
+    }
+    return rows;
+  }
+
+  private cell(key: string): Cell {
+    return entryOf(this.cells, key, () => ({ sums: {}, samples: [] }));
+  }
+}
+
+/** One aggregate's rows for one span of its finest period. */
+export type DeltaPage = [aggregate: string, start: number, rows: StoredRow[]];
+
+/** Additions to any aggregates, summed by each one's finest period. */
+export class TotalsDelta {
+  private readonly aggregates = new Map<string, Map<number, Totals>>();
+
+  readonly add: AddToTotals = (aggregate, time, ...addition) =>
+    this.totals(aggregate.name, periodStart(aggregate.periods[0] ?? "all", time)).add(aggregate, time, ...addition);
+
+  addPages(pages: readonly DeltaPage[], sign = 1): this {
+    for (const [aggregate, start, rows] of pages) this.totals(aggregate, start).addRows(rows, sign);
+    return this;
+  }
+
+  toPages(): DeltaPage[] {
+    return [...this.aggregates]
+      .flatMap(([aggregate, spans]) =>
+        Array.from(spans, ([start, totals]): DeltaPage => [aggregate, start, totals.toRows()]),
+      )
+      .filter(([, , rows]) => rows.length > 0);
+  }
+
+  private totals(aggregate: string, start: number): Totals {
+    const spans = entryOf(this.aggregates, aggregate, () => new Map<number, Totals>());
+    return entryOf(spans, start, () => new Totals());
+  }
+}
