@@ -4,7 +4,7 @@ import { defineJobType } from "../../core/job-type.ts";
 import { CLUSTER_SUBMIT } from "./model/codes.ts";
 import { compact } from "./model/compact.ts";
 import type { CondorEvent } from "./model/events.ts";
-import { jobOf } from "./model/history.ts";
+import { jobOf } from "./model/job.ts";
 import { mergeSources } from "./model/merge.ts";
 import { PackedEvents } from "./model/store/packed-events.ts";
 
@@ -14,8 +14,8 @@ export const CONDOR_JOBS = defineJobType<CondorEvent>({
   createStore: () => new PackedEvents(),
   resolve(id, sources, host) {
     const jobs: Job[] = [];
-    for (const life of mergeSources(sources)) {
-      const job = jobOf(id, life, host);
+    for (const events of mergeSources(sources)) {
+      const job = jobOf(id, events, host);
       if (job) jobs.push(job);
     }
     return jobs;

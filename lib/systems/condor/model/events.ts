@@ -1,20 +1,3 @@
-import {
-  ABORTED,
-  CLUSTER_REMOVE,
-  CLUSTER_SUBMIT,
-  EVICTED,
-  EXECUTABLE_ERROR,
-  EXECUTE,
-  GLOBUS_SUBMIT,
-  GRID_SUBMIT,
-  HELD,
-  RECONNECT_FAILED,
-  RELEASED,
-  SHADOW_EXCEPTION,
-  SUBMIT,
-  TERMINATED,
-} from "./codes.ts";
-
 /** What an event says beyond its code and time. */
 export interface EventDetails {
   /** The code of the event that a 028 describes. */
@@ -52,7 +35,7 @@ export interface CondorEvent extends EventDetails {
   yearGuessed?: true;
 }
 
-/** Events come in two shapes with all their fields, which keeps the engine fast. JSON leaves undefined ones out. */
+/** Every event has one of two fixed sets of fields, which keeps V8's property access fast. JSON omits undefined ones. */
 export function newBriefEvent(code: number, at: number): CondorEvent {
   return {
     code,
@@ -94,36 +77,6 @@ export function newEvent(code: number, at: number): CondorEvent {
     name: undefined,
     dagNode: undefined,
   };
-}
-
-/** Only these events bring a job into being or change its state. */
-export function changesState(code: number): boolean {
-  switch (code) {
-    case SUBMIT:
-    case EXECUTE:
-    case EXECUTABLE_ERROR:
-    case EVICTED:
-    case TERMINATED:
-    case SHADOW_EXCEPTION:
-    case ABORTED:
-    case HELD:
-    case RELEASED:
-    case GLOBUS_SUBMIT:
-    case RECONNECT_FAILED:
-    case GRID_SUBMIT:
-      return true;
-    default:
-      return false;
-  }
-}
-
-/** A cluster's life has the same bounds as a job's, so the two are merged by the same rules. */
-export function beginsLife(code: number): boolean {
-  return code === SUBMIT || code === CLUSTER_SUBMIT;
-}
-
-export function endsLife(code: number): boolean {
-  return code === TERMINATED || code === ABORTED || code === CLUSTER_REMOVE;
 }
 
 export function hasLabels(event: EventDetails): boolean {

@@ -1,11 +1,11 @@
+import { timedKey } from "./event-index.ts";
 import type { CondorEvent } from "./events.ts";
-import { timedKey } from "./moments.ts";
 
 /** One event, however many files hold it. */
 interface Shared {
   event: CondorEvent;
-  /** Files in which it has yet to reach the top. */
-  heldFurtherDown: number;
+  /** How many files have untaken events before it. */
+  blockedIn: number;
   isTaken: boolean;
 }
 
@@ -21,7 +21,7 @@ class Queue {
   advance(): void {
     do this.next = this.entries[++this.position];
     while (this.next?.isTaken);
-    if (this.next) this.next.heldFurtherDown--;
+    if (this.next) this.next.blockedIn--;
   }
 }
 
@@ -45,23 +45,23 @@ function shareEvents(files: readonly (readonly CondorEvent[])[]): Shared[][] {
       occurrences.set(key, occurrence + 1);
       const known = byTime.get(key) ?? [];
       byTime.set(key, known);
-      const shared = known[occurrence] ?? { event, heldFurtherDown: 0, isTaken: false };
+      const shared = known[occurrence] ?? { event, blockedIn: 0, isTaken: false };
       known[occurrence] = shared;
       if (shared.event !== event) shared.event = combined(shared.event, event);
-      shared.heldFurtherDown++;
+      shared.blockedIn++;
       return shared;
     });
   });
 }
 
 function goesFirst(a: Shared, b: Shared): boolean {
-  const isFree = a.heldFurtherDown === 0;
-  return isFree === (b.heldFurtherDown === 0) ? a.event.at < b.event.at : isFree;
+  const isFree = a.blockedIn === 0;
+  return isFree === (b.blockedIn === 0) ? a.event.at < b.event.at : isFree;
 }
 
 /**
- * One sequence from several files of a job, keeping each file's order: again and again it takes, of the files' next
- * events, the earliest that no file holds further down. Ties go to the file listed first.
+ * One sequence from several files of a job, keeping each file's order: a topological sort that takes, of the
+ * files' next events, the earliest that has no untaken predecessor in any file. Ties go to the file listed first.
  */
 export function interleave(files: readonly (readonly CondorEvent[])[]): CondorEvent[] {
   let queues = shareEvents(files).map((entries) => new Queue(entries));

@@ -1,8 +1,8 @@
 import type { FileContext, Format, Reader, Sink } from "../../../core/format.ts";
 import type { Json } from "../../../util/json.ts";
-import { JSON_SYNTAX } from "./ads/json.ts";
-import { AdReader } from "./ads/reader.ts";
-import { XML_SYNTAX } from "./ads/xml.ts";
+import { JSON_SYNTAX } from "./classad/json.ts";
+import { AdReader } from "./classad/reader.ts";
+import { XML_SYNTAX } from "./classad/xml.ts";
 import { MAX_EVENT_BYTES } from "./recorder.ts";
 import { TextReader } from "./text/reader.ts";
 

@@ -1,8 +1,8 @@
 import type { Problem } from "../../../core/file-record.ts";
 import type { FileContext, Format, Sink } from "../../../core/format.ts";
 import { CONDOR_CLUSTERS, CONDOR_JOBS } from "../entities.ts";
-import { CLUSTER_REMOVE, CLUSTER_SUBMIT, IMAGE_SIZE, JOB_AD } from "../model/codes.ts";
-import { type CondorEvent, changesState, hasLabels, hasRequests, newBriefEvent, newEvent } from "../model/events.ts";
+import { CLUSTER_REMOVE, CLUSTER_SUBMIT, changesState, IMAGE_SIZE, JOB_AD } from "../model/codes.ts";
+import { type CondorEvent, hasLabels, hasRequests, newBriefEvent, newEvent } from "../model/events.ts";
 import { Clock, type Stamp } from "./clock.ts";
 import { belongsToJob, logEvent } from "./log-event.ts";
 import { RecentJobs } from "./recent-jobs.ts";
@@ -73,7 +73,7 @@ export class Recorder {
   }
 
   /** Whether a 028 that names just this site and machine would leave no fact. */
-  isNothingNew(heading: Heading, site: string | undefined, machine: string | undefined): boolean {
+  repeatsPlace(heading: Heading, site: string | undefined, machine: string | undefined): boolean {
     if (site === undefined && machine === undefined) return true;
     if (!this.sink.takesCompacted) return false;
     return this.jobs.hasPlace(this.jobs.slotOf(heading.cluster, heading.proc), site, machine);
@@ -87,7 +87,7 @@ export class Recorder {
     }
     if (!belongsToJob(heading) || !(code === JOB_AD || code === IMAGE_SIZE || changesState(code))) return;
     const isPlace = code === JOB_AD && !hasLabels(event) && !hasRequests(event);
-    if (isPlace && this.isNothingNew(heading, event.site, event.machine)) return;
+    if (isPlace && this.repeatsPlace(heading, event.site, event.machine)) return;
     const slot = this.jobs.slotOf(cluster, proc);
     // As in `compact`, a 028 can repeat another only if nothing but 006s came between them.
     if (isPlace) this.jobs.setPlace(slot, event.site, event.machine);
@@ -142,14 +142,4 @@ export class Recorder {
     }
     return counts;
   }
-}
-
-export function withoutNuls(bytes: Buffer): Buffer {
-  const kept = Buffer.allocUnsafe(bytes.length);
-  let length = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at];
-    if (byte) kept[length++] = byte;
-  }
-  return kept.subarray(0, length);
 }

@@ -1,4 +1,12 @@
-import { withoutNuls } from "../recorder.ts";
+export function withoutNuls(bytes: Buffer): Buffer {
+  const kept = Buffer.allocUnsafe(bytes.length);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte) kept[length++] = byte;
+  }
+  return kept.subarray(0, length);
+}
 
 /** Bytes with their NULs dropped, and the way back from a position in them to the bytes as written. */
 export class WithoutNuls {

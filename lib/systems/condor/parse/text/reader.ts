@@ -1,9 +1,8 @@
 import type { FileContext, Format, Reader, Sink } from "../../../../core/format.ts";
 import type { Json } from "../../../../util/json.ts";
-import { CLUSTER_REMOVE, CLUSTER_SUBMIT, IMAGE_SIZE, JOB_AD } from "../../model/codes.ts";
-import { changesState } from "../../model/events.ts";
-import { MAX_EVENT_BYTES, Recorder, type SavedRecorder, withoutNuls } from "../recorder.ts";
-import { WithoutNuls } from "./nuls.ts";
+import { CLUSTER_REMOVE, CLUSTER_SUBMIT, changesState, IMAGE_SIZE, JOB_AD } from "../../model/codes.ts";
+import { MAX_EVENT_BYTES, Recorder, type SavedRecorder } from "../recorder.ts";
+import { WithoutNuls, withoutNuls } from "./nuls.ts";
 import { type EventListener, Scanner } from "./scanner.ts";
 
 /** Small enough to stay in the processor's cache between finding its lines and reading them. */
@@ -15,7 +14,7 @@ type Within = "nuls" | "long-line" | null;
 /** Part of the stored format. */
 type Saved = SavedRecorder & { within: Within };
 
-/** Readers take turns with it, as none leaves anything in it between calls. */
+/** One scanner serves all readers, as it keeps no state between calls. */
 let sharedScanner: Scanner | undefined;
 
 function theScanner(): Scanner {
@@ -101,13 +100,13 @@ export class TextReader implements Reader, EventListener {
     this.recorder.skipUnfinished(this.fileOffset(at));
   }
 
-  /** Most events leave none, and are not worth an object. */
+  /** Most events yield no fact, so no object is made for them. */
   private mayLeaveFact(): boolean {
     const { recorder, scanner } = this;
     const { code } = scanner.heading;
     if (code !== JOB_AD)
       return code === IMAGE_SIZE || changesState(code) || code === CLUSTER_SUBMIT || code === CLUSTER_REMOVE;
-    return scanner.hasMoreThanPlace || !recorder.isNothingNew(scanner.heading, scanner.site, scanner.machine);
+    return scanner.hasMoreThanPlace || !recorder.repeatsPlace(scanner.heading, scanner.site, scanner.machine);
   }
 
   private fileOffset(position: number): number {

@@ -1,8 +1,10 @@
 import type { FileContext, Format, Reader, Sink } from "../../../../core/format.ts";
 import type { Json } from "../../../../util/json.ts";
 import { decodeText } from "../attributes.ts";
-import { MAX_EVENT_BYTES, Recorder, type SavedRecorder, withoutNuls } from "../recorder.ts";
-import { type Ad, readDetails, readHeading } from "./ad.ts";
+import { MAX_EVENT_BYTES, Recorder, type SavedRecorder } from "../recorder.ts";
+import { withoutNuls } from "../text/nuls.ts";
+import type { Ad } from "./ad.ts";
+import { readDetails, readHeading } from "./event.ts";
 
 /** Real events nest two deep. */
 export const MAX_NESTING = 64;
@@ -80,14 +82,14 @@ export class AdReader implements Reader {
       while (" \t\r\n".includes(text[at] ?? "end")) at++;
       const length = text.startsWith(this.syntax.opener, at)
         ? this.readRecord(text.slice(at, at + MAX_EVENT_BYTES), bytes.subarray(at), offset + at)
-        : this.passOver(text.slice(at), offset + at);
+        : this.skipBetweenRecords(text.slice(at), offset + at);
       if (length === 0) return at;
       at += length;
     }
   }
 
   /** Returns how much of the text between two records is dealt with. */
-  private passOver(text: string, offset: number): number {
+  private skipBetweenRecords(text: string, offset: number): number {
     const { opener, filler } = this.syntax;
     if (this.recorder.skipping) {
       const next = text.indexOf(opener);

@@ -1,23 +1,8 @@
 import type { Host } from "../../../core/entity.ts";
 import { isFinal, type Job, type JobState, type Run, type RunOutcome } from "../../../core/job.ts";
-import {
-  ABORTED,
-  EVICTED,
-  EXECUTABLE_ERROR,
-  EXECUTE,
-  GLOBUS_SUBMIT,
-  GRID_SUBMIT,
-  HELD,
-  IMAGE_SIZE,
-  JOB_AD,
-  RECONNECT_FAILED,
-  RELEASED,
-  SHADOW_EXCEPTION,
-  SUBMIT,
-  TERMINATED,
-} from "./codes.ts";
+import * as codes from "./codes.ts";
 import { type CondorEvent, hasLabels } from "./events.ts";
-import type { Life } from "./merge.ts";
+import type { JobEvents } from "./merge.ts";
 
 /** HTCondor logs the end of a run first, and the hold or removal that caused it within this long. */
 const CAUSE_SECONDS = 5;
@@ -61,8 +46,8 @@ function newJob(id: string, host: string, files: string[]): Job {
   };
 }
 
-/** Plays one job's events. */
-class History {
+/** Builds a job from its events, in order. */
+class JobBuilder {
   private site: string | null;
   private machine: string | null = null;
   private openRun: Run | null = null;
@@ -78,10 +63,10 @@ class History {
     this.site = defaultSite;
   }
 
-  play(event: CondorEvent): void {
+  apply(event: CondorEvent): void {
     const { job } = this;
     const { code, at } = event;
-    if (code === SUBMIT) job.submitted ??= at;
+    if (code === codes.SUBMIT) job.submitted ??= at;
     if (hasLabels(event)) this.takeLabels(event);
     if (isFinal(job.state)) return;
     job.memoryUsedMb = event.memoryUsedMb ?? job.memoryUsedMb;
@@ -89,41 +74,41 @@ class History {
     job.cpusUsed = event.cpusUsed ?? job.cpusUsed;
     job.cpusRequested = event.cpusRequested ?? job.cpusRequested;
     switch (code) {
-      case JOB_AD:
+      case codes.JOB_AD:
         if (job.changes.length > 0) this.place(event.site ?? this.site, event.machine ?? this.machine);
         break;
-      case IMAGE_SIZE:
+      case codes.IMAGE_SIZE:
         job.imageSizeKb = event.imageSizeKb ?? job.imageSizeKb;
         break;
-      case SUBMIT:
+      case codes.SUBMIT:
         this.enter(job.state, at);
         break;
-      case GLOBUS_SUBMIT:
-      case GRID_SUBMIT:
+      case codes.GLOBUS_SUBMIT:
+      case codes.GRID_SUBMIT:
         this.enter(job.state === "Wait" ? "Idle" : job.state, at);
         break;
-      case EXECUTE:
+      case codes.EXECUTE:
         this.execute(event);
         break;
-      case EXECUTABLE_ERROR:
-      case EVICTED:
-      case SHADOW_EXCEPTION:
-      case RECONNECT_FAILED:
+      case codes.EXECUTABLE_ERROR:
+      case codes.EVICTED:
+      case codes.SHADOW_EXCEPTION:
+      case codes.RECONNECT_FAILED:
         this.evict(event);
         break;
-      case HELD:
+      case codes.HELD:
         this.interrupt("held", "Held", at);
         job.holdReason = event.holdReason ?? null;
         job.holdCode = event.holdCode ?? null;
         job.holdSubcode = event.holdSubcode ?? null;
         break;
-      case RELEASED:
+      case codes.RELEASED:
         this.enter(job.state === "Running" ? "Running" : "Idle", at);
         break;
-      case TERMINATED:
+      case codes.TERMINATED:
         this.terminate(event);
         break;
-      case ABORTED:
+      case codes.ABORTED:
         this.interrupt("removed", "Removed", at);
         job.ended = at;
     }
@@ -192,7 +177,7 @@ class History {
     this.openRun = null;
   }
 
-  /** An exit is booked even where the log holds no start for it. */
+  /** An exit counts as a run even where the log holds no start for it. */
   private exit(outcome: RunOutcome, event: CondorEvent): void {
     const run = this.openRun ?? this.addRun(null);
     this.endRun(run, outcome, event.at);
@@ -200,7 +185,7 @@ class History {
     run.exitSignal = event.exitSignal ?? null;
   }
 
-  /** A run that is still open stays so, and books nothing: its end is unknown. */
+  /** A run that is still open stays so, and adds no time: its end is unknown. */
   private execute(event: CondorEvent): void {
     this.enter("Running", event.at);
     this.job.starts++;
@@ -217,7 +202,7 @@ class History {
       this.exit("requeued", event);
     } else if (openRun) {
       this.endRun(openRun, "evicted", event.at);
-      if (event.code === EVICTED || event.code === SHADOW_EXCEPTION) this.lostRun = openRun;
+      if (event.code === codes.EVICTED || event.code === codes.SHADOW_EXCEPTION) this.lostRun = openRun;
     }
     this.enter(job.state === "Held" ? "Held" : "Wait", event.at);
   }
@@ -241,11 +226,11 @@ class History {
   }
 }
 
-/** Null if none of the events is one that brings a job into being. */
-export function jobOf(id: string, life: Life, host: Host): Job | null {
-  const job = newJob(id, host.name, life.files);
-  const history = new History(job, host.site);
-  for (const event of life.events) history.play(event);
+/** Null if none of the events is one that creates a job. */
+export function jobOf(id: string, { events, files }: JobEvents, host: Host): Job | null {
+  const job = newJob(id, host.name, files);
+  const builder = new JobBuilder(job, host.site);
+  for (const event of events) builder.apply(event);
   const lastRun = job.runs.at(-1);
   job.site = lastRun?.site ?? null;
   job.machine = lastRun?.machine ?? null;

@@ -17,7 +17,7 @@ export function timedKey(event: CondorEvent): string {
   return `${typeKey(event)} at ${event.at}`;
 }
 
-/** The instant serves a UTC log beside a local one; the wall clock, two files that read the repeated hour apart. */
+/** The instant matches a UTC log with a local one. The wall clock matches files that dated the repeated hour differently. */
 function exactKeys(event: CondorEvent): string[] {
   return [timedKey(event), `${typeKey(event)} wall ${wallOf(event)}`];
 }
@@ -28,12 +28,12 @@ function yearlessKeys(event: CondorEvent): string[] {
 }
 
 /** Finds the event that another file holds under another spelling of its time. */
-export class Moments<Value> {
+export class EventIndex<Value> {
   private readonly exact = new Map<string, Value>();
   private readonly anyYear = new Map<string, Value>();
   private readonly guessedYear = new Map<string, Value>();
 
-  /** Years are ignored only where one of the two was guessed, so that work is spared if none was. */
+  /** The year is ignored only if one of the two events has a guessed year. */
   constructor(private readonly hasGuessedYears: boolean) {}
 
   add(event: CondorEvent, value: Value): void {

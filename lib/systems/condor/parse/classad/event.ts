@@ -1,60 +1,12 @@
 import { EVICTED, EXECUTE, HELD, IMAGE_SIZE, JOB_AD, SUBMIT, TERMINATED } from "../../model/codes.ts";
 import type { CondorEvent } from "../../model/events.ts";
-import {
-  ACCOUNT,
-  DAG_NODE,
-  DAG_NODE_NOTE,
-  GROUP,
-  JOB_NAME,
-  OWNER,
-  REQUEST_CPUS,
-  REQUEST_MEMORY,
-  SITE_1,
-  SITE_2,
-  SITE_3,
-  SITE_4,
-  SLOT,
-  TRIGGER,
-} from "../attribute-names.ts";
-import { holdReason, machineOfHost, machineOfSlot, plausible, usableName } from "../attributes.ts";
+import * as names from "../attribute-names.ts";
+import { holdReason, machineOfHost, machineOfSlot, usableName } from "../attributes.ts";
 import { CODES, type Heading } from "../recorder.ts";
+import type { Ad } from "./ad.ts";
 
 const EVENT_TIME = /^(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d)(?:\.\d+)?(Z?)$/;
 const CPU_USAGE = /^Usr (\d{1,8}) (\d\d):(\d\d):(\d\d), Sys (\d{1,8}) (\d\d):(\d\d):(\d\d)/;
-
-/** The attributes of an XML or JSON event. Their names ignore case. */
-export class Ad {
-  private readonly values = new Map<string, unknown>();
-
-  set(name: string, value: unknown): void {
-    this.values.set(name.toLowerCase(), value);
-  }
-
-  text(name: string): string | undefined {
-    const value = this.values.get(name.toLowerCase());
-    return typeof value === "string" ? value : undefined;
-  }
-
-  number(name: string): number | undefined {
-    const value = this.values.get(name.toLowerCase());
-    return typeof value === "number" ? plausible(value) : undefined;
-  }
-
-  integer(name: string): number | undefined {
-    const value = this.number(name);
-    return Number.isInteger(value) ? value : undefined;
-  }
-
-  isTrue(name: string): boolean {
-    const value = this.values.get(name.toLowerCase());
-    return value === true || value === 1;
-  }
-
-  nested(name: string): Ad | undefined {
-    const value = this.values.get(name.toLowerCase());
-    return value instanceof Ad ? value : undefined;
-  }
-}
 
 /** Null if the ad is no event. A time that cannot be read becomes one that does not exist. */
 export function readHeading(ad: Ad): Heading | null {
@@ -106,29 +58,29 @@ export function readDetails(ad: Ad, event: CondorEvent): void {
       break;
     case JOB_AD:
       readJobAttributes(ad, event);
-      event.machine = machineOfSlot(ad.text(SLOT));
-      event.trigger = ad.integer(TRIGGER);
+      event.machine = machineOfSlot(ad.text(names.SLOT));
+      event.trigger = ad.integer(names.TRIGGER);
   }
 }
 
 function readJobAttributes(ad: Ad, event: CondorEvent): void {
   const named = (attribute: string) => usableName(ad.text(attribute));
-  event.site = named(SITE_1) ?? named(SITE_2) ?? named(SITE_3) ?? named(SITE_4);
-  event.user = named(OWNER);
-  event.group = named(GROUP);
-  event.account = named(ACCOUNT);
-  event.name = named(JOB_NAME);
-  event.dagNode = named(DAG_NODE);
+  event.site = named(names.SITE_1) ?? named(names.SITE_2) ?? named(names.SITE_3) ?? named(names.SITE_4);
+  event.user = named(names.OWNER);
+  event.group = named(names.GROUP);
+  event.account = named(names.ACCOUNT);
+  event.name = named(names.JOB_NAME);
+  event.dagNode = named(names.DAG_NODE);
   readRequests(ad, event);
 }
 
 function readRequests(ad: Ad, event: CondorEvent): void {
-  event.memoryRequestedMb = ad.number(REQUEST_MEMORY);
-  event.cpusRequested = ad.number(REQUEST_CPUS);
+  event.memoryRequestedMb = ad.number(names.REQUEST_MEMORY);
+  event.cpusRequested = ad.number(names.REQUEST_CPUS);
 }
 
 function dagNodeOf(note: string | undefined): string | undefined {
-  return note?.startsWith(DAG_NODE_NOTE) ? usableName(note.slice(DAG_NODE_NOTE.length).trim()) : undefined;
+  return note?.startsWith(names.DAG_NODE_NOTE) ? usableName(note.slice(names.DAG_NODE_NOTE.length).trim()) : undefined;
 }
 
 function readRunEnd(ad: Ad, event: CondorEvent): void {

@@ -1,5 +1,6 @@
-import { beginsLife, type CondorEvent } from "./events.ts";
-import { hasGuessedYear, Moments, timedKey } from "./moments.ts";
+import { isSubmit } from "./codes.ts";
+import { EventIndex, hasGuessedYear, timedKey } from "./event-index.ts";
+import type { CondorEvent } from "./events.ts";
 
 const DAY_SECONDS = 86_400;
 const YEAR_SECONDS = 365.25 * DAY_SECONDS;
@@ -9,24 +10,24 @@ const HOUR_SECONDS = 3600;
 
 type Events = readonly CondorEvent[];
 
-/** Lower is better: stated years, then guessed years that are in order, then those that a guess has torn apart. */
-function doubt(events: Events): number {
+/** Lower is better: stated years, then guessed years that are in order, then guessed years that jump back midway. */
+function dateRank(events: Events): number {
   if (!hasGuessedYear(events)) return 0;
   return events.some((event, index) => event.at < (events[index - 1]?.at ?? 0) - YEAR_SECONDS / 2) ? 2 : 1;
 }
 
 /** Best dated first. A copy is newer than its original, so of two guesses the earlier is the better. */
-export function byTrust<Item>(items: readonly Item[], eventsOf: (item: Item) => Events): Item[] {
+export function bestDatedFirst<Item>(items: readonly Item[], eventsOf: (item: Item) => Events): Item[] {
   return items
     .map((item) => {
       const events = eventsOf(item);
-      return { item, doubt: doubt(events), first: events[0]?.at ?? 0, last: events.at(-1)?.at ?? 0 };
+      return { item, dateRank: dateRank(events), first: events[0]?.at ?? 0, last: events.at(-1)?.at ?? 0 };
     })
-    .sort((a, b) => a.doubt - b.doubt || a.first - b.first || a.last - b.last)
+    .sort((a, b) => a.dateRank - b.dateRank || a.first - b.first || a.last - b.last)
     .map(({ item }) => item);
 }
 
-/** The event in the first year that puts it at or after `earliest`, on the clock of its neighbour. */
+/** The event in the first year that puts it at or after `earliest`, with its neighbour's UTC offset. */
 function inYearFrom(event: CondorEvent, earliest: number, neighbour: CondorEvent): CondorEvent {
   const years = Math.ceil((earliest - event.at) / YEAR_SECONDS);
   if (!event.yearGuessed || years === 0) return event;
@@ -45,42 +46,42 @@ function before(event: CondorEvent, neighbour: CondorEvent): CondorEvent {
 
 /** Places the first event of a file that shares none with the better dated ones. */
 function beside(first: CondorEvent, trusted: CondorEvent): CondorEvent {
-  if (beginsLife(trusted.code)) return after(first, trusted);
-  return beginsLife(first.code) ? before(first, trusted) : inYearFrom(first, trusted.at - YEAR_SECONDS / 2, trusted);
+  if (isSubmit(trusted.code)) return after(first, trusted);
+  return isSubmit(first.code) ? before(first, trusted) : inYearFrom(first, trusted.at - YEAR_SECONDS / 2, trusted);
 }
 
-/** Gives shared events the time of their twins, and the others a year that follows from their neighbours. */
-function redate(events: Events, twins: readonly (CondorEvent | undefined)[], trusted: CondorEvent): CondorEvent[] {
+/** Gives shared events the time of their copies, and the others a year that follows from their neighbours. */
+function redate(events: Events, copies: readonly (CondorEvent | undefined)[], trusted: CondorEvent): CondorEvent[] {
   const dated = events.map((event, index) => {
-    const twin = twins[index];
-    return twin ? { ...event, at: twin.at, utcOffset: twin.utcOffset } : event;
+    const copy = copies[index];
+    return copy ? { ...event, at: copy.at, utcOffset: copy.utcOffset } : event;
   });
-  const shared = twins.findIndex((twin) => twin !== undefined);
+  const shared = copies.findIndex((copy) => copy !== undefined);
   if (shared === -1 && dated[0]) dated[0] = beside(dated[0], trusted);
   for (let index = shared - 1; index >= 0; index--) {
     dated[index] = before(dated[index] as CondorEvent, dated[index + 1] as CondorEvent);
   }
   for (let index = Math.max(shared, 0) + 1; index < dated.length; index++) {
-    if (!twins[index]) dated[index] = after(dated[index] as CondorEvent, dated[index - 1] as CondorEvent);
+    if (!copies[index]) dated[index] = after(dated[index] as CondorEvent, dated[index - 1] as CondorEvent);
   }
   return dated;
 }
 
 /** Brings the files of one job onto one timeline, on which an event has the same `at` in each of them. */
 export function alignTimes(files: readonly Events[]): Events[] {
-  const moments = new Moments<CondorEvent>(files.some(hasGuessedYear));
+  const known = new EventIndex<CondorEvent>(files.some(hasGuessedYear));
   const aligned = [...files];
-  // A file takes the second pass of the repeated hour only on evidence, which another file may have lacked.
+  // If one file could tell that an event fell in the second pass of autumn's repeated hour, that holds for all.
   const secondPass = new Map<string, number>();
   let trusted: CondorEvent | undefined;
-  for (const [index, events] of byTrust([...files.entries()], ([, each]) => each)) {
-    const twins = events.map((event) => moments.find(event));
-    const dated = trusted ? redate(events, twins, trusted) : events;
+  for (const [index, events] of bestDatedFirst([...files.entries()], ([, each]) => each)) {
+    const copies = events.map((event) => known.find(event));
+    const dated = trusted ? redate(events, copies, trusted) : events;
     for (const [position, event] of events.entries()) {
-      const twin = twins[position];
+      const copy = copies[position];
       const placed = dated[position] ?? event;
-      if (!twin) moments.add(placed, placed);
-      else if (event.at > twin.at && event.at <= twin.at + HOUR_SECONDS) secondPass.set(timedKey(twin), event.at);
+      if (!copy) known.add(placed, placed);
+      else if (event.at > copy.at && event.at <= copy.at + HOUR_SECONDS) secondPass.set(timedKey(copy), event.at);
     }
     trusted ??= dated[0];
     aligned[index] = dated;
