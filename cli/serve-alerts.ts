@@ -1,8 +1,8 @@
 import type { Backing } from "../lib/serve/backing.ts";
+import type { Alerting } from "../lib/service/alerts/config.ts";
 import { TOPIC_CHANNEL } from "../lib/service/alerts/config.ts";
 import { readAlertConfig } from "../lib/service/alerts/config-file.ts";
 import { alertingOnOneMachine } from "../lib/service/alerts/on-one-machine.ts";
-import type { Alerting } from "../lib/service/alerts/setup.ts";
 import { CHANNEL_ATTRIBUTE } from "../lib/service/alerts/variables.ts";
 import { note, warn } from "./output/messages.ts";
 

@@ -8,9 +8,9 @@ import {
   span,
   warning,
 } from "../../lib/service/admin/checks/check.ts";
-import { foreignAnswer } from "../../lib/service/admin/failure.ts";
 import type { HostStatus } from "../../lib/service/aggregate/host-status.ts";
 import { LOGS_PREFIX, logKey } from "../../lib/service/store/log-key.ts";
+import { foreignAnswer } from "../../lib/util/call-failure.ts";
 import { getFromService } from "../service.ts";
 import { s3Client } from "../sync/settings.ts";
 

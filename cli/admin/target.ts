@@ -3,7 +3,7 @@ import { destroyClients } from "../../lib/serve/clients.ts";
 import { connectToFolder } from "../../lib/serve/connection.ts";
 import { ServeError } from "../../lib/serve/errors.ts";
 import type { Deployment } from "../../lib/service/admin/deployment.ts";
-import { describeFailure, isCallFailure } from "../../lib/service/admin/failure.ts";
+import { describeFailure, isCallFailure } from "../../lib/util/call-failure.ts";
 import { CommandError, EXIT } from "../errors.ts";
 import { parseName } from "../options.ts";
 import { findStack } from "./find-stack.ts";

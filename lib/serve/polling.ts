@@ -1,8 +1,8 @@
 import { S3Client } from "@aws-sdk/client-s3";
-import { foreignAnswer } from "../service/admin/failure.ts";
 import type { Services } from "../service/services.ts";
 import { listObjects } from "../service/store/bucket.ts";
 import { parseLogKey } from "../service/store/log-key.ts";
+import { foreignAnswer } from "../util/call-failure.ts";
 import type { Backing } from "./backing.ts";
 import type { Credentials } from "./clients.ts";
 import type { Change } from "./dynalite.ts";

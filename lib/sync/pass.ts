@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { causeOf } from "../offline/inputs.ts";
 import { isFault } from "../parse/read-status.ts";
-import { foreignAnswer } from "../service/admin/failure.ts";
+import { foreignAnswer } from "../util/call-failure.ts";
 import { type Bucket, httpStatus } from "./bucket.ts";
 import { contentOf } from "./content.ts";
 import { denialByName } from "./deny.ts";

@@ -2,7 +2,8 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { pipeline } from "node:stream/promises";
 import { isDiskFull } from "../errors.ts";
 import type { Queue } from "../queue.ts";
-import { answerS3, type S3Store } from "../s3/routes.ts";
+import { answerS3 } from "../s3/routes.ts";
+import type { S3Store } from "../s3/store.ts";
 import type { Tables } from "../tables.ts";
 import { AwsError, jsonReply, notImplemented, type Reply, xmlReply } from "./reply.ts";
 import { type AwsRequest, parseRequest, readAll } from "./request.ts";

@@ -5,7 +5,7 @@ import type { Bucket, StoredObject } from "./bucket.ts";
 import { permitted, type S3Call, wholeNumber } from "./call.ts";
 import { quoted } from "./conditions.ts";
 import { isoTime } from "./objects.ts";
-import type { S3Store } from "./routes.ts";
+import type { S3Store } from "./store.ts";
 
 const MAX_PAGE = 1000;
 

@@ -3,31 +3,16 @@ import { AwsError, type Reply, xmlReply } from "../aws/reply.ts";
 import { BUCKET } from "../names.ts";
 import { type S3Call, wholeNumber } from "./call.ts";
 import { quoted, unquoted, writeCondition } from "./conditions.ts";
-import { type Content, sizeOf, slice } from "./contents.ts";
+import { sizeOf, slice } from "./contents.ts";
 import { copySource, isoTime, keptHeaders } from "./objects.ts";
 import { readPayload } from "./payload.ts";
-import type { S3Store } from "./routes.ts";
+import type { Part, S3Store, Upload } from "./store.ts";
 import { malformedXml, readXmlList } from "./xml-body.ts";
 
 const MAX_PARTS = 10_000;
 const MIN_PART_BYTES = 5 * 1024 * 1024;
 const MAX_UPLOADS_PER_SIGNER = 1000;
 const ABANDONED_AFTER_SECONDS = 24 * 3600;
-
-interface Part {
-  content: Content;
-  md5: string;
-}
-
-/** Kept in memory: after a restart the client is told that there is no such upload, and starts again. */
-export interface Upload {
-  id: string;
-  key: string;
-  host: string | null;
-  started: number;
-  headers: Record<string, string>;
-  parts: Map<number, Part>;
-}
 
 export function createUpload(store: S3Store, call: S3Call, key: string): Reply {
   const started = Date.now() / 1000;

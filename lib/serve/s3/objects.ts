@@ -5,7 +5,7 @@ import { keyOfPath, permitted, type S3Call } from "./call.ts";
 import { isWanted, noSuchKey, preconditionFailed, quoted, writeCondition } from "./conditions.ts";
 import { slice } from "./contents.ts";
 import { readPayload } from "./payload.ts";
-import type { S3Store } from "./routes.ts";
+import type { S3Store } from "./store.ts";
 import { malformedXml, readXmlList } from "./xml-body.ts";
 
 const METADATA = "x-amz-meta-";

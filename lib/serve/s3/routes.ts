@@ -1,19 +1,12 @@
 import { LOGS_PREFIX } from "../../service/store/log-key.ts";
 import { notImplemented, type Reply, xmlReply } from "../aws/reply.ts";
 import { BUCKET } from "../names.ts";
-import type { Bucket } from "./bucket.ts";
 import { keyOfPath, permitted, type S3Call } from "./call.ts";
 import { noSuchKey } from "./conditions.ts";
-import type { Contents } from "./contents.ts";
 import { listObjects } from "./listing.ts";
-import { abortUpload, completeUpload, copyPart, createUpload, type Upload, uploadPart } from "./multipart.ts";
+import { abortUpload, completeUpload, copyPart, createUpload, uploadPart } from "./multipart.ts";
 import { copyObject, deleteObject, deleteObjects, getObject, isoTime, putObject } from "./objects.ts";
-
-export interface S3Store {
-  bucket: Bucket;
-  contents: Contents;
-  uploads: Map<string, Upload>;
-}
+import type { S3Store } from "./store.ts";
 
 type Operation = (store: S3Store, call: S3Call, key: string) => Reply | Promise<Reply>;
 

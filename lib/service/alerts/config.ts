@@ -77,3 +77,9 @@ export function channelsFor(config: AlertConfig, alert: Alert): string[] {
   const routed = Object.entries(config.channels).filter(([, channel]) => takes(channel, alert));
   return [TOPIC_CHANNEL, ...routed.map(([name]) => name)];
 }
+
+export interface Alerting {
+  config: AlertConfig;
+  /** Asked for each message, so that an address can be changed while the service runs. Throws a SendError. */
+  webhookAddress(channel: string): Promise<string>;
+}

@@ -3,10 +3,10 @@ import { inParallel } from "../../util/concurrency.ts";
 import type { Services } from "../services.ts";
 import type { Document } from "../store/documents.ts";
 import { ALERT_METRICS, type Delivery } from "./alert.ts";
+import type { Alerting } from "./config.ts";
 import { channelsFor } from "./config.ts";
 import { messagesOf } from "./messages.ts";
 import { SEND_SECONDS, SendError, senderFor } from "./send.ts";
-import type { Alerting } from "./setup.ts";
 import {
   alertKey,
   type ChannelState,

@@ -1,6 +1,6 @@
 import { GetParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
+import type { Alerting } from "./config.ts";
 import { SEND_SECONDS, SendError } from "./send.ts";
-import type { Alerting } from "./setup.ts";
 import { ALERT_VARIABLES, unpackConfig } from "./variables.ts";
 
 /** The config comes from the function's variables, and webhook addresses from Parameter Store. */

@@ -1,6 +1,6 @@
+import type { Alerting } from "./config.ts";
 import { type AlertConfig, alertConfig, ConfigError } from "./config.ts";
 import { webhookUrl } from "./send.ts";
-import type { Alerting } from "./setup.ts";
 
 /** The channel that `--webhook` gives its address to. */
 const FLAG_CHANNEL = "webhook";

@@ -1,9 +1,9 @@
 import { PublishCommand } from "@aws-sdk/client-sns";
 import type { Services } from "../services.ts";
+import type { Alerting } from "./config.ts";
 import { type Channel, TOPIC_CHANNEL } from "./config.ts";
 import { CHAT, PLAIN } from "./markup.ts";
 import type { Layout, Message } from "./messages.ts";
-import type { Alerting } from "./setup.ts";
 import { CHANNEL_ATTRIBUTE } from "./variables.ts";
 
 export const SEND_SECONDS = 5;

@@ -1,14 +1,8 @@
 import type { ReportHooks } from "../aggregate/hooks.ts";
 import type { Services } from "../services.ts";
-import { type AlertConfig, activeRules } from "./config.ts";
+import { type Alerting, activeRules } from "./config.ts";
 import { deliverAlerts } from "./deliver.ts";
 import { reviewDue, reviewEntities } from "./raise.ts";
-
-export interface Alerting {
-  config: AlertConfig;
-  /** Asked for each message, so that an address can be changed while the service runs. Throws a SendError. */
-  webhookAddress(channel: string): Promise<string>;
-}
 
 /** Alerts are raised within each tick, and sent after the ticks, so that one call's alerts share their messages. */
 export function alertHooks(alerting: Alerting): ReportHooks {

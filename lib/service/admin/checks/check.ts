@@ -1,4 +1,4 @@
-import { describeFailure } from "../failure.ts";
+import { describeFailure } from "../../../util/call-failure.ts";
 
 export interface Outcome {
   status: "ok" | "warning" | "failed";

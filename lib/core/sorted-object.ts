@@ -1,4 +1,4 @@
-import { compareText } from "../core/entity.ts";
+import { compareText } from "./entity.ts";
 
 /** An object with its names in the order of `keyOf`, so that the order of reading does not show. */
 export function sortedObject<Value>(
