@@ -1,13 +1,12 @@
-import { isAttribute, SECRET } from "../systems/pbs/redact.ts";
+import { isAttribute, SECRET, withoutDsvSecrets } from "../systems/pbs/redact.ts";
 import { endingOf, indentOf, type Redactor, SpanCutter } from "./redactor.ts";
 
 const SIGN = new RegExp(`Job Id:|${SECRET}|Env(?:ironment)? = `);
 const TEXT_SECRET = new RegExp(`(?:^|<data>)[ \\t]*${SECRET} = `);
 const TEXT_KEY = /^[ \t]*([\w.-]{1,200}) = /;
 const QUOTE = '(?:"|&quot;)';
-const JSON_SECRET = new RegExp(String.raw`^[ \t]*${QUOTE}Variable_List${QUOTE}: ?\{\s*$`);
+const JSON_SECRET = new RegExp(String.raw`^[ \t]*${QUOTE}Variable_List${QUOTE}:\s*\{\s*$`);
 const JSON_KEY = new RegExp(String.raw`^[ \t]*${QUOTE}[\w.]{1,200}${QUOTE}:`);
-const JSON_LEVEL = 4;
 
 /** As in a saved listing, a secret ends only at a real attribute that the job has not had yet, or with the job. */
 function textStripper(end: RegExp) {
@@ -47,7 +46,9 @@ function jsonStripper(end: RegExp) {
         return line;
       }
       const depth = indentOf(line) - indent;
-      const isAfter = depth === 0 ? JSON_KEY.test(line) : depth === -JSON_LEVEL && line.trim().startsWith("}");
+      // OpenPBS indents with tabs.
+      const level = /^ *\t/.test(line) ? 1 : 4;
+      const isAfter = depth === 0 ? JSON_KEY.test(line) : depth === -level && line.trim().startsWith("}");
       const at = isAfter ? 0 : line.search(end);
       if (at === -1) return "";
       indent = null;
@@ -70,7 +71,7 @@ export function printedJobRedactor(end: RegExp): Required<Pick<Redactor, "line" 
     line(line) {
       // The line break went with a value that was cut short, and the record's next key needs it.
       const lineBreak = xml.inside && line.search(end) === 0 ? "\n" : "";
-      return lineBreak + oneLine.cut(xml.cut(json.line(text.line(line))));
+      return lineBreak + oneLine.cut(xml.cut(json.line(text.line(withoutDsvSecrets(line)))));
     },
   };
 }

@@ -62,6 +62,11 @@ function block(title, indent, attributes) {
     .join("")}\n`;
 }
 
+function dsvLine(lead, attributes) {
+  const fields = Object.entries(attributes).map(([key, value]) => `${key}=${String(value).replaceAll("|", "\\|")}`);
+  return `${[lead, ...fields].join("|")}\n`;
+}
+
 function json(collection, entries, time, server) {
   const members = Object.fromEntries(entries.map(([name, attributes]) => [name, nested(attributes)]));
   const top = { timestamp: T0 + time, pbs_version: "23.06.06", pbs_server: server };
@@ -75,6 +80,15 @@ export const qstat = {
       .map(([id, attributes]) => block(`Job Id: ${id}`, "    ", attributes))
       .join(""),
   json: (jobs, time = 0, server = "srv") => json("Jobs", listed(jobs), time, server),
+  /** As OpenPBS has printed it since 2023. */
+  tabbedJson: (jobs, time = 0) =>
+    JSON.stringify(JSON.parse(qstat.json(jobs, time)), null, "\t")
+      .replaceAll('": ', '":\t')
+      .concat("\n"),
+  dsv: (jobs) =>
+    listed(jobs)
+      .map(([id, attributes]) => dsvLine(`Job Id: ${id}`, attributes))
+      .join(""),
   xml: (jobs) =>
     `<Data>${listed(jobs)
       .map(([id, attributes]) => elements({ Job: { Job_Id: id, ...nested(attributes) } }))
@@ -87,6 +101,10 @@ export const pbsnodes = {
       .map(([name, attributes]) => block(name, "     ", attributes))
       .join(""),
   json: (nodes, time = 0) => json("nodes", Object.entries(nodes), time, "srv"),
+  dsv: (nodes) =>
+    Object.entries(nodes)
+      .map(([name, attributes]) => dsvLine(`Name=${name}`, { ntype: "PBS", ...attributes }))
+      .join(""),
   xml: (nodes) =>
     `<Data>${Object.entries(nodes)
       .map(([name, attributes]) => elements({ Node: { name, ...nested(attributes) } }))

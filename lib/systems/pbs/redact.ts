@@ -1,4 +1,5 @@
 import { endingOf, indentOf, type Redactor, SpanCutter } from "../../parse/redactor.ts";
+import { dsvFields } from "./parse/listing/dsv.ts";
 
 /** What Torque and PBS Pro may print of a job. In text, only these can end the variable list. */
 const ATTRIBUTES = new Set(
@@ -13,6 +14,7 @@ const ATTRIBUTES = new Set(
 export const SECRET = "(?:Variable_List|Submit_arguments|submit_args)";
 const SECRET_KEY = new RegExp(`^${SECRET}$`);
 const TEXT_SECRET = new RegExp(`^[ \\t]*${SECRET} = `);
+const DSV_SECRET = new RegExp(`([^\\w\\r\\n.])${SECRET}=`);
 const JSON_SECRET = new RegExp(`"${SECRET}"[ \\t]*:[ \\t]*`);
 const JSON_KEY = /^[ \t]*"[^"]{1,300}"[ \t]*:/;
 const JSON_CLOSER = /^[ \t]*\},?\r?\n?$/;
@@ -46,6 +48,25 @@ function textStripper(): Redactor {
       return dropping && line.trim() !== "" ? "" : line;
     },
   };
+}
+
+/** A line of `qstat -F dsv`. As in text, a secret ends only at a real attribute that the job has not had yet. */
+export function withoutDsvSecrets(line: string): string {
+  const delimiter = DSV_SECRET.exec(line)?.[1];
+  if (delimiter === undefined) return line;
+  const ending = endingOf(line);
+  const seen = new Set<string>();
+  let dropping = false;
+  const kept = dsvFields(line.slice(0, line.length - ending.length), delimiter).flatMap((field) => {
+    const key = field.split("=", 1)[0] ?? "";
+    // The delimiter before it may seem escaped, after a value that ends in a backslash.
+    const secret = DSV_SECRET.exec(delimiter + field);
+    if (dropping && !SECRET_KEY.test(key) && (seen.has(key) || !isAttribute(key))) return [];
+    seen.add(key);
+    dropping = secret !== null;
+    return secret ? field.slice(0, secret.index + secret[0].length - 1) : field;
+  });
+  return kept.join(delimiter) + ending;
 }
 
 function withoutSecrets(json: string): string {
@@ -94,9 +115,13 @@ function jsonStripper(): Redactor {
   };
 }
 
-/** Empties each job's variables and submit arguments in the output of `qstat -f`, in any of its three syntaxes. */
+/** Empties each job's variables and submit arguments in the output of `qstat -f`, in any of its syntaxes. */
 export function qstatRedactor(): Redactor {
   const [text, json] = [textStripper(), jsonStripper()];
   const xml = new SpanCutter(new RegExp(`<${SECRET}>`), new RegExp(`</${SECRET}>`));
-  return { breaksAfter: "</Job>", line: (line) => json.line(xml.cut(text.line(line))), end: json.end };
+  return {
+    breaksAfter: "</Job>",
+    line: (line) => json.line(xml.cut(text.line(withoutDsvSecrets(line)))),
+    end: json.end,
+  };
 }

@@ -4,11 +4,11 @@ import { listNodes } from "../../../lib/systems/pbs/questions/nodes.ts";
 import { fileAt, jobsOf, pbsnodes, qstat, record, statesOf, T0, wholeJob } from "../../support/pbs.ts";
 import { read } from "../../support/read.ts";
 
-const SYNTAXES = ["text", "json", "xml"];
+const SYNTAXES = ["text", "json", "xml", "dsv"];
 const snapshot = (time, jobs, syntax = "text", path = `qstat.${time}`) => fileAt(time, path, qstat[syntax](jobs, time));
 const log = (...lines) => fileAt(0, "log", lines.join(""));
 
-describe.each(SYNTAXES)("qstat as %s", (syntax) => {
+describe.each([...SYNTAXES, "tabbedJson"])("qstat as %s", (syntax) => {
   it("maps every state letter", async () => {
     const letters = { Idle: "QWT?", Held: "H", Running: "REBSU", Completed: "CFX", Removed: "M" };
     const all = Object.entries(letters).flatMap(([state, some]) => [...some].map((letter) => [letter, state]));
@@ -19,13 +19,13 @@ describe.each(SYNTAXES)("qstat as %s", (syntax) => {
 
   it("gives a job's details, and never its environment", async () => {
     const job = {
-      ...{ Job_Name: "a<b & c", egroup: "physics", Account_Name: "ice", exec_host: "n1/0-3+n2/0-3" },
+      ...{ Job_Name: "a<b & c|d", egroup: "physics", Account_Name: "ice", exec_host: "n1/0-3+n2/0-3" },
       ...{ ctime: "Mon Mar  3 01:00:00 2025", "Resource_List.walltime": "02:00:00", Variable_List: "TOKEN=secret" },
       "resources_used.walltime": "00:10:00",
     };
     const jobs = await jobsOf([snapshot(1000, { "1.srv": job }, syntax)], { timezone: "Europe/Oslo" });
     expect(jobs["1.srv"]).toMatchObject({
-      ...{ name: "a<b & c", user: "ann", group: "physics", account: "ice", machine: "n1", cores: 8 },
+      ...{ name: "a<b & c|d", user: "ann", group: "physics", account: "ice", machine: "n1", cores: 8 },
       ...{ submitted: T0, started: T0 + 400, since: T0 + 400, requestedWallSeconds: 7200, lastListed: T0 + 1000 },
     });
     expect(JSON.stringify(jobs)).not.toContain("secret");
@@ -47,7 +47,7 @@ describe.each(SYNTAXES)("qstat as %s", (syntax) => {
     const { content } = snapshot(400, jobs, syntax);
     for (let cut = 0; cut < content.length; cut++) {
       // Text that stops between two jobs cannot be told from a shorter queue.
-      if (syntax === "text" && /batch\n+$/.test(content.slice(0, cut))) continue;
+      if (["text", "dsv"].includes(syntax) && /batch\n+$/.test(content.slice(0, cut))) continue;
       const states = await statesOf([snapshot(100, jobs, syntax), fileAt(400, "cut", content.slice(0, cut))]);
       expect(
         Object.entries(states).filter(([, state]) => state !== "Running"),

@@ -9,6 +9,8 @@ export interface JobValues {
   name?: string;
   machine?: string;
   cores?: number;
+  /** 0 if none is named. Facts stored in format 1 lack it. */
+  gpus?: number;
   ctime?: number;
   qtime?: number;
   /** 0 is Torque's mark of a job that never ran. */
@@ -34,6 +36,8 @@ export interface JobRecord extends JobValues {
   fileStart: number;
   /** The line had no ending yet, so it may be cut short. */
   unended?: true;
+  /** Why a D or A record removed the job. */
+  reason?: string;
 }
 
 export type LiveState = "Idle" | "Held" | "Running" | "Completed" | "Removed";
@@ -44,7 +48,13 @@ export interface QstatJob extends JobValues {
   at: number;
   state: LiveState;
   mtime?: number;
+  /** Why it is held, or still waits. */
   comment?: string;
+  estimatedStart?: number;
+  /** From a table, whose names may be cut. */
+  abridged?: true;
+  /** `out` is the entry that a moved job leaves behind, and `in` its entry at a server other than its first. */
+  moved?: "in" | "out";
 }
 
 /** One version of a snapshot file. */

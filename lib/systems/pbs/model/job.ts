@@ -1,7 +1,7 @@
 import { compareText, type Host, type Source } from "../../../core/entity.ts";
 import { isFinal, type Job, type JobState } from "../../../core/job.ts";
 import { isNewer, type JobFact, type JobRecord, type QstatJob, type SnapshotRef } from "./facts.ts";
-import { isSameDomain } from "./ids.ts";
+import { isArrayParent, isSameDomain } from "./ids.ts";
 import { applyLiveView } from "./live.ts";
 import { mergeRecords } from "./merge.ts";
 import { exitSignalOf, type PbsRun, runsOf } from "./runs.ts";
@@ -10,6 +10,9 @@ import { eventTimes, type Summary, summarize } from "./summary.ts";
 export interface PbsJob extends Job {
   runs: PbsRun[];
   cores: number | null;
+  gpusRequested: number | null;
+  waitReason: string | null;
+  estimatedStart: number | null;
   wallSeconds: number | null;
   requestedWallSeconds: number | null;
   /** The time of the latest `qstat` snapshot that lists the job. */
@@ -33,6 +36,12 @@ interface JobFacts {
 /** The most servers that are told apart under one entity id. Any more are merged with the last, to bound the search. */
 const MAX_SERVERS = 20;
 
+/** The newer listing wins, except that a moved job's old server has nothing more to say of it. */
+function supersedes(next: QstatJob, known: QstatJob | undefined): boolean {
+  if (next.moved && known?.moved && next.moved !== known.moved) return next.moved === "in";
+  return next.at >= (known?.at ?? next.at);
+}
+
 export function groupByJob(sources: readonly Source<JobFact>[]): JobFacts[] {
   const jobs: JobFacts[] = [];
   for (const { path, version, facts } of sources) {
@@ -54,7 +63,7 @@ export function groupByJob(sources: readonly Source<JobFact>[]): JobFacts[] {
           if (job.paths.at(-1) !== path) job.paths.push(path);
         }
         job.files.at(-1)?.push(fact);
-      } else if (fact.type === "listed" && fact.at >= (job.seen?.at ?? fact.at)) {
+      } else if (fact.type === "listed" && supersedes(fact, job.seen?.listed)) {
         job.seen = { at: fact.at, path, version, listed: fact };
       }
     }
@@ -79,7 +88,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | un
   const site = host.site ?? host.name;
   const records = mergeRecords(facts.files);
   const times = eventTimes(records);
-  const job = summarize(records, times);
+  const job = summarize(records, times, isArrayParent(entityId));
   const runs = runsOf(records, times, job, site);
   const { seen, paths } = facts;
   const unlistedAt = seen && absence && isNewer(absence, seen) ? absence.at : undefined;
@@ -87,6 +96,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | un
   const { latest, closing, state } = job;
   const exit = isFinal(state) ? closing?.exit : undefined;
   const lastRun = runs.at(-1);
+  const waiting = !isFinal(state) && state === seen?.listed.state ? seen.listed : undefined;
   return {
     host: host.name,
     system: "pbs",
@@ -115,6 +125,9 @@ function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | un
     memoryRequestedMb: megabytes(latest.memoryAskedKb),
     cpusUsed: closing?.wall && closing.cpu !== undefined ? Math.round((closing.cpu / closing.wall) * 100) / 100 : null,
     cpusRequested: latest.cores ?? null,
+    gpusRequested: latest.gpus ?? null,
+    waitReason: waiting?.comment ?? null,
+    estimatedStart: waiting?.estimatedStart ?? null,
     cpuSeconds: closing?.cpu ?? null,
     queuedSeconds: secondsIn("Idle", job),
     runningSeconds: secondsIn("Running", job),
@@ -137,14 +150,14 @@ export function resolveJobs(entityId: string, sources: readonly Source<JobFact>[
   return groupByJob(sources).map((facts) => resolveJob(entityId, facts, absence, host));
 }
 
-/** Keeps the latest listing under each spelling of the id: the others change nothing. */
+/** Keeps the latest listing for each spelling of the id and each side of a move: the others change nothing. */
 export function dropOldListings(sources: readonly Source<JobFact>[]): Source<JobFact>[] {
-  const latest = new Map<string | undefined, QstatJob>();
+  const latest = new Map<string, QstatJob>();
+  const keyOf = ({ domain, moved }: QstatJob) => `${domain} ${moved}`;
   for (const { facts } of sources) {
-    for (const fact of facts) {
-      if ("state" in fact && fact.at >= (latest.get(fact.domain)?.at ?? fact.at)) latest.set(fact.domain, fact);
-    }
+    for (const fact of facts)
+      if ("state" in fact && supersedes(fact, latest.get(keyOf(fact)))) latest.set(keyOf(fact), fact);
   }
-  const isKept = (fact: JobFact) => !("state" in fact) || latest.get(fact.domain) === fact;
+  const isKept = (fact: JobFact) => !("state" in fact) || latest.get(keyOf(fact)) === fact;
   return sources.map((source) => ({ ...source, facts: source.facts.filter(isKept) })).filter(({ facts }) => facts[0]);
 }

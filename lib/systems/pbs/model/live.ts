@@ -29,14 +29,13 @@ function isOfEndedRun(seen: QstatJob, runs: readonly PbsRun[], lead: number): bo
 /** A text snapshot is dated by its file, which can be much younger than what it says. */
 function isOutdated(seen: QstatJob, job: Summary, lastChange: number, ranBefore: boolean): boolean {
   if (seen.at < lastChange) return true;
-  if (seen.state === "Running" && ranBefore) return true;
+  if (seen.state === "Running" ? ranBefore : seen.moved === "out" && job.state === "Running") return true;
   if (isFinal(job.state)) return !(seen.state === "Running" && (seen.start ?? 0) > (job.ended ?? lastChange));
   const isWaiting = seen.state === "Idle" || seen.state === "Held";
   return job.state === "Running" && isWaiting && seen.mtime !== undefined && seen.mtime < lastChange;
 }
 
 function applyListing(job: Summary, runs: PbsRun[], seen: QstatJob, ranBefore: boolean, site: string): void {
-  takeLatest(job.latest, seen);
   const hasRun = seen.state === "Running" || (isFinal(seen.state) && seen.start !== undefined && !ranBefore);
   const queued = seen.ctime ?? seen.qtime;
   if (job.changes.length === 0 && queued !== undefined) enter(job, "Idle", Math.min(queued, seen.start ?? queued));
@@ -72,12 +71,12 @@ export function applyLiveView(
   const lastChange = (job.changes.at(-1)?.at ?? Number.NEGATIVE_INFINITY) - lead;
   const ranBefore = isOfEndedRun(seen, runs, lead);
   job.submitted = records.some((record) => record.ctime) ? job.submitted : (seen.ctime ?? job.submitted ?? seen.qtime);
-  if (isOutdated(seen, job, lastChange, ranBefore)) {
-    const known = job.latest;
-    job.latest = {};
-    takeLatest(job.latest, seen);
-    takeLatest(job.latest, known);
-  } else applyListing(job, runs, seen, ranBefore, site);
+  const followsMove = seen.moved === "in" && records.at(-1)?.type === "M";
+  const outdated = !followsMove && isOutdated(seen, job, lastChange, ranBefore);
+  const olderFirst = outdated || seen.abridged ? [seen, job.latest] : [job.latest, seen];
+  job.latest = {};
+  for (const values of olderFirst) takeLatest(job.latest, values);
+  if (!outdated) applyListing(job, runs, seen, ranBefore, site);
 
   if (unlistedAt === undefined || isFinal(job.state)) return false;
   // Torque's Q record has no epoch time, so in a wrong zone it can seem to be later than any snapshot.

@@ -1,5 +1,7 @@
 import type { JobRecord } from "./facts.ts";
 
+const MAX_MOVE_SECONDS = 60;
+
 function wallOf(record: JobRecord): number {
   return record.at + (record.utcOffset ?? 0);
 }
@@ -49,10 +51,22 @@ function valueCount(record: JobRecord): number {
   return Object.values(record).filter((value) => value !== undefined).length;
 }
 
+function endsInMove(records: readonly JobRecord[]): boolean {
+  return records.at(-1)?.type === "M";
+}
+
+/** A moved job is in two servers' files of one day. The old server writes M only after the new one has written Q. */
+function byArrival(a: readonly JobRecord[], b: readonly JobRecord[]): number {
+  const arrival = ([first]: readonly JobRecord[]) => (first?.at ?? 0) - (first?.type === "M" ? MAX_MOVE_SECONDS : 0);
+  return arrival(a) - arrival(b) || Number(endsInMove(b)) - Number(endsInMove(a));
+}
+
 /** One job's records in read order, from each file's own. `files` is in order of path and version. */
 export function mergeRecords(files: readonly JobRecord[][]): JobRecord[] {
   if (files.length <= 1) return files[0] ?? [];
-  const ordered = files.toSorted((a, b) => (a[0]?.fileStart ?? 0) - (b[0]?.fileStart ?? 0));
+  const ordered = files.toSorted(
+    files.some(endsInMove) ? byArrival : (a, b) => (a[0]?.fileStart ?? 0) - (b[0]?.fileStart ?? 0),
+  );
   if (areApart(ordered)) return ordered.flat();
 
   const keyed = withoutCutCopies(ordered).map((records) => ({ records, keys: new Set(identities(records)) }));

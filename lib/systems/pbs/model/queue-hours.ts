@@ -4,7 +4,10 @@ import type { SnapshotRef } from "./facts.ts";
 /** The unfinished jobs that one snapshot lists for one server. */
 export interface QueueFact {
   at: number;
-  /** Null where nothing names it, as in an idle Torque's `<Data></Data>`. Such a snapshot speaks for every server. */
+  /**
+   * Null where nothing names it, as in an idle Torque's `<Data></Data>`. Such a snapshot speaks for every server.
+   * One user's jobs are under `server/user`.
+   */
   server: string | null;
   complete: boolean;
   ids: string[];

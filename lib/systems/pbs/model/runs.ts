@@ -4,10 +4,26 @@ import type { Summary } from "./summary.ts";
 
 export interface PbsRun extends Run {
   cores: number | null;
+  gpus: number | null;
+  reason: string | null;
   cpuSeconds: number | null;
 }
 
 const SIGNAL_BASE = 256;
+
+/** The server's own exit statuses, less those to which Torque and PBS Pro give different meanings. */
+const SERVER_EXITS = new Map<number | undefined, string>([
+  [-1, "The job could not be launched"],
+  [-2, "The job could not be launched"],
+  [-3, "The launch failed and is retried"],
+  [-4, "Aborted when its node restarted"],
+  [-24, "Used more CPUs than requested"],
+  [-25, "Used more CPUs than requested"],
+  [-26, "Used more virtual memory than requested"],
+  [-27, "Used more memory than requested"],
+  [-28, "Used more CPU time than requested"],
+  [-29, "Ran longer than its walltime"],
+]);
 
 /** PBS reports death by signal n as 256 + n. */
 export function exitSignalOf(exit: number | undefined): number | null {
@@ -27,6 +43,8 @@ export function newRun(site: string, start: number | null, values: JobValues): P
     exitSignal: null,
     imageSizeKb: null,
     cores: values.cores ?? null,
+    gpus: values.gpus ?? null,
+    reason: null,
     cpuSeconds: null,
   };
 }
@@ -38,6 +56,8 @@ export function endRun(run: PbsRun, end: number, outcome: RunOutcome | null, val
   run.seconds = values.wall ?? (values.start === 0 ? 0 : Math.max(0, end - (run.start ?? end)));
   run.machine = values.machine ?? run.machine;
   run.cores = values.cores ?? run.cores;
+  run.gpus = values.gpus || (run.gpus ?? values.gpus ?? null);
+  run.reason = SERVER_EXITS.get(values.exit) ?? null;
   run.cpuSeconds = values.cpu ?? null;
   run.exitCode = values.exit ?? null;
   run.exitSignal = exitSignalOf(values.exit);
@@ -92,5 +112,6 @@ export function runsOf(records: readonly JobRecord[], times: readonly number[], 
   }
   const last = runs.at(-1);
   if (last && open && job.state === "Removed") endRun(last, (job.changes.at(-1)?.at ?? 0) + drift, "removed", {});
+  if (last?.outcome === "removed") last.reason ??= records.findLast(({ reason }) => reason)?.reason ?? null;
   return runs;
 }

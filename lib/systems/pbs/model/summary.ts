@@ -24,11 +24,13 @@ export interface Summary {
   closing: JobValues | undefined;
 }
 
-function stateAfter(state: LiveState, record: JobRecord): LiveState {
+function stateAfter(state: LiveState, record: JobRecord, isParent: boolean): LiveState {
   const { type } = record;
   if (type === "Q") return state === "Running" ? state : "Idle";
   if (isStart(type)) return "Running";
-  if (type === "E") return state === "Removed" || (record.start === 0 && record.exit === 0) ? "Removed" : "Completed";
+  // Before 2018, PBS Pro wrote `start=0` for every array's parent.
+  const neverRan = record.start === 0 && record.exit === 0 && !isParent;
+  if (type === "E") return state === "Removed" || neverRan ? "Removed" : "Completed";
   if (type === "R") return state === "Running" || state === "Held" ? "Idle" : state;
   if (type === HOLDING_CHECKPOINT) return state === "Idle" || state === "Running" ? "Held" : state;
   if (isRemoval(type)) return state === "Completed" ? state : "Removed";
@@ -42,6 +44,7 @@ export function takeLatest(into: JobValues, from: JobValues): void {
   into.queue = from.queue ?? into.queue;
   into.name = from.name ?? into.name;
   into.cores = from.cores ?? into.cores;
+  into.gpus = from.gpus || (into.gpus ?? from.gpus);
   into.wallAsked = from.wallAsked ?? into.wallAsked;
   into.memoryAskedKb = from.memoryAskedKb ?? into.memoryAskedKb;
 }
@@ -66,7 +69,7 @@ function changesBefore(first: JobRecord | undefined): StateChange[] {
   return changes;
 }
 
-export function summarize(records: readonly JobRecord[], times: readonly number[]): Summary {
+export function summarize(records: readonly JobRecord[], times: readonly number[], isParent: boolean): Summary {
   const changes = changesBefore(records[0]);
   const latest: JobValues = {};
   let state: LiveState = "Idle";
@@ -81,7 +84,7 @@ export function summarize(records: readonly JobRecord[], times: readonly number[
   for (const [index, record] of records.entries()) {
     const { type } = record;
     const time = times[index] ?? record.at;
-    state = stateAfter(state, record);
+    state = stateAfter(state, record, isParent);
     if (changes.at(-1)?.state !== state) changes.push({ state, at: time });
     if (isMain(type)) {
       takeLatest(latest, record);

@@ -16,6 +16,11 @@ interface Departure {
 const HOURS_A_PAGE = 24;
 const PARALLEL_READS = 16;
 
+/** The snapshots that would list these jobs: one of the same user, of the whole server, or of every server. */
+function scopesOf(server: Server): Server[] {
+  return [server, server?.split("/", 1)[0] ?? null, null];
+}
+
 /**
  * The hours whose jobs may have a new first absence, each with the later hours that hold the next complete snapshot
  * of its servers. It goes back from the newest hour, and as a rule stops at the one before it.
@@ -28,7 +33,7 @@ async function hoursToExamine(changed: Set<string>, dataset: Dataset, host: stri
     dataset.rows(queueHours, host, { after, descending: true, limit: HOURS_A_PAGE });
   for await (const { id, row } of allEntries(page)) {
     const closing = row.listed.flatMap((server) => {
-      const candidates = [nextComplete.get(server), nextComplete.get(null)].filter((hour) => hour !== undefined);
+      const candidates = scopesOf(server).flatMap((scope) => nextComplete.get(scope) ?? []);
       return candidates.sort().slice(0, 1);
     });
     if (changed.has(id) || closing.some((hour) => changed.has(hour))) hours.set(id, [...new Set(closing)].sort());
@@ -44,9 +49,7 @@ function* departures(snapshots: readonly QueueSnapshot[], later: readonly QueueS
   const listedLater = new Set(later.flatMap(({ ids }) => ids));
   const complete = [...snapshots, ...later].filter((snapshot) => snapshot.complete);
   for (const listing of snapshots) {
-    const next = complete.find(
-      (other) => (other.server ?? listing.server) === listing.server && isNewer(other, listing),
-    );
+    const next = complete.find((other) => scopesOf(listing.server).includes(other.server) && isNewer(other, listing));
     if (!next) continue;
     const absence: Absence = { type: "unlisted", at: next.at, path: next.path, version: next.version };
     for (const id of listing.ids) if (!listedLater.has(id)) yield { id, listedAt: listing.at, absence };

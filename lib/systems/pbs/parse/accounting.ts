@@ -4,7 +4,7 @@ import { HOLDING_CHECKPOINT, isMain, type JobRecord } from "../model/facts.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { RecordHead } from "./record-head.ts";
 import { readValues } from "./record-values.ts";
-import { decode, ownName, pooledBytes } from "./text.ts";
+import { decode, ownName, pooled, pooledBytes } from "./text.ts";
 import { isDigit } from "./values.ts";
 import { ZoneCheck } from "./zone-check.ts";
 
@@ -98,6 +98,7 @@ class AccountingReader implements Reader {
       if (isMain(type)) readValues(bytes, idTo + 1, to, record);
       else if (type === "C" && decode(bytes, idTo + 1, to).trimEnd() !== "Checkpointed")
         record.type = HOLDING_CHECKPOINT;
+      else if (type === "D" || type === "A") record.reason = removalReason(type, decode(bytes, idTo + 1, to));
       if (unended) record.unended = true;
       else if (!this.zoneCheck.done) this.zoneCheck.examine(record, wall, offset);
       this.sink.fact(pbsJobs, ownName(bytes, idFrom, entityIdTo) ?? "", record);
@@ -111,13 +112,19 @@ class AccountingReader implements Reader {
   }
 }
 
+/** A D record names who asked, and an A record may give the server's reason. */
+function removalReason(type: string, message: string): string | undefined {
+  const requestor = /^requestor=([^@\s]+)/.exec(message)?.[1];
+  return pooled(type === "A" ? message.trim() || "Aborted by the server" : requestor && `Deleted by ${requestor}`);
+}
+
 /** Records of one shape keep V8's fast paths. JSON leaves out what stays undefined. */
 function blankRecord(type: string, at: number, fileStart: number): JobRecord {
   const none = undefined;
   // biome-ignore format: a list of names
   return {
     type, at, fileStart, utcOffset: none, domain: none, user: none, group: none, account: none, queue: none,
-    name: none, machine: none, cores: none, ctime: none, qtime: none, start: none, end: none, exit: none, wall: none,
+    name: none, machine: none, cores: none, gpus: none, ctime: none, qtime: none, start: none, end: none, exit: none, wall: none,
     cpu: none, memoryKb: none, virtualKb: none, wallAsked: none, memoryAskedKb: none,
   };
 }

@@ -16,6 +16,8 @@ const NOT_UP = new Set([
   "sleep",
   "provisioning",
   "wait-provisioning",
+  // As a table cuts it.
+  "wait-provisioni",
   "initializing",
   "mom-list-not-sent",
 ]);
@@ -43,36 +45,51 @@ function distinctSlots(jobs: readonly string[]): number {
   return count;
 }
 
+/** All of a node's slots, and those in use, which `pbsnodes -S` tells only with `-j`. */
+function slotsOf(attributes: Attributes): [slots: number, used: number | undefined] {
+  const count = (key: string) => fromText(whole, attributes.get(key));
+  const freeAndTotal = /^(-?\d{1,9})\/(\d{1,9})$/.exec(
+    attributes.get("ncpus f/t") ?? attributes.get("ncpus(f/t)") ?? "",
+  );
+  if (freeAndTotal) return [Number(freeAndTotal[2]), Number(freeAndTotal[2]) - Number(freeAndTotal[1])];
+  if (attributes.has("ncpus")) return [count("ncpus") ?? 0, undefined];
+  const jobs = itemsOf(attributes.get("jobs"));
+  if (attributes.has("np")) return [count("np") ?? 0, distinctSlots(jobs)];
+  const slots = count(attributes.has("resources_available.ncpus") ? "resources_available.ncpus" : "pcpus");
+  return [slots ?? 0, count("resources_assigned.ncpus") ?? jobs.length];
+}
+
 function nodeOf(name: string, state: string, attributes: Attributes): PbsNode {
   const words = itemsOf(state.toLowerCase());
-  const jobs = itemsOf(attributes.get("jobs"));
   const up = !words.some((word) => NOT_UP.has(word));
-  const slots =
-    fromText(whole, attributes.get("np") ?? attributes.get("resources_available.ncpus") ?? attributes.get("pcpus")) ??
-    0;
-  const slotsUsed = attributes.has("np")
-    ? distinctSlots(jobs)
-    : (fromText(whole, attributes.get("resources_assigned.ncpus")) ?? jobs.length);
+  const isTaken = words.some((word) => TAKEN.has(word));
+  const [slots, slotsUsed = isTaken ? slots : 0] = slotsOf(attributes);
+  const comment = attributes.get("comment") ?? attributes.get("note");
   return {
     name: pooled(name) ?? name,
     state: pooled(state) ?? "",
     up,
     slots,
     slotsUsed,
-    slotsFree: up && !words.some((word) => TAKEN.has(word)) ? Math.max(0, slots - slotsUsed) : 0,
-    comment: pooled(attributes.get("comment") ?? attributes.get("note")) ?? null,
+    slotsFree: up && !isTaken ? Math.max(0, slots - slotsUsed) : 0,
+    comment: comment === "--" ? null : (pooled(comment) ?? null),
   };
 }
 
 export const pbsnodesFormat = snapshotFormat("pbsnodes", (_file, sink) => {
   const nodes = new Map<string, PbsNode>();
+  let lacksUse = false;
   return {
     entry({ name, attributes }) {
-      const state = attributes.get("state");
+      const state = attributes.get("state") ?? attributes.get("State");
       if (name === "" || state === undefined) return;
       const node = nodeOf(name, state, attributes);
       nodes.set(node.name, node);
+      lacksUse ||= attributes.has("ncpus");
     },
-    end: ({ complete }, at) => sink.fact(pbsNodes, NODES_ID, { at, complete, nodes: [...nodes.values()] }),
+    end(listing, at) {
+      if (lacksUse) listing.lacks = "does not say how many slots are in use, so too many may seem free: add -j";
+      sink.fact(pbsNodes, NODES_ID, { at, complete: listing.complete, nodes: [...nodes.values()] });
+    },
   };
 });

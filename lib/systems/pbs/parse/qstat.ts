@@ -5,9 +5,9 @@ import { pbsJobs } from "../model/job-type.ts";
 import { hourId, queueHours } from "../model/queue-hours.ts";
 import { snapshotFormat } from "./listing/snapshot-format.ts";
 import { projectAccount } from "./record-values.ts";
-import { CORE_SOURCES, firstMachine, isCoreCount } from "./resources.ts";
+import { coresOf, firstMachine, gpusOf, RESOURCE_KEYS } from "./resources.ts";
 import { pooled } from "./text.ts";
-import { durationSeconds, epoch, fromText, signed, sizeKb } from "./values.ts";
+import { durationSeconds, epoch, fromText, signed, sizeKb, type ValueReader } from "./values.ts";
 
 type Attributes = ReadonlyMap<string, string>;
 
@@ -35,7 +35,9 @@ function timeOf(text: string | undefined, zone: Zone): number | undefined {
 
 function qstatJobOf(attributes: Attributes, zone: Zone): QstatJob {
   const get = (key: string) => attributes.get(key);
+  const resource = (read: ValueReader<number>, key: number) => fromText(read, get(RESOURCE_KEYS[key] ?? ""));
   const state = stateOf(attributes);
+  const isWaiting = state === "Held" || state === "Idle";
   return {
     type: "listed",
     at: 0,
@@ -46,7 +48,8 @@ function qstatJobOf(attributes: Attributes, zone: Zone): QstatJob {
     queue: pooled(get("queue")),
     name: pooled(get("Job_Name")),
     machine: fromText(firstMachine, get("exec_host")),
-    cores: CORE_SOURCES.map(({ key, read }) => fromText(read, get(key))).find(isCoreCount),
+    cores: coresOf(resource),
+    gpus: gpusOf(resource) ?? 0,
     ctime: timeOf(get("ctime"), zone),
     qtime: timeOf(get("qtime"), zone),
     mtime: timeOf(get("mtime"), zone),
@@ -59,46 +62,53 @@ function qstatJobOf(attributes: Attributes, zone: Zone): QstatJob {
     virtualKb: fromText(sizeKb, get("resources_used.vmem")),
     wallAsked: fromText(durationSeconds, get("Resource_List.walltime")),
     memoryAskedKb: fromText(sizeKb, get("Resource_List.mem")),
-    comment: state === "Held" ? pooled(get("comment")) : undefined,
+    comment: isWaiting ? pooled(get("comment")) : undefined,
+    estimatedStart: isWaiting ? timeOf(get("estimated.start_time"), zone) : undefined,
   };
 }
 
-/** Null where nothing names it. A moved job names the server that it went to. */
-function serverOf(id: string, attributes: Attributes): string | null {
-  if (attributes.get("job_state") === "M") return null;
-  return pooled(shortServer(attributes.get("server") ?? id.split(".", 2)[1] ?? "")) ?? null;
+/** Null where nothing names it. */
+function serverIn(name: string | undefined): string | null {
+  return pooled(shortServer(name ?? "")) ?? null;
 }
 
 export const qstatFormat = snapshotFormat("qstat", (file, sink) => {
   const jobs = new Map<string, { listed: QstatJob; server: string | null }>();
   return {
     entry({ name, attributes, offset }) {
-      if (name !== "" && attributes.get("job_state")) {
-        jobs.set(pooled(name) ?? name, {
-          listed: qstatJobOf(attributes, file.zone),
-          server: serverOf(name, attributes),
-        });
+      const letter = attributes.get("job_state");
+      if (name !== "" && letter) {
+        const listed = qstatJobOf(attributes, file.zone);
+        const firstServer = serverIn(name.split(".", 2)[1]);
+        const server = serverIn(attributes.get("server")) ?? firstServer;
+        if (letter === "M") listed.moved = "out";
+        else if (firstServer !== null && server !== firstServer) listed.moved = "in";
+        // Of a job that two servers list, the one that it left says only that, and may name either server.
+        if (letter !== "M" || !jobs.has(name))
+          jobs.set(pooled(name) ?? name, { listed, server: letter === "M" ? firstServer : server });
       } else
         sink.problem({ offset, severity: "damage", code: "bad-job", message: "Skipped a job with no id or no state" });
     },
 
-    end({ server: named, complete }, at) {
+    end({ server: named, complete, abridged, onlyUser }, at) {
       const listedBy = named ? shortServer(named) : undefined;
       const unfinished = new Map<string | null, string[]>();
       for (const [id, { listed, server }] of jobs) {
         const entityId = entityIdOf(id);
         const { state, wall } = listed;
         listed.at = at;
+        if (abridged) Object.assign(listed, { abridged, gpus: undefined });
         listed.domain = pooled(id.slice(entityId.length));
         if (state === "Running" && wall !== undefined) listed.start ??= at - wall;
         sink.fact(pbsJobs, entityId, listed);
 
-        if (state === "Removed" && server === null) continue;
-        const ids = unfinished.get(listedBy ?? server) ?? [];
-        unfinished.set(listedBy ?? server, ids);
+        if (listed.moved === "out") continue;
+        const scope = onlyUser ? `${server}/${onlyUser}` : (listedBy ?? server);
+        const ids = unfinished.get(scope) ?? [];
+        unfinished.set(scope, ids);
         if (state !== "Completed" && state !== "Removed") ids.push(entityId);
       }
-      if (unfinished.size === 0 && complete) unfinished.set(listedBy ?? null, []);
+      if (unfinished.size === 0 && complete) unfinished.set(listedBy ?? [...jobs.values()][0]?.server ?? null, []);
       // Last, so that whoever sees the snapshot also sees its jobs.
       for (const [server, ids] of unfinished) sink.fact(queueHours, hourId(at), { at, server, complete, ids });
     },

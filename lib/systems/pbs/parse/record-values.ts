@@ -1,6 +1,6 @@
 import type { JobValues } from "../model/facts.ts";
 import { type Key, Keys, scanAttributes } from "./attributes.ts";
-import { CORE_SOURCES, firstMachine, isCoreCount } from "./resources.ts";
+import { coresOf, firstMachine, gpusOf, RESOURCE_KEYS } from "./resources.ts";
 import { ownName, pooledBytes } from "./text.ts";
 import { durationSeconds, epoch, epochOrZero, signed, sizeKb, type ValueReader } from "./values.ts";
 
@@ -24,7 +24,8 @@ const VALUE_KEYS = [
   "resources_used.vmem",
 ] as const;
 
-const KEYS = [...VALUE_KEYS, ...CORE_SOURCES.map(({ key }) => key)];
+/** At most 32, as each has a bit in `found`. */
+const KEYS = [...VALUE_KEYS, ...RESOURCE_KEYS];
 const KEY = Object.fromEntries(VALUE_KEYS.map((key, index) => [key, index])) as Record<
   (typeof VALUE_KEYS)[number],
   number
@@ -65,15 +66,6 @@ function size(bytes: Buffer, key: number): number | undefined {
   return found & (1 << key) ? sizeKb(bytes, starts[key] as number, ends[key] as number) : undefined;
 }
 
-function cores(bytes: Buffer): number | undefined {
-  let key = VALUE_KEYS.length;
-  for (const { read } of CORE_SOURCES) {
-    const count = value(read, bytes, key++);
-    if (isCoreCount(count)) return count;
-  }
-  return undefined;
-}
-
 /** Sites of PBS Pro charge either to an account or to a project, which then stands in for it. */
 export function projectAccount(project: string | undefined): string | undefined {
   return project === DEFAULT_PROJECT ? undefined : project;
@@ -89,7 +81,10 @@ export function readValues(bytes: Buffer, from: number, to: number, into: JobVal
   into.queue = name(bytes, KEY.queue);
   into.name = value(ownName, bytes, KEY.jobname);
   into.machine = value(firstMachine, bytes, EXEC_HOST);
-  into.cores = cores(bytes);
+  const resource = (read: ValueReader<number>, key: number) => value(read, bytes, VALUE_KEYS.length + key);
+  into.cores = coresOf(resource);
+  // Torque's Q and R records do not describe the job.
+  into.gpus = gpusOf(resource) ?? (found & ~(1 << KEY.queue) ? 0 : undefined);
   into.ctime = time(bytes, KEY.ctime);
   into.qtime = time(bytes, KEY.qtime);
   into.start = value(epochOrZero, bytes, KEY.start);

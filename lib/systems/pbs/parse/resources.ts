@@ -7,7 +7,7 @@ const COMMA = 44;
 const DASH = 45;
 const SLASH = 47;
 const COLON = 58;
-const MAX_CORES = 100_000_000;
+const MAX_COUNT = 100_000_000;
 
 /** The number after `key` at `at`, if that key is there. */
 function numberAfter(bytes: Buffer, at: number, to: number, key: string): number | undefined {
@@ -16,11 +16,13 @@ function numberAfter(bytes: Buffer, at: number, to: number, key: string): number
   return whole(bytes, at + key.length, digitsEnd(bytes, at + key.length, to));
 }
 
-/** `(n1:ncpus=4)+(n2:ncpus=4)` */
-function vnodeCores(bytes: Buffer, from: number, to: number): number {
-  let cores = 0;
-  for (let at = from; at < to; at++) if (bytes[at] === COLON) cores += numberAfter(bytes, at + 1, to, "ncpus=") ?? 0;
-  return cores;
+/** `(n1:ncpus=4)+(n2:ncpus=4)`: the sum of the values of `key`. */
+function vnodeSum(key: string): ValueReader<number> {
+  return (bytes, from, to) => {
+    let sum = 0;
+    for (let at = from; at < to; at++) if (bytes[at] === COLON) sum += numberAfter(bytes, at + 1, to, key) ?? 0;
+    return sum;
+  };
 }
 
 /** `0-1,5,11` */
@@ -37,7 +39,7 @@ function slotCount(bytes: Buffer, from: number, to: number): number {
 }
 
 /** `n1/0*13+n2/0-1,5+n3` */
-function hostCores(bytes: Buffer, from: number, to: number): number {
+function hostSlots(bytes: Buffer, from: number, to: number): number {
   let cores = 0;
   for (let at = from; at < to; ) {
     const end = find(bytes, at, to, PLUS);
@@ -51,35 +53,66 @@ function hostCores(bytes: Buffer, from: number, to: number): number {
 }
 
 /** `n1:ppn=2+3:ppn=4`: each chunk's count times its value of `key`. */
-function chunkCores(key: string): ValueReader<number> {
+function chunkSum(key: string, byDefault: number): ValueReader<number> {
   return (bytes, from, to) => {
-    let cores = 0;
+    let sum = 0;
     for (let at = from; at < to; ) {
       const end = find(bytes, at, to, PLUS);
       let each: number | undefined;
       for (let field = at; field < end && each === undefined; field = find(bytes, field, end, COLON) + 1) {
         each = numberAfter(bytes, field, end, key);
       }
-      cores += (whole(bytes, at, find(bytes, at, end, COLON)) ?? 1) * (each ?? 1);
+      sum += (whole(bytes, at, find(bytes, at, end, COLON)) ?? 1) * (each ?? byDefault);
       at = end + 1;
     }
-    return cores;
+    return sum;
   };
 }
 
-/** The first to give any cores counts. `ncpus` is last, as Torque can say 1 for a 4-core job. */
-export const CORE_SOURCES: readonly { key: string; read: ValueReader<number> }[] = [
-  { key: "exec_vnode", read: vnodeCores },
-  { key: "exec_host", read: hostCores },
-  { key: "Resource_List.select", read: chunkCores("ncpus=") },
-  { key: "Resource_List.nodes", read: chunkCores("ppn=") },
-  { key: "Resource_List.procs", read: whole },
-  { key: "Resource_List.ncpus", read: whole },
-];
+/** `ncpus` is last, as Torque can say 1 for a 4-core job. */
+const CORE_SOURCES = {
+  exec_vnode: vnodeSum("ncpus="),
+  exec_host: hostSlots,
+  "Resource_List.select": chunkSum("ncpus=", 1),
+  "Resource_List.nodes": chunkSum("ppn=", 1),
+  "Resource_List.procs": whole,
+  "Resource_List.ncpus": whole,
+};
+const GPU_SOURCES = {
+  exec_vnode: vnodeSum("ngpus="),
+  exec_gpus: hostSlots,
+  "Resource_List.ngpus": whole,
+  "Resource_List.select": chunkSum("ngpus=", 0),
+  "Resource_List.nodes": chunkSum("gpus=", 0),
+  "Resource_List.gpus": whole,
+};
+/** On a Cray, the other attributes may describe only the node that runs the job's script. */
+const CRAY_SOURCES = { "Resource_List.mppwidth": whole };
 
-export function isCoreCount(cores: number | undefined): boolean {
-  return cores !== undefined && cores > 0 && cores <= MAX_CORES;
+export const RESOURCE_KEYS = Object.keys({ ...CORE_SOURCES, ...GPU_SOURCES, ...CRAY_SOURCES });
+
+/** Reads the value of the key at that place in `RESOURCE_KEYS`, if it is there. */
+type ResourceLookup = (read: ValueReader<number>, key: number) => number | undefined;
+
+/** The first source to give a count above 0 decides. */
+function firstCount(sources: Record<string, ValueReader<number>>): (lookUp: ResourceLookup) => number | undefined {
+  const places = Object.entries(sources).map(([name, read]) => ({ key: RESOURCE_KEYS.indexOf(name), read }));
+  return (lookUp) => {
+    for (const { key, read } of places) {
+      const count = lookUp(read, key);
+      if (count && count <= MAX_COUNT) return count;
+    }
+    return undefined;
+  };
 }
+
+const [ordinaryCores, crayCores] = [firstCount(CORE_SOURCES), firstCount(CRAY_SOURCES)];
+
+export function coresOf(lookUp: ResourceLookup): number | undefined {
+  return Math.max(ordinaryCores(lookUp) ?? 0, crayCores(lookUp) ?? 0) || undefined;
+}
+
+export const gpusOf = firstCount(GPU_SOURCES);
 
 /** The first host of `exec_host`, which runs the job's script. */
 export function firstMachine(bytes: Buffer, from: number, to: number): string | undefined {

@@ -13,7 +13,8 @@ import {
 /** Parsed JSON takes many times its size. A larger file is read line by line, which needs the layout that PBS prints. */
 const MAX_PARSED_BYTES = 4 * 1024 * 1024;
 const MAX_LIST_ITEMS = 100_000;
-const MEMBER = /^([ \t]*)"([^"]*)": ?/;
+const MEMBER = /^([ \t]*)"([^"]*)":[ \t]*/;
+const MOVED_JOB = /^[ \t]+"job_state":\s*"M"/m;
 
 type Members = Record<string, unknown>;
 
@@ -51,6 +52,8 @@ function readParsed(top: Members, collection: string, offset: number, onEntry: O
 
 function scalarOf(text: string): string {
   const value = text.endsWith(",") ? text.slice(0, -1) : text;
+  // OpenPBS prints a list on one line.
+  if (value.startsWith("[")) return textOf(parsed(value) ?? value.replace(/^\[|"|\]$/g, ""));
   if (!value.startsWith('"')) return value;
   const unescaped = value.includes("\\") ? parsed(value) : undefined;
   return typeof unescaped === "string" ? unescaped : value.slice(1, value.endsWith('"') ? -1 : undefined);
@@ -105,6 +108,8 @@ function readByLines({ bytes, from }: Span, collection: string, onEntry: OnEntry
 /** `qstat -f -F json` has its entries under `Jobs`, and `pbsnodes -a -F json` under `nodes`. */
 export function readJson(span: Span, collection: "Jobs" | "nodes", onEntry: OnEntry): Listing {
   const { bytes, from } = span;
-  const top = bytes.length <= MAX_PARSED_BYTES ? parsed(decode(bytes, from, bytes.lastIndexOf("}") + 1)) : undefined;
+  const text = bytes.length <= MAX_PARSED_BYTES ? decode(bytes, from, bytes.lastIndexOf("}") + 1) : "";
+  // Two servers list a moved job under one key, of which JSON.parse would keep only the last.
+  const top = MOVED_JOB.test(text) ? undefined : parsed(text);
   return isObject(top) ? readParsed(top, collection, from, onEntry) : readByLines(span, collection, onEntry);
 }

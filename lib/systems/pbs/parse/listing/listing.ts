@@ -12,6 +12,12 @@ export interface Listing {
   server?: string;
   /** False if it stops before its end, as when it is copied while the command still writes. */
   complete: boolean;
+  /** A table, which cuts long names. */
+  abridged?: true;
+  /** It may be of this user's jobs alone. */
+  onlyUser?: string;
+  /** What this form of output leaves in doubt, and the cure. */
+  lacks?: string;
 }
 
 /** Entries are handed over one by one, as a large queue would not fit in memory with all its attributes. */
@@ -28,6 +34,10 @@ export const UNREAD_ATTRIBUTE = "Variable_List";
 
 /** A real job or node has about a hundred. */
 const MAX_ATTRIBUTES = 5000;
+
+export function endsLine(bytes: Buffer): boolean {
+  return bytes.at(-1) === 10;
+}
 
 export function newEntry(name: string, offset: number): Entry {
   return { name, attributes: new Map(), offset };

@@ -1,6 +1,8 @@
 import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../../core/format.ts";
+import { DSV_START, readDsv } from "./dsv.ts";
 import { readJson } from "./json.ts";
 import type { Listing, OnEntry } from "./listing.ts";
+import { JOB_TABLE_START, NODE_TABLE_START, readJobTable, readNodeTable } from "./table.ts";
 import { readJobText, readNodeText } from "./text.ts";
 import { readXml } from "./xml.ts";
 
@@ -8,7 +10,7 @@ type Command = "qstat" | "pbsnodes";
 
 interface ListingStart {
   command: Command;
-  syntax: "text" | "json" | "xml";
+  syntax: "dsv" | "text" | "table" | "json" | "xml";
   from: number;
 }
 
@@ -20,6 +22,9 @@ const XML_START = /^[ \t]{0,20}(?:<\?xml[^>]{0,100}>\s{0,100})?<Data(?:\/>|>\s{0
 const JOB_START = /^Job Id:/m;
 const NODE_START =
   /^[\w.[\]-]{1,300}[ \t]{0,100}\r?\n(?:[ \t]{1,20}[\w.]{1,100} = .{0,2000}\r?\n){0,12}[ \t]{1,20}state = /m;
+const DSV_NODE = /\W(?:ntype=PBS|pcpus=\d|nmics(?:\(f\/t\))?=\d|resources_available\.ncpus=\d)/;
+/** Room for a prompt, a date and the upper line of a heading. */
+const MAX_BYTES_ABOVE_TABLE = 300;
 /** What only a real text listing has, beyond its first line. */
 const SURE_TEXT: Record<Command, RegExp> = {
   qstat: /^Job Id:.{0,500}\r?\n {4}[\w.]{1,100} = /m,
@@ -32,7 +37,7 @@ const LAST_RESORT = 3 * HEAD_BYTES;
 function jsonCommand(text: string): Command | null {
   const isOfPbs = /"pbs_(?:version|server)":/.test(text);
   if (text.includes('"Jobs":')) return isOfPbs || text.includes('"job_state":') ? "qstat" : null;
-  if (/"nodes": ?\{/.test(text)) return isOfPbs || /"(?:pcpus|resources_available)":/.test(text) ? "pbsnodes" : null;
+  if (/"nodes":\s*\{/.test(text)) return isOfPbs || /"(?:pcpus|resources_available)":/.test(text) ? "pbsnodes" : null;
   // An idle server prints the three header members alone. Any other object, such as `Queue`, is another listing.
   return isOfPbs && text.indexOf("{") === text.lastIndexOf("{") ? "qstat" : null;
 }
@@ -40,25 +45,40 @@ function jsonCommand(text: string): Command | null {
 /** Where the first listing in a file's head starts, and of what kind it is. */
 function findListing(head: Buffer): ListingStart | undefined {
   const text = head.toString("latin1", 0, HEAD_BYTES);
-  const signs: ListingStart[] = [];
+  const starts: ListingStart[] = [];
   const json = JSON_START.exec(text);
   const command = json && jsonCommand(text.slice(json.index));
-  if (json && command) signs.push({ command, syntax: "json", from: json.index });
+  if (json && command) starts.push({ command, syntax: "json", from: json.index });
   const xml = XML_START.exec(text);
   // A server without nodes answers `pbsnodes` with an error, so an empty list is a list of jobs.
-  if (xml) signs.push({ command: xml[1] === "<Node>" ? "pbsnodes" : "qstat", syntax: "xml", from: xml.index });
+  if (xml) starts.push({ command: xml[1] === "<Node>" ? "pbsnodes" : "qstat", syntax: "xml", from: xml.index });
+  const dsv = DSV_START.exec(text);
+  const ofJobs = dsv?.[1]?.startsWith("Job");
+  if (dsv && (ofJobs || DSV_NODE.test(text.slice(dsv.index, dsv.index + 2000)))) {
+    starts.push({ command: ofJobs ? "qstat" : "pbsnodes", syntax: "dsv", from: dsv.index });
+  }
+  if (text.includes("\n---")) {
+    for (const [command, heading] of [
+      ["qstat", JOB_TABLE_START],
+      ["pbsnodes", NODE_TABLE_START],
+    ] as const) {
+      const from = text.search(heading);
+      if (from !== -1) starts.push({ command, syntax: "table", from });
+    }
+  }
   const job = text.search(JOB_START);
-  if (job !== -1) signs.push({ command: "qstat", syntax: "text", from: job });
+  if (job !== -1) starts.push({ command: "qstat", syntax: "text", from: job });
   const node = text.includes("state = ") ? text.search(NODE_START) : -1;
-  if (node !== -1) signs.push({ command: "pbsnodes", syntax: "text", from: node });
-  return signs.sort((a, b) => a.from - b.from)[0];
+  if (node !== -1) starts.push({ command: "pbsnodes", syntax: "text", from: node });
+  return starts.sort((a, b) => a.from - b.from)[0];
 }
 
 /** A site's prologue prints `Job Id:`, or all of `qstat -f`, into a job's own output. */
-function mayBeJobOutput(head: Buffer, { command, syntax }: ListingStart): boolean {
-  if (syntax !== "text") return false;
+function mayBeJobOutput(head: Buffer, { command, syntax, from }: ListingStart): boolean {
+  if (syntax === "json" || syntax === "xml") return false;
   const text = head.toString("latin1");
-  return !SURE_TEXT[command].test(text) || KICKSTART_RECORD.test(text);
+  const isSure = syntax === "text" ? SURE_TEXT[command].test(text) : from <= MAX_BYTES_ABOVE_TABLE;
+  return !isSure || KICKSTART_RECORD.test(text);
 }
 
 function readListing(bytes: Buffer, { command, syntax, from }: ListingStart, onEntry: OnEntry): Listing {
@@ -66,6 +86,8 @@ function readListing(bytes: Buffer, { command, syntax, from }: ListingStart, onE
   const ofJobs = command === "qstat";
   if (syntax === "json") return readJson(span, ofJobs ? "Jobs" : "nodes", onEntry);
   if (syntax === "xml") return readXml(span, ofJobs ? "Job" : "Node", onEntry);
+  if (syntax === "dsv") return readDsv(span, onEntry);
+  if (syntax === "table") return ofJobs ? readJobTable(span, onEntry) : readNodeTable(span, onEntry);
   return ofJobs ? readJobText(span, onEntry) : readNodeText(span, onEntry);
 }
 
@@ -75,14 +97,14 @@ export interface SnapshotReader {
   end(listing: Listing, at: number): void;
 }
 
-/** The format of one command's output, in any of its three syntaxes. */
+/** The format of one command's output, in any of its syntaxes. */
 export function snapshotFormat(command: Command, open: (file: FileContext, sink: Sink) => SnapshotReader): Format {
   return {
     name: `pbs-${command}`,
     claim(head) {
-      const sign = findListing(head);
-      if (sign?.command !== command) return null;
-      return sign.from + (mayBeJobOutput(head, sign) ? LAST_RESORT : 0);
+      const start = findListing(head);
+      if (start?.command !== command) return null;
+      return start.from + (mayBeJobOutput(head, start) ? LAST_RESORT : 0);
     },
     whole: true,
     datedByFile: true,
@@ -91,13 +113,17 @@ export function snapshotFormat(command: Command, open: (file: FileContext, sink:
       read: () => 0,
       save: () => null,
       finish(bytes, offset) {
-        const sign = findListing(bytes);
-        if (!sign) return false;
+        const start = findListing(bytes);
+        if (!start) return false;
         const reader = open(file, sink);
-        const listing = readListing(bytes, sign, (entry) => reader.entry({ ...entry, offset: offset + entry.offset }));
+        const listing = readListing(bytes, start, (entry) => reader.entry({ ...entry, offset: offset + entry.offset }));
         reader.end(listing, listing.timestamp ?? Math.floor(file.modified));
+        if (listing.lacks) {
+          const message = `The output of ${command} ${listing.lacks}`;
+          sink.problem({ offset, severity: "notice", code: "abridged-listing", message });
+        }
         if (listing.complete) return true;
-        const cause = sign.syntax === "json" ? "stops short, or is not laid out as PBS prints it" : "stops short";
+        const cause = start.syntax === "json" ? "stops short, or is not laid out as PBS prints it" : "stops short";
         const message = `The output of ${command} ${cause}, so nothing is concluded from what it does not list`;
         sink.problem({ offset: offset + bytes.length, severity: "notice", code: "snapshot-cut-short", message });
         return false;

@@ -1,6 +1,7 @@
 import { linesOf, MAX_VALUE_BYTES } from "../text.ts";
 import {
   type Entry,
+  endsLine,
   type Listing,
   newEntry,
   type OnEntry,
@@ -15,10 +16,6 @@ const FOLD = /^(?:\t| {8}| {4}(?=\S))/;
 const NODE_ATTRIBUTE = /^[ \t]+([A-Za-z_][\w.-]*) =(?: |$)/;
 /** A server prints these for every job or for none, and the last of them late. */
 const OF_EVERY_JOB = ["server", "ctime", "mtime", "qtime", "Rerunable", "project", "submit_host"];
-
-function endsLine(bytes: Buffer): boolean {
-  return bytes.at(-1) === 10;
-}
 
 /** `qstat -f`. It has no end mark but the blank line after each job, which editors drop. */
 export function readJobText({ bytes, from }: Span, onEntry: OnEntry): Listing {
