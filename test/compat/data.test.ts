@@ -4,6 +4,8 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, utimesSync
 import { join } from "node:path";
 import { ListObjectsV2Command } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { connectToFolder } from "../../lib/serve/connection.ts";
+import { fileCursorKey, getCursor } from "../../lib/service/store/cursors.ts";
 import { jobtrail } from "../support/cli.ts";
 import { answerOf } from "./answers.ts";
 import { differences } from "./compare.ts";
@@ -56,6 +58,19 @@ function moveNotesToCopy(host: string) {
   writeFileSync(inCopy("notes", name), JSON.stringify(notes));
 }
 
+/** Reading a file again from its start gives the same answers, and shows only as a new source in its cursor. */
+async function sourcesOf(keys: string[]) {
+  const { clients, settings } = await connectToFolder(service.data);
+  clients.dynamo.config.systemClockOffset = service.s3.config.systemClockOffset;
+  const sourceOf = async (key: string) => {
+    const [, host, ...parts] = key.split("/");
+    const cursor = await getCursor({ ...clients, settings }, fileCursorKey({ host, path: parts.join("/") }));
+    const { version, rereads } = cursor.body.file.source;
+    return { version, rereads };
+  };
+  return Promise.all(keys.map(sourceOf)).finally(() => clients.dynamo.destroy());
+}
+
 it("finishes the open tick and the unfinished batch, and answers as the release does", () => expectAnswers(opened));
 
 it("keeps every route, parameter and field of the OpenAPI document", async () => {
@@ -84,11 +99,12 @@ it("sends only the logs that grew, without the notes too, and reads on from wher
     utimesSync(inCopy(path), mtime, mtime);
   }
   rmSync(inCopy("notes"), { recursive: true });
-  expect((await sync(service.secrets.clusterKey)).sort()).toEqual(
-    grown.filter((path) => path.startsWith("logs")).sort(),
-  );
+  const keys = grown.filter((path) => path.startsWith("logs")).sort();
+  const sources = await sourcesOf(keys);
+  expect((await sync(service.secrets.clusterKey)).sort()).toEqual(keys);
   // This upload names no zone, so the host's applies.
   const local = inCopy("unsynced/local-time.log");
   await service.upload("cluster", "local-time.log", readFileSync(local), { mtime: statSync(local).mtimeMs / 1000 });
   await expectAnswers(appended);
+  expect(await sourcesOf(keys)).toEqual(sources);
 });
