@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Reading } from "../lib/core/format.ts";
+import type { Reading } from "../lib/core/system.ts";
 import { CommandError, EXIT } from "./errors.ts";
 import { type LogOptions, withLogOptions } from "./options.ts";
 import { readLogs } from "./read.ts";

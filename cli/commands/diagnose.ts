@@ -1,13 +1,8 @@
 import type { Command } from "commander";
-import {
-  DIAGNOSED_SYSTEMS,
-  type DiagnosedSystem,
-  FINDING_KINDS,
-  type Finding,
-  type FindingKind,
-} from "../../lib/core/finding.ts";
+import { FINDING_KINDS, type Finding, type FindingKind } from "../../lib/core/finding.ts";
+import { checkDays, DAY, DEFAULT_DAYS } from "../../lib/core/window.ts";
 import { type Diagnosis, diagnose } from "../../lib/questions/diagnosis/diagnose.ts";
-import { checkDays, DAY, DEFAULT_DAYS } from "../../lib/questions/diagnosis/window.ts";
+import { SYSTEM_NAMES } from "../../lib/systems/index.ts";
 import { UTC } from "../../lib/util/zone.ts";
 import { allPages, checkServiceQuery } from "../ask.ts";
 import { choiceOption, type QueryOptions, withExamples, withLimit, withQueryOptions, zoneOf } from "../options.ts";
@@ -18,7 +13,7 @@ import { parseTime, parseWindow, TIME_HELP, type WindowOptions } from "../time.t
 import { diagnosisView } from "../views/diagnosis.ts";
 
 interface Options extends QueryOptions, WindowOptions {
-  system?: DiagnosedSystem;
+  system?: string;
   kind?: FindingKind;
   at?: string;
   limit?: number;
@@ -61,7 +56,7 @@ export function define(command: Command): void {
     .option("--from <day>", "only runs that ended on or after this day")
     .option("--to <day>", "only runs that ended before this day")
     .option("--at <time>", "measure ages and silence at this time (default: the present hour)")
-    .addOption(choiceOption("--system <system>", "only this batch system", DIAGNOSED_SYSTEMS))
+    .addOption(choiceOption("--system <system>", "only this batch system", SYSTEM_NAMES))
     .addOption(choiceOption("--kind <kind>", "only findings of this kind", FINDING_KINDS));
   withLimit(command, "findings").action(async (paths: string[], options: Options) => {
     const { next: _next, ...answer } = await (paths.length > 0 ? fromLogs(paths, options) : fromService(options));

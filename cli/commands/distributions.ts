@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { JOB_SYSTEMS } from "../../lib/core/job.ts";
 import { PERIOD_SECONDS } from "../../lib/core/totals.ts";
+import { checkWindow } from "../../lib/core/window.ts";
 import { type DistributionQuery, distributions, GROUPINGS } from "../../lib/questions/distributions.ts";
-import { checkWindow } from "../../lib/questions/report.ts";
+import { JOB_SYSTEMS } from "../../lib/systems/index.ts";
 import { UTC } from "../../lib/util/zone.ts";
 import { ask } from "../ask.ts";
 import { choiceOption, parseName, type QueryOptions, withExamples, withQueryOptions, zoneOf } from "../options.ts";

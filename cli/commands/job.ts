@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { JOB_SYSTEMS, type JobSystem } from "../../lib/core/job.ts";
 import { findJob, type JobDetail } from "../../lib/questions/jobs.ts";
+import { JOB_SYSTEMS, JOB_TYPES } from "../../lib/systems/index.ts";
 import { checkServiceQuery, servicePages } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import { choiceOption, parseName, type QueryOptions, withExamples, withQueryOptions, zoneOf } from "../options.ts";
@@ -10,18 +10,12 @@ import { getFromService, NotFound, route } from "../service.ts";
 import { jobView } from "../views/jobs.ts";
 
 interface Options extends QueryOptions {
-  system?: JobSystem;
+  system?: string;
 }
 
 interface Finder {
   hosts: string[];
   find(host: string, system: string, id: string): Promise<JobDetail | null>;
-}
-
-/** HTCondor's logs spell job 12.0 as 012.000.000, and its tools take 12. */
-function storedId(system: JobSystem, id: string): string {
-  const [, cluster, proc = 0] = /^(\d{1,15})(?:\.(\d{1,15}))?(?:\.\d+)?$/.exec(id) ?? [];
-  return system === "condor" && cluster ? `${Number(cluster)}.${Number(proc)}` : id;
 }
 
 async function offlineFinder(paths: string[], options: Options): Promise<Finder> {
@@ -47,8 +41,8 @@ async function job(id: string, paths: string[], options: Options): Promise<void>
   const { hosts, find } = await (paths.length > 0 ? offlineFinder(paths, options) : serviceFinder(options));
   const found: JobDetail[] = [];
   for (const host of hosts) {
-    for (const system of options.system ? [options.system] : JOB_SYSTEMS) {
-      found.push(...[(await find(host, system, storedId(system, id))) ?? []].flat());
+    for (const { system, rules } of JOB_TYPES.filter(({ system }) => system === (options.system ?? system))) {
+      found.push(...[(await find(host, system, rules.normalizeId(id))) ?? []].flat());
     }
   }
   const [only, another] = found;

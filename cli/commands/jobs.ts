@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { JOB_STATES, JOB_SYSTEMS } from "../../lib/core/job.ts";
+import { JOB_STATES } from "../../lib/core/job.ts";
 import type { JobFilters } from "../../lib/core/job-filter.ts";
 import { listJobs } from "../../lib/questions/jobs.ts";
+import { JOB_SYSTEMS } from "../../lib/systems/index.ts";
 import { askList } from "../ask.ts";
 import {
   choiceOption,

@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import type { FileRecord } from "../../lib/core/file-record.ts";
-import { JOB_SYSTEMS, type JobSystem } from "../../lib/core/job.ts";
 import { PERIOD_SECONDS } from "../../lib/core/totals.ts";
-import { checkWindow, DEFAULT_MACHINES, MAX_MACHINES, siteReport, siteSeries } from "../../lib/questions/report.ts";
+import { checkWindow } from "../../lib/core/window.ts";
+import { DEFAULT_MACHINES, MAX_MACHINES, siteReport, siteSeries } from "../../lib/questions/report.ts";
+import { JOB_SYSTEMS } from "../../lib/systems/index.ts";
 import { ask, warnOfBacklog } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import {
@@ -20,7 +21,7 @@ import { parseWindow, TIME_HELP, type WindowOptions } from "../time.ts";
 import { MACHINES_IN_TABLE, reportView, seriesView } from "../views/report.ts";
 
 interface Options extends QueryOptions, WindowOptions {
-  system?: JobSystem;
+  system?: string;
   site?: string;
   machines?: number;
   step?: "hour" | "day";

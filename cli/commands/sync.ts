@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { STATUS_COMMANDS } from "../../lib/systems/index.ts";
 import { parseName, parseSeconds, parseZone, withExamples, withPatterns } from "../options.ts";
 import { runSync } from "../sync/run.ts";
 
@@ -17,16 +18,18 @@ export function define(command: Command): void {
   withPatterns(command)
     .addOption(new Option("--dry-run", "say what would be sent, and change nothing").conflicts("watch"))
     .option("--watch", "keep running, and look again after each interval")
-    .option("--interval <seconds>", "with --watch, the pause between two looks", parseSeconds, 60)
-    .option("--crab-status", "first run `crab status` for each CRAB project folder, and send its output")
-    .option("--qstat", "first run `qstat -f`, and send its output")
-    .option("--pbsnodes", "first run `pbsnodes -a`, and send its output")
+    .option("--interval <seconds>", "with --watch, the pause between two looks", parseSeconds, 60);
+  for (const { flag, help } of STATUS_COMMANDS) command.option(flag, help);
+  command
     .option("--command-timeout <seconds>", "stop any of those commands after this long", parseSeconds, 120)
     .option("--command-interval <seconds>", "with --watch, how often to run those commands", parseSeconds, 600)
     .option("--state <folder>", "where to keep the lock and notes (default: ~/.local/state/jobtrail)", parseName)
     .addOption(new Option("--verbose", "also list the files that were not sent, and why").conflicts("quiet"))
     .option("--quiet", "print only warnings")
-    .action(runSync);
+    .action((folder, options) => {
+      const asked = STATUS_COMMANDS.filter(({ flag }) => options[new Option(flag).attributeName()]);
+      return runSync(folder, { ...options, asked });
+    });
   withExamples(command, [
     ["sync ~/runs --host submit1 --dry-run --verbose", "see what would leave this machine"],
     ["sync /var/log/condor --host submit1 --include 'EventLog*' --watch", "follow the pool's global log"],

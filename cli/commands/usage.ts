@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { checkWindow } from "../../lib/questions/report.ts";
+import { checkWindow } from "../../lib/core/window.ts";
 import {
   pbsUsage,
   USAGE_DIMENSIONS,

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { StatusCommand } from "../../lib/core/system.ts";
 import { causeOf } from "../../lib/offline/inputs.ts";
 import { AlreadyRunning, BucketUnreachable, Sync, type SyncSettings } from "../../lib/sync/sync.ts";
 import { CommandError, EXIT } from "../errors.ts";
@@ -11,9 +12,7 @@ import { commandLine, Tally, type Verbosity } from "./tally.ts";
 export interface SyncOptions extends DestinationOptions, Verbosity {
   watch?: boolean;
   interval: number;
-  crabStatus?: boolean;
-  qstat?: boolean;
-  pbsnodes?: boolean;
+  asked: readonly StatusCommand[];
   commandInterval: number;
   commandTimeout: number;
 }

@@ -1,5 +1,5 @@
+import type { StatusCall } from "../../lib/core/system.ts";
 import type { Outcome } from "../../lib/sync/pass.ts";
-import type { Snapshot } from "../../lib/sync/snapshots.ts";
 import type { Listener } from "../../lib/sync/sync.ts";
 import { showProgress, warn } from "../output/messages.ts";
 import { OutputClosed, print } from "../output/stdout.ts";
@@ -11,7 +11,7 @@ export interface Verbosity {
   quiet?: boolean;
 }
 
-export function commandLine({ program, args }: Snapshot): string {
+export function commandLine({ program, args }: StatusCall): string {
   return [program, ...args].join(" ");
 }
 
@@ -51,13 +51,9 @@ export class Tally implements Listener {
     showProgress(() => `${plural(this.filesSeen, "file")} done, ${byteSize(this.bytesUnderWay)} sent: ${path}`);
   };
 
-  readonly onCommandFailure = (snapshot: Snapshot, reason: string): void => {
+  readonly onCommandFailure = (snapshot: StatusCall, reason: string): void => {
     this.failedCommands++;
     warn(`\`${commandLine(snapshot)}\` ${reason}`);
-  };
-
-  readonly onNoCrabProject = (): void => {
-    this.warnOnce("--crab-status found no CRAB project: no folder here has a .requestcache");
   };
 
   get sent(): number {
@@ -81,7 +77,7 @@ export class Tally implements Listener {
     this.say(`${verb} ${plural(this.sent, "file")} (${byteSize(this.bytesSent)})${others.join("")}`);
   }
 
-  private warnOnce(warning: string): void {
+  warnOnce(warning: string): void {
     this.warnings.add(warning);
     if (!this.earlier?.warnings.has(warning)) warn(warning);
   }

@@ -1,6 +1,6 @@
 import type { EntityType } from "./entity.ts";
 import type { FileRecord } from "./file-record.ts";
-import type { Aggregate, DimensionOf, TotalsQuery, TotalsRow } from "./totals.ts";
+import type { Aggregate, DimensionOf, TotalsQuery, TotalsRow, Window } from "./totals.ts";
 
 export type { Window } from "./totals.ts";
 
@@ -44,6 +44,13 @@ export interface Dataset {
   ): Promise<TotalsRow<A, By>[]>;
   /** In path order. */
   files(host: string, range: Omit<RowRange, "state">): Promise<Page<FileRecord>>;
+}
+
+/** The part of a dataset that is asked about, and the time that ages are measured at. */
+export interface Scope extends Window {
+  dataset: Dataset;
+  hosts: readonly string[];
+  now: number;
 }
 
 /** Follows `next` to the end. */

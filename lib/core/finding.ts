@@ -20,9 +20,6 @@ export const FINDING_KINDS = [
 ] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];
 
-export const DIAGNOSED_SYSTEMS = ["condor", "pbs", "pegasus", "crab"] as const;
-export type DiagnosedSystem = (typeof DIAGNOSED_SYSTEMS)[number];
-
 export type EvidenceValue = number | string | boolean | null | string[];
 
 export interface CommonFields {
@@ -32,7 +29,7 @@ export interface CommonFields {
   key: string;
   /** Where `sampleJobs` are. A machine or a site may serve other hosts too. */
   host: string;
-  system: DiagnosedSystem;
+  system: string;
   hoursLost: number;
   /** The evidence in words. */
   summary: string;
@@ -42,6 +39,14 @@ export interface CommonFields {
 
 /** Its other fields are its evidence, which depends on its kind. */
 export type Finding = CommonFields & Record<string, EvidenceValue>;
+
+/** What one system's logs show, and the days that were examined. */
+export interface Examined {
+  system: string;
+  from: number;
+  to: number;
+  findings: Finding[];
+}
 
 interface Parts extends Omit<CommonFields, "key" | "hoursLost"> {
   /** What tells it from others of its kind and system. */

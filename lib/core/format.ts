@@ -1,7 +1,6 @@
 import type { Json } from "../util/json.ts";
 import type { Zone } from "../util/zone.ts";
-import type { Dataset } from "./dataset.ts";
-import type { EntityType, Host } from "./entity.ts";
+import type { EntityType } from "./entity.ts";
 import type { Problem } from "./file-record.ts";
 
 /** A file's format is told from this much of its start. */
@@ -61,53 +60,23 @@ export interface Format {
   datedByFile: boolean;
   /** The most that may be held unread: one record, or all of a file that is read whole. Past it the file is refused. */
   maxHeldBytes: number;
+  /** What `sync` passes the file through. It has no default, so that a new format cannot be uploaded unexamined. */
+  redact: (() => Redactor) | "no-secrets";
   open(file: FileContext, sink: Sink, saved: Json): Reader;
 }
 
-export interface EntityRef {
-  kind: string;
-  id: string;
-}
-
-/** Replaces whatever the same join said of this subject before. No facts take that back. */
-export interface DerivedFacts extends EntityRef {
-  facts: unknown[];
-}
-
 /**
- * Derives facts for some subjects from the present items of others, where no one file can tell them. The service
- * runs it, one run at a time for a host, after watched subjects change; offline it runs on all of them. Its output may
- * itself be watched, as long as that comes to an end. It must reach the same facts in whatever order files arrive,
- * and should list only kinds that are listed by id, as the index of the others may lag.
+ * Takes the secrets out of one file, a line at a time. Text is Latin-1, so each byte that stays is kept as it was.
+ * For a log that grows, the output for the start of a file must be the start of the output for all of it: then the
+ * object in the bucket grows by appending too.
  */
-export interface Join {
-  /** Its facts reach `resolve` as a source with the path `joinPath(name)`. */
-  name: string;
-  watches: readonly EntityType[];
-  derive(changed: readonly EntityRef[], dataset: Dataset, host: Host): Promise<DerivedFacts[]>;
-}
-
-/** No file has such a path, since it has an empty part. */
-export function joinPath(name: string): string {
-  return `//${name}`;
-}
-
-/** What the offline command has read from a set of files. */
-export interface Reading {
-  host: string;
-  dataset: Dataset;
-  /** Every item of a kind, in no set order of ids. */
-  items<Fact, Item>(kind: EntityType<Fact, Item, unknown>): Iterable<Item>;
-  /** The `recordCounts` of the files of one format, added up. */
-  recordCounts(format: Format): Record<string, number>;
-}
-
-/** All that jobtrail knows of one batch system. */
-export interface System {
-  name: string;
-  formats: readonly Format[];
-  kinds: readonly EntityType[];
-  joins: readonly Join[];
-  /** This system's part of `jobtrail parse`. */
-  describe(reading: Reading): Promise<unknown>;
+export interface Redactor {
+  /** Gets a line with its ending; the file's last may have none. */
+  line(line: string): string;
+  /** True if these lines need no look at all. This is what keeps a large, clean log fast. */
+  passes?(lines: string): boolean;
+  /** What was held back. */
+  end?(): string;
+  /** A very long line may be given in pieces that end with this. */
+  breaksAfter?: string;
 }

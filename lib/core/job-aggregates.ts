@@ -1,5 +1,6 @@
 import { bucketName } from "./histogram.ts";
 import { type Job, type Run, UNNAMED_SITE } from "./job.ts";
+import type { JobRules } from "./job-rules.ts";
 import type { AddToTotals, Aggregate, Amounts, SumsOf } from "./totals.ts";
 
 const RUN_MEASURES = [
@@ -102,19 +103,19 @@ export function addRuns(job: Job, add: AddToTotals): void {
   }
 }
 
-/** False where `seconds` is 0 only because an HTCondor log lacks the run's start. PBS states the time itself. */
-export function hasKnownLength(job: Job, run: Run): boolean {
-  return run.start !== null || job.system === "pbs";
+/** False where `seconds` is 0 only because the log lacks the run's start. */
+export function hasKnownLength(rules: JobRules, run: Run): boolean {
+  return run.start !== null || rules.statesRunLength;
 }
 
 /** A wait counts when its run starts, and the length of a job's last run when the job exits. */
-export function addTimes(job: Job, add: AddToTotals): void {
+export function addTimes(job: Job, rules: JobRules, add: AddToTotals): void {
   for (const run of job.runs) {
     const row = { system: job.system, site: run.site ?? UNNAMED_SITE, queue: job.queue };
     const addTime = (time: number, { prefix, total }: (typeof TIMES)[keyof typeof TIMES], seconds: number) =>
       add(JOB_TIMES, time, row, { [bucketName(prefix, seconds)]: 1, [total]: seconds });
     if (run.start !== null && run.waitedSeconds !== null) addTime(run.start, TIMES.wait, run.waitedSeconds);
     const exited = run.outcome === "succeeded" || run.outcome === "failed";
-    if (exited && run.end !== null && hasKnownLength(job, run)) addTime(run.end, TIMES.run, run.seconds);
+    if (exited && run.end !== null && hasKnownLength(rules, run)) addTime(run.end, TIMES.run, run.seconds);
   }
 }

@@ -1,8 +1,8 @@
-import { type JobState, type JobSystem, UNNAMED_SITE } from "./job.ts";
+import { type JobState, UNNAMED_SITE } from "./job.ts";
 import type { ListedJob } from "./job-type.ts";
 
 export interface JobFilters {
-  system?: JobSystem;
+  system?: string;
   state?: JobState;
   /** Of the job's latest run, like `machine`. */
   site?: string;

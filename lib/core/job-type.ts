@@ -1,7 +1,8 @@
 import type { EntityType } from "./entity.ts";
 import { addEvidence, EVIDENCE_AGGREGATES } from "./evidence/aggregates.ts";
-import { isFinal, JOB_STATES, type Job, type JobRow, type JobSystem, jobRow } from "./job.ts";
+import { isFinal, JOB_STATES, type Job, type JobRow, jobRow } from "./job.ts";
 import { addRuns, addTimes, JOB_TIMES, RUNS_BY_MACHINE, RUNS_BY_SITE } from "./job-aggregates.ts";
+import type { JobRules } from "./job-rules.ts";
 
 export const JOBS_FEED = "jobs";
 
@@ -17,9 +18,9 @@ export const LISTED_FIELDS = (
 
 export const BLANK_ROW = Object.fromEntries(LISTED_FIELDS.map((field) => [field, null]));
 
-export type JobType<Fact = unknown> = EntityType<Fact, Job, ListedJob> & { system: JobSystem };
+export type JobType<Fact = unknown> = EntityType<Fact, Job, ListedJob> & { rules: JobRules };
 
-type JobTypeParts<Fact> = Pick<JobType<Fact>, "system" | "resolve" | "compact" | "createStore"> &
+type JobTypeParts<Fact> = Pick<JobType<Fact>, "system" | "rules" | "resolve" | "compact" | "createStore"> &
   Partial<Pick<JobType<Fact>, "aggregates" | "addTotals">>;
 
 /** The kind of a batch system's jobs, which share the six states, the diffs and the site report. */
@@ -39,8 +40,8 @@ export function defineJobType<Fact>({
     row: (job) => ({ ...BLANK_ROW, ...jobRow(job), files: job.files }),
     addTotals(job, add, wants) {
       if (wants(RUNS_BY_SITE) || wants(RUNS_BY_MACHINE)) addRuns(job, add);
-      if (wants(JOB_TIMES)) addTimes(job, add);
-      addEvidence(job, add, wants);
+      if (wants(JOB_TIMES)) addTimes(job, parts.rules, add);
+      addEvidence(job, parts.rules, add, wants);
       addOwn?.(job, add, wants);
     },
   };

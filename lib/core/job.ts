@@ -1,9 +1,6 @@
 export const JOB_STATES = ["Wait", "Idle", "Running", "Held", "Completed", "Removed"] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
-export const JOB_SYSTEMS = ["condor", "pbs"] as const;
-export type JobSystem = (typeof JOB_SYSTEMS)[number];
-
 /** `requeued` exited and was put back to run again; the last three lost their slot before they could exit. */
 export const RUN_OUTCOMES = ["succeeded", "failed", "requeued", "evicted", "held", "removed"] as const;
 export type RunOutcome = (typeof RUN_OUTCOMES)[number];
@@ -37,7 +34,7 @@ export interface Run {
 /** What lists show of a job. Times are epoch seconds; what the log does not say is null. */
 export interface JobRow {
   host: string;
-  system: JobSystem;
+  system: string;
   id: string;
   state: JobState;
   /** When the job entered `state`. */

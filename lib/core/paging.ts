@@ -1,4 +1,5 @@
-import { type Page, QueryError } from "./dataset.ts";
+import { type Dataset, type Listed, type Page, QueryError } from "./dataset.ts";
+import type { EntityType } from "./entity.ts";
 
 export const DEFAULT_LIMIT = 100;
 export const MAX_LIMIT = 1000;
@@ -87,4 +88,24 @@ export async function pageThrough<T>(
     if (after === null) [index, skip] = [index + 1, 0];
   }
   return { entries, next: null };
+}
+
+const MAX_PAGES = 4;
+
+/** The first pages of a list, and whether that was all of it. */
+export async function firstRows<Row>(
+  dataset: Dataset,
+  type: EntityType<unknown, unknown, Row>,
+  host: string,
+  state?: string,
+) {
+  const rows: Row[] = [];
+  let after: string | null = null;
+  let listed = 0;
+  do {
+    const { entries, next }: Page<Listed<Row>> = await dataset.rows(type, host, { state, after, limit: MAX_LIMIT });
+    rows.push(...entries.map(({ row }) => row));
+    [after, listed] = [next, listed + entries.length];
+  } while (after !== null && listed < MAX_PAGES * MAX_LIMIT);
+  return { rows: rows.slice(0, MAX_PAGES * MAX_LIMIT), complete: after === null && listed <= MAX_PAGES * MAX_LIMIT };
 }

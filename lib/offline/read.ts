@@ -1,7 +1,8 @@
 import { QueryError } from "../core/dataset.ts";
 import type { EntityType, FactStore } from "../core/entity.ts";
 import type { FileRecord } from "../core/file-record.ts";
-import type { Format, Reading, Sink } from "../core/format.ts";
+import type { Format, Sink } from "../core/format.ts";
+import type { Reading } from "../core/system.ts";
 import { addSums } from "../core/totals.ts";
 import { type Chunks, decode } from "../parse/decode.ts";
 import { LimitExceeded } from "../parse/faults.ts";

@@ -1,5 +1,6 @@
+import type { Redactor } from "../core/format.ts";
 import { isAttribute, SECRET, withoutDsvSecrets } from "../systems/pbs/redact.ts";
-import { endingOf, indentOf, type Redactor, SpanCutter } from "./redactor.ts";
+import { endingOf, indentOf, SpanCutter } from "./redactor.ts";
 
 const SIGN = new RegExp(`Job Id:|${SECRET}|Env(?:ironment)? = `);
 const TEXT_SECRET = new RegExp(`(?:^|<data>)[ \\t]*${SECRET} = `);

@@ -1,21 +1,6 @@
+import type { Redactor } from "../core/format.ts";
 import type { Chunks } from "./decode.ts";
 import { LimitExceeded } from "./faults.ts";
-
-/**
- * Takes the secrets out of one file, a line at a time. Text is Latin-1, so each byte that stays is kept as it was.
- * For a log that grows, the output for the start of a file must be the start of the output for all of it: then the
- * object in the bucket grows by appending too.
- */
-export interface Redactor {
-  /** Gets a line with its ending; the file's last may have none. */
-  line(line: string): string;
-  /** True if these lines need no look at all. This is what keeps a large, clean log fast. */
-  passes?(lines: string): boolean;
-  /** What was held back. */
-  end?(): string;
-  /** A very long line may be given in pieces that end with this. */
-  breaksAfter?: string;
-}
 
 const MB = 1024 * 1024;
 const MAX_LINE_BYTES = 16 * MB;

@@ -1,6 +1,6 @@
 import { compareText, naturalKey } from "../core/entity.ts";
-import type { Reading } from "../core/format.ts";
 import { JOB_STATES, type Job, type JobState } from "../core/job.ts";
+import type { Reading } from "../core/system.ts";
 import { JOB_TYPES } from "../systems/index.ts";
 
 export interface JobDiff {

@@ -2,7 +2,8 @@ import type { Dataset } from "../core/dataset.ts";
 import { Histogram, RELATIVE_ERROR } from "../core/histogram.ts";
 import { JOB_TIMES, TIMES } from "../core/job-aggregates.ts";
 import { type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
-import { checkWindow, type ReportFilters, seriesOf } from "./report.ts";
+import { checkWindow } from "../core/window.ts";
+import { type ReportFilters, seriesOf } from "./report.ts";
 
 export const GROUPINGS = ["site", "queue"] as const;
 

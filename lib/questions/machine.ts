@@ -1,10 +1,9 @@
 import { type Dataset, QueryError } from "../core/dataset.ts";
 import { compareText } from "../core/entity.ts";
-import type { JobSystem } from "../core/job.ts";
 import { RUNS_BY_MACHINE, type RunSums, runSums } from "../core/job-aggregates.ts";
 import { newestSamples, PERIOD_SECONDS, totalOf } from "../core/totals.ts";
-import { activeDays, DAY } from "./diagnosis/window.ts";
-import { checkWindow, type ReportFilters, seriesOf } from "./report.ts";
+import { activeDays, checkWindow, DAY } from "../core/window.ts";
+import { type ReportFilters, seriesOf } from "./report.ts";
 
 /** Each step holds the rows of all machines, so a series is kept short. */
 const STEPS = { hour: { usual: 48, most: 168 }, day: { usual: 30, most: 92 } };
@@ -16,7 +15,7 @@ export interface MachineQuery extends ReportFilters {
 
 export interface SampleJob {
   host: string;
-  system: JobSystem;
+  system: string;
   id: string;
   /** When its run failed. */
   at: number;
@@ -53,7 +52,7 @@ export async function machineDetail(
   const ownHosts = [...new Set(ever.map(({ host }) => host))];
 
   const newestDay = async () => {
-    const days = await activeDays(dataset, ownHosts, [...new Set(ever.map(({ system }) => system as JobSystem))], {
+    const days = await activeDays(dataset, ownHosts, [...new Set(ever.map(({ system }) => system as string))], {
       now,
     });
     return Math.max(...[...days.values()].flat());
@@ -67,7 +66,7 @@ export async function machineDetail(
   const isAllTime = asked.from === undefined && asked.to === undefined;
   const samples = (isAllTime ? [...stepRows, ...ever] : stepRows)
     .flatMap(({ host, system, samples }) =>
-      newestSamples(samples).map(([at, id]) => ({ host, system: system as JobSystem, id, at })),
+      newestSamples(samples).map(([at, id]) => ({ host, system: system as string, id, at })),
     )
     .sort((a, b) => a.at - b.at || compareText(b.host + b.id, a.host + a.id));
   const distinct = new Map(samples.map((job) => [JSON.stringify([job.host, job.system, job.id]), job]));

@@ -1,9 +1,10 @@
 import { type Dataset, QueryError, type Window } from "../core/dataset.ts";
 import { STATE_COUNTS } from "../core/item-aggregates.ts";
-import { type JobState, type JobSystem, zeroCounts } from "../core/job.ts";
+import { type JobState, zeroCounts } from "../core/job.ts";
 import { RUNS_BY_MACHINE, RUNS_BY_SITE, type RunSums, runSums } from "../core/job-aggregates.ts";
 import { groupBy, sampleIdsOf } from "../core/rows.ts";
 import { PERIOD_SECONDS, type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
+import { checkWindow } from "../core/window.ts";
 import { JOB_TYPES } from "../systems/index.ts";
 
 export const DEFAULT_MACHINES = 500;
@@ -35,7 +36,7 @@ export interface Report extends SiteTotals {
 }
 
 export interface ReportFilters extends Window {
-  system?: JobSystem;
+  system?: string;
   site?: string;
 }
 
@@ -91,15 +92,6 @@ export function seriesOf<Row extends { start: number }, Step>(
 }
 
 /** Throws unless the window's ends are whole hours or days, in order. */
-export function checkWindow({ from, to }: Window, period: "hour" | "day" = "hour"): Window {
-  for (const [name, time] of Object.entries({ from, to })) {
-    if (time === undefined || time % PERIOD_SECONDS[period] === 0) continue;
-    throw new QueryError(`${name} must be a whole ${period} (UTC), as runs are summed by the ${period}`);
-  }
-  if (from !== undefined && to !== undefined && from >= to) throw new QueryError("from must be before to");
-  return { from, to };
-}
-
 export async function siteReport(
   dataset: Dataset,
   hosts: readonly string[],

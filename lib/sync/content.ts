@@ -2,14 +2,13 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGzip } from "node:zlib";
-import { HEAD_BYTES } from "../core/format.ts";
+import { HEAD_BYTES, type Redactor } from "../core/format.ts";
 import { type Chunks, decode } from "../parse/decode.ts";
 import { LimitExceeded } from "../parse/faults.ts";
-import { type Redactor, redacted } from "../parse/redactor.ts";
+import { redacted } from "../parse/redactor.ts";
 import { detectFormat, type KnownFormat } from "../systems/index.ts";
 import { denialByContent } from "./deny.ts";
 import type { OpenFile } from "./open-file.ts";
-import { redactorFor } from "./redactors.ts";
 import type { LocalFile } from "./walk.ts";
 
 /** The bytes that the bucket should hold for a file. Each call reads them anew. */
@@ -43,8 +42,8 @@ async function digestOf(chunks: Chunks): Promise<string> {
 }
 
 /** A gzip or UTF-16 file with no secret goes as it is. One with a secret goes as UTF-8, packed again if it was gzip. */
-async function packedContent(file: OpenFile, newStripper: () => Redactor): Promise<Content> {
-  const text = () => redacted(unpacked(file), newStripper());
+async function packedContent(file: OpenFile, redact: () => Redactor): Promise<Content> {
+  const text = () => redacted(unpacked(file), redact());
   if ((await digestOf(text())) === (await digestOf(unpacked(file)))) return () => file.chunks();
   const isGzip = (await firstBytes(file.chunks(), 2)).toString("hex") === "1f8b";
   // A failure reaches the reader through the last stream, so the callback has nothing to do.
@@ -79,10 +78,10 @@ export async function contentOf(local: LocalFile, file: OpenFile, isInBucket: bo
   if (!isInBucket && onlyResembles(known, head, path)) return "only resembles a log";
   const reason = denialByContent(head) ?? doubtAbout(known, head, path, local);
   if (reason !== null) return reason;
-  const newStripper = redactorFor(known);
-  if (!newStripper) return () => file.chunks();
+  const { redact } = known.format;
+  if (redact === "no-secrets") return () => file.chunks();
   if (!head.includes("\n") && head.subarray(0, -1).includes("\r")) {
     throw new LimitExceeded("line-endings", "its lines end in a bare CR, so it cannot be checked for secrets");
   }
-  return packed ? packedContent(file, newStripper) : () => redacted(file.chunks(), newStripper());
+  return packed ? packedContent(file, redact) : () => redacted(file.chunks(), redact());
 }

@@ -1,46 +1,23 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync, statSync, writeFileSync } from "node:fs";
-import { join, posix, resolve } from "node:path";
+import { join } from "node:path";
 import pLimit from "p-limit";
+import type { StatusCall } from "../core/system.ts";
 import type { LocalFile } from "./walk.ts";
 
 const COMMANDS_AT_ONCE = 4;
 const MAX_OUTPUT_BYTES = 2 * 1024 ** 3;
-
-/** A status command, and the path that its output gets in the bucket. */
-export interface Snapshot {
-  path: string;
-  program: string;
-  args: string[];
-  /** Sent in place of no output at all. */
-  whenSilent?: string;
-}
-
-/** An empty file says nothing, but a `qstat` that succeeds in silence says that the last job has gone. */
-export const QSTAT: Snapshot = {
-  path: "snapshots/qstat-f.txt",
-  program: "qstat",
-  args: ["-f"],
-  whenSilent: "<Data></Data>\n",
-};
-export const PBSNODES: Snapshot = { path: "snapshots/pbsnodes.txt", program: "pbsnodes", args: ["-a"] };
-
-/** The folder is given in full, so that no name can pass for an option. */
-export function crabStatus(root: string, project: string): Snapshot {
-  const args = ["status", "-d", resolve(root, project), "--json", "--verboseErrors"];
-  return { path: posix.join(project, "crab-status.txt"), program: "crab", args };
-}
 
 export interface Taking {
   /** A private, empty folder: the output still has its secrets. */
   folder: string;
   timeoutSeconds: number;
   signal: AbortSignal;
-  onFailure(snapshot: Snapshot, reason: string): void;
+  onFailure(snapshot: StatusCall, reason: string): void;
 }
 
 /** Resolves with why the command failed, or null. */
-function run({ program, args }: Snapshot, output: number, { folder, timeoutSeconds, signal }: Taking) {
+function run({ program, args }: StatusCall, output: number, { folder, timeoutSeconds, signal }: Taking) {
   return new Promise<string | null>((settle) => {
     // In a session of its own it cannot ask for a passphrase, and a wrapper script can be stopped with its children.
     const child = spawn(program, args, { cwd: folder, detached: true, stdio: ["ignore", "pipe", "pipe"] });
@@ -86,9 +63,9 @@ function run({ program, args }: Snapshot, output: number, { folder, timeoutSecon
 }
 
 /** The output of each command that succeeded. A failed one gives nothing, as half a list of jobs would mislead. */
-export async function takeSnapshots(snapshots: readonly Snapshot[], taking: Taking): Promise<LocalFile[]> {
+export async function takeSnapshots(snapshots: readonly StatusCall[], taking: Taking): Promise<LocalFile[]> {
   const limit = pLimit(COMMANDS_AT_ONCE);
-  const take = async (snapshot: Snapshot, index: number): Promise<LocalFile[]> => {
+  const take = async (snapshot: StatusCall, index: number): Promise<LocalFile[]> => {
     if (taking.signal.aborted) return [];
     const location = join(taking.folder, `${index}.txt`);
     const output = openSync(location, "w", 0o600);

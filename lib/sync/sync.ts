@@ -3,11 +3,12 @@ import { mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { S3Client } from "@aws-sdk/client-s3";
 import { lock } from "proper-lockfile";
+import type { StatusCall, StatusCommand } from "../core/system.ts";
 import type { NamePatterns } from "../offline/inputs.ts";
 import { Bucket } from "./bucket.ts";
 import { Memory } from "./memory.ts";
 import { describeFailure, type Pass, syncFiles } from "./pass.ts";
-import { crabStatus, PBSNODES, QSTAT, type Snapshot, takeSnapshots } from "./snapshots.ts";
+import { takeSnapshots } from "./snapshots.ts";
 import { walk } from "./walk.ts";
 
 /** A lock that has not been refreshed for this long was left by a run that was killed. */
@@ -25,15 +26,13 @@ export interface SyncSettings extends NamePatterns, Pick<Pass, "dryRun" | "timez
 }
 
 export interface StatusCommands {
-  crabStatus?: boolean;
-  qstat?: boolean;
-  pbsnodes?: boolean;
+  asked: readonly StatusCommand[];
   timeoutSeconds: number;
 }
 
 export interface Listener extends Pick<Pass, "onOutcome" | "onProgress"> {
-  onCommandFailure(snapshot: Snapshot, reason: string): void;
-  onNoCrabProject(): void;
+  onCommandFailure(snapshot: StatusCall, reason: string): void;
+  warnOnce(message: string): void;
 }
 
 /** The bucket could not be listed, so nothing was tried. */
@@ -70,14 +69,14 @@ export class Sync {
   }
 
   /** The status commands that were asked for, as things stand in the folder. */
-  async snapshots(commands: StatusCommands): Promise<Snapshot[]> {
+  async snapshots(commands: StatusCommands): Promise<StatusCall[]> {
     const { folder } = this.settings;
-    const projects = commands.crabStatus ? (await walk(folder, this.settings)).crabProjects : [];
-    return [
-      ...(commands.qstat ? [QSTAT] : []),
-      ...(commands.pbsnodes ? [PBSNODES] : []),
-      ...projects.map((project) => crabStatus(folder, project)),
-    ];
+    const marks = commands.asked.some(({ perFolder }) => perFolder) ? (await walk(folder, this.settings)).marks : [];
+    return commands.asked.flatMap(({ call, perFolder }) =>
+      perFolder
+        ? marks.filter(({ name }) => name === perFolder.mark).map((mark) => call(folder, mark.folder))
+        : call(folder, ""),
+    );
   }
 
   /** Runs the status commands, if any, then sends what is new. Returns how many files it gave up on unseen. */
@@ -92,7 +91,10 @@ export class Sync {
       const taken = commands && !dryRun ? await this.take(commands, outputs, listener) : [];
       const startedMs = Date.now();
       const tree = await walk(folder, this.settings);
-      if (commands?.crabStatus && tree.crabProjects.length === 0) listener.onNoCrabProject();
+      for (const { flag, perFolder } of commands?.asked ?? []) {
+        if (perFolder && !tree.marks.some(({ name }) => name === perFolder.mark))
+          listener.warnOnce(`${flag} ${perFolder.whenNone}`);
+      }
       for (const { path, cause } of tree.unreadable) listener.onOutcome(path, { action: "unreadable", reason: cause });
       const replaced = new Set(taken.map(({ path }) => path));
       const files = [...tree.files.filter(({ path }) => !replaced.has(path)), ...taken];

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { causeOf, filterOf, type NamePatterns } from "../offline/inputs.ts";
+import { STATUS_COMMANDS } from "../systems/index.ts";
 import { denialByName, isCredentialPath, isDeniedFolder } from "./deny.ts";
 
 export interface LocalFile {
@@ -16,18 +17,19 @@ export interface LocalFile {
 
 export interface Tree {
   files: LocalFile[];
-  /** Paths of the folders that are CRAB projects. */
-  crabProjects: string[];
+  /** The files that mark a folder as one that a status command is run for. */
+  marks: { folder: string; name: string }[];
   unreadable: { path: string; cause: string }[];
 }
 
 const NOT_UTF8 = "its name is not UTF-8, as a key in the bucket must be";
+const FOLDER_MARKS = STATUS_COMMANDS.flatMap(({ perFolder }) => perFolder?.mark ?? []);
 const WORKFLOW_MARK = /\.dag$|^braindump\.(yml|txt)$/;
 
 /** Follows links, as the offline command does, but never into a folder that it is already inside. */
 export async function walk(root: string, patterns: NamePatterns): Promise<Tree> {
   const [isWanted, isEntered] = await Promise.all([filterOf(patterns), filterOf({ exclude: patterns.exclude })]);
-  const tree: Tree = { files: [], crabProjects: [], unreadable: [] };
+  const tree: Tree = { files: [], marks: [], unreadable: [] };
   const realRoot = realpathSync(root);
 
   function enter(folder: string, ancestors: readonly string[], belowWorkflow: boolean): void {
@@ -35,7 +37,7 @@ export async function walk(root: string, patterns: NamePatterns): Promise<Tree> 
     if (ancestors.includes(real)) return;
     const names = readdirSync(real).sort();
     const inWorkflow = belowWorkflow || names.some((name) => WORKFLOW_MARK.test(name));
-    if (names.includes(".requestcache")) tree.crabProjects.push(folder);
+    for (const name of FOLDER_MARKS) if (names.includes(name)) tree.marks.push({ folder, name });
     for (const name of names) {
       const path = posix.join(folder, name);
       const location = join(root, path);

@@ -1,7 +1,8 @@
 import type { EntityType } from "../core/entity.ts";
-import type { Format, System } from "../core/format.ts";
+import type { Format } from "../core/format.ts";
 import { ACTIVE_FILES, STATE_COUNTS } from "../core/item-aggregates.ts";
 import { JOBS_FEED, type JobType } from "../core/job-type.ts";
+import type { System } from "../core/system.ts";
 import type { Aggregate } from "../core/totals.ts";
 import { condor } from "./condor/index.ts";
 import { crab } from "./crab/index.ts";
@@ -10,9 +11,17 @@ import { pegasus } from "./pegasus/index.ts";
 
 export const SYSTEMS: readonly System[] = [condor, pbs, pegasus, crab];
 
-export const ENTITY_TYPES: readonly EntityType[] = SYSTEMS.flatMap((system) => system.kinds);
+export const ENTITY_TYPES: readonly EntityType[] = SYSTEMS.flatMap((system) => system.entities);
 
 export const JOB_TYPES = ENTITY_TYPES.filter((kind): kind is JobType => kind.changeFeed === JOBS_FEED);
+
+export const SYSTEM_NAMES = SYSTEMS.map(({ name }) => name);
+
+export const JOB_SYSTEMS = JOB_TYPES.map(({ system }) => system);
+
+export const JOINS = SYSTEMS.flatMap(({ joins = [] }) => joins);
+
+export const STATUS_COMMANDS = SYSTEMS.flatMap(({ statusCommands = [] }) => statusCommands);
 
 const AGGREGATES = [STATE_COUNTS, ACTIVE_FILES, ...ENTITY_TYPES.flatMap((kind) => kind.aggregates)];
 

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { JOB_SYSTEMS, SYSTEM_NAMES } from "../../lib/systems/index.ts";
 import { DIST, ROOT } from "./paths.ts";
 
 export function bundleDashboard() {
@@ -15,6 +16,7 @@ export function bundleDashboard() {
     banner: {
       js: "/* jobtrail (Apache-2.0), with Preact (MIT, (c) Jason Miller) and uPlot (MIT, (c) Leon Sorokin) */",
     },
+    define: { SYSTEM_NAMES: JSON.stringify(SYSTEM_NAMES), JOB_SYSTEMS: JSON.stringify(JOB_SYSTEMS) },
     metafile: true,
     write: false,
   });

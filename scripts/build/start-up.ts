@@ -15,7 +15,7 @@ export const SPARE_NODE_MODULES: Plugin = {
       [
         "node:crypto",
         {
-          importers: /lib[\\/]formats[\\/]/,
+          importers: /lib[\\/]systems[\\/]/,
           contents: 'export const createHash = (algorithm) => require("node:crypto").createHash(algorithm);',
         },
       ],

@@ -1,20 +1,19 @@
 import { redacted } from "../../lib/parse/redactor.ts";
-import { redactorFor } from "../../lib/sync/redactors.ts";
 import { detectFormat, ENTITY_TYPES, SYSTEMS } from "../../lib/systems/index.ts";
 import { read } from "../support/read.ts";
 
 /** Returns a function that strips any bytes as sync would strip the file `path`, which holds `whole`. */
 export function stripAs(path: string, whole: string | Buffer) {
   const known = detectFormat(Buffer.from(whole), path);
-  const newStripper = known && redactorFor(known);
+  const redact = known?.format.redact ?? "no-secrets";
   return async (content: string | Buffer, chunkBytes = 65_536) => {
     const bytes = Buffer.from(content);
-    if (!newStripper) return bytes;
+    if (redact === "no-secrets") return bytes;
     async function* chunks() {
       for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
     }
     const kept = [];
-    for await (const chunk of redacted(chunks(), newStripper())) kept.push(chunk);
+    for await (const chunk of redacted(chunks(), redact())) kept.push(chunk);
     return Buffer.concat(kept);
   };
 }

@@ -1,4 +1,4 @@
-import { DIAGNOSED_SYSTEMS, FINDING_KINDS, type Finding } from "../../lib/core/finding.ts";
+import { FINDING_KINDS, type Finding } from "../../lib/core/finding.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
 import { useList, useSession } from "../data/answers.ts";
 import { contains, decimal, utcDate, words } from "../format.ts";
@@ -97,7 +97,7 @@ export function FindingsView() {
     <>
       <Title text="Findings" />
       <Filters>
-        <Choice name="system" label="System" options={DIAGNOSED_SYSTEMS} />
+        <Choice name="system" label="System" options={SYSTEM_NAMES} />
         <Choice name="kind" label="Kind" options={FINDING_KINDS.map((kind) => [kind, words(kind)] as const)} />
         <TextFilter name="subject" label="Subject contains" />
       </Filters>

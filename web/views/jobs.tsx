@@ -1,5 +1,5 @@
 import { address } from "../../lib/client/html/snapshot-format.ts";
-import { JOB_STATES, JOB_SYSTEMS, type JobRow } from "../../lib/core/job.ts";
+import { JOB_STATES, type JobRow } from "../../lib/core/job.ts";
 import { useAnswers, useList, useSession } from "../data/answers.ts";
 import { AnswerError } from "../data/source.ts";
 import { count } from "../format.ts";

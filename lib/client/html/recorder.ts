@@ -1,5 +1,5 @@
-import type { Reading } from "../../core/format.ts";
 import { MAX_LIMIT } from "../../core/paging.ts";
+import type { Reading } from "../../core/system.ts";
 import type { RouteRequest } from "../../service/api/route.ts";
 import { ROUTES } from "../../service/api/routes/index.ts";
 import { answerKey, type Parameters } from "./snapshot-format.ts";

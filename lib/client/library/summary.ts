@@ -1,15 +1,15 @@
 import { allEntries, QueryError } from "../../core/dataset.ts";
 import { compareText, naturalKey } from "../../core/entity.ts";
 import type { FileRecord } from "../../core/file-record.ts";
-import type { Reading } from "../../core/format.ts";
-import { JOB_STATES, JOB_SYSTEMS, type Job, type JobState, zeroCounts } from "../../core/job.ts";
+import { JOB_STATES, type Job, type JobState, zeroCounts } from "../../core/job.ts";
+import type { Reading } from "../../core/system.ts";
 import type { MemoryDataset } from "../../offline/memory-dataset.ts";
 import { readPaths } from "../../offline/read.ts";
 import { diffJobs, type JobDiff } from "../../questions/diff.ts";
 import { listFiles } from "../../questions/files.ts";
 import { type Report, type ReportFilters, siteReport } from "../../questions/report.ts";
 import { hasPendingJobs, jobFailed } from "../../systems/condor/model/verdicts.ts";
-import { JOB_TYPES } from "../../systems/index.ts";
+import { JOB_SYSTEMS, JOB_TYPES } from "../../systems/index.ts";
 import { mergeDatasets } from "./merge.ts";
 import { type LogOptions, type Paths, zoneOf } from "./options.ts";
 import { type Timings, timingsOf } from "./timings.ts";

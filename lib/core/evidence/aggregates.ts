@@ -1,5 +1,6 @@
 import { isFinal, type Job, type Run, UNNAMED_SITE } from "../job.ts";
 import { hasKnownLength } from "../job-aggregates.ts";
+import type { JobRules } from "../job-rules.ts";
 import { sumOf } from "../rows.ts";
 import type { AddToTotals, Aggregate } from "../totals.ts";
 import { generalReason } from "./hold-reasons.ts";
@@ -54,11 +55,11 @@ const hasEnded = (run: Run): run is EndedRun => run.end !== null && run.outcome 
 const hasFailed = ({ outcome }: Run) => outcome === "failed" || outcome === "requeued";
 
 /** A job that fails on one machine again and again is one piece of evidence, here and among the fast failures. */
-function addWorkload(job: Job, add: AddToTotals): void {
+function addWorkload(job: Job, rules: JobRules, add: AddToTotals): void {
   const runs = job.runs.filter(hasEnded);
   const last = runs.at(-1);
   if (!last) return;
-  const { requests, traits, sums } = usageOf(job, last);
+  const { requests, traits, sums } = usageOf(job, last, rules);
   sums.failed = new Set(runs.filter(hasFailed).map(({ machine }) => machine)).size;
   // A run that was cut short may have been about to fail.
   sums.survived = runs.filter(
@@ -67,24 +68,24 @@ function addWorkload(job: Job, add: AddToTotals): void {
   add(
     WORKLOADS,
     last.end,
-    { system: job.system, ...workloadOf(job), ...requests, traits },
+    { system: job.system, ...workloadOf(job, rules), ...requests, traits },
     sums,
     traits ? job.id : undefined,
   );
 }
 
-function addFastFailures(job: Job, add: AddToTotals): void {
+function addFastFailures(job: Job, rules: JobRules, add: AddToTotals): void {
   const machines = new Set<string>();
   for (const run of job.runs) {
     const { machine, seconds } = run;
     if (!hasEnded(run) || !hasFailed(run) || seconds > FAST_SECONDS) continue;
-    if (machine === null || !hasKnownLength(job, run)) continue;
+    if (machine === null || !hasKnownLength(rules, run)) continue;
     const sums = { runs: 1, jobs: machines.has(machine) ? 0 : 1, lost: seconds + (run.waitedSeconds ?? 0) };
     machines.add(machine);
     add(
       FAST_FAILURES,
       run.end,
-      { system: job.system, site: run.site ?? UNNAMED_SITE, machine, ...workloadOf(job) },
+      { system: job.system, site: run.site ?? UNNAMED_SITE, machine, ...workloadOf(job, rules) },
       sums,
       job.id,
     );
@@ -116,9 +117,14 @@ function addRestarts(job: Job, add: AddToTotals): void {
   add(RESTARTS, lost.at(-1)?.end ?? job.since, { system: job.system, ...labelOf(job) }, all, job.id);
 }
 
-export function addEvidence(job: Job, add: AddToTotals, wants: (aggregate: Aggregate) => boolean): void {
-  if (wants(WORKLOADS)) addWorkload(job, add);
-  if (wants(FAST_FAILURES)) addFastFailures(job, add);
+export function addEvidence(
+  job: Job,
+  rules: JobRules,
+  add: AddToTotals,
+  wants: (aggregate: Aggregate) => boolean,
+): void {
+  if (wants(WORKLOADS)) addWorkload(job, rules, add);
+  if (wants(FAST_FAILURES)) addFastFailures(job, rules, add);
   if (job.state === "Held" && wants(HOLDS)) addHold(job, add);
   if (job.runs.length >= LOOP_RUNS.unfinished && wants(RESTARTS)) addRestarts(job, add);
 }

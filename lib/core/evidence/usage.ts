@@ -1,7 +1,7 @@
 import { bucketName } from "../histogram.ts";
 import type { Job, Run } from "../job.ts";
+import type { JobRules } from "../job-rules.ts";
 import type { Sums } from "../totals.ts";
-import { isMemoryHold } from "./hold-reasons.ts";
 
 /** What can be said of one job by itself. Each set of these has a row of its own, and so samples of its own. */
 export const TRAITS = {
@@ -38,7 +38,7 @@ function busyCpus({ runs, cpuSeconds, cpusUsed }: Job, { seconds }: Run): number
 }
 
 /** How a job's latest run compares with what it asked for. A run that failed early shows nothing of its needs. */
-export function usageOf(job: LimitedJob, run: Run): Usage {
+export function usageOf(job: LimitedJob, run: Run, rules: JobRules): Usage {
   const succeeded = run.outcome === "succeeded";
   const memory = Math.round(job.memoryRequestedMb ?? 0);
   const walltime = job.requestedWallSeconds ?? 0;
@@ -47,7 +47,7 @@ export function usageOf(job: LimitedJob, run: Run): Usage {
   let traits = run.outcome === "failed" ? TRAITS.failed : "";
 
   const usedMb = Math.ceil(job.memoryUsedMb ?? 0);
-  if (memory > 0 && (usedMb > memory || (run.outcome === "held" && isMemoryHold(job)))) {
+  if (memory > 0 && (usedMb > memory || (run.outcome === "held" && rules.isMemoryHold(job)))) {
     traits += TRAITS.overMemory;
     sums.overMemory = 1;
     sums[bucketName(MEMORY_USED, Math.max(usedMb, memory))] = 1;

@@ -1,6 +1,7 @@
 import type { Job } from "../job.ts";
+import type { JobRules } from "../job-rules.ts";
 
-const SPELL_SECONDS = 900;
+const SUBMIT_WINDOW_SECONDS = 900;
 const MAX_NAME_LENGTH = 60;
 
 /**
@@ -21,18 +22,6 @@ function digest(text: string): string {
   return (hash >>> 0).toString(36);
 }
 
-/**
- * A job with process number 0 may be the only one of its cluster. A row for each would make the totals as long as the
- * list of jobs, and leave it without peers, so those go by the quarter of an hour in which they were submitted.
- */
-function batchOf({ id, system, submitted }: Job): Pick<Workload, "submitWindow" | "cluster"> {
-  const cluster = (system === "pbs" ? /^(\d+)[[-]\d/ : /^(\d+)\.[1-9]/).exec(id)?.[1];
-  return {
-    submitWindow: submitted === null ? "" : Math.floor(submitted / SPELL_SECONDS).toString(36),
-    cluster: cluster ?? "",
-  };
-}
-
 export function labelOf({ user, name, dagNode }: Job): Pick<Workload, "user" | "name"> {
   const label = withoutNumbers((dagNode ?? name ?? "").slice(0, 4 * MAX_NAME_LENGTH));
   return {
@@ -41,9 +30,14 @@ export function labelOf({ user, name, dagNode }: Job): Pick<Workload, "user" | "
   };
 }
 
-export function workloadOf(job: Job): Workload {
+/**
+ * A row for each job that is in no array would make the totals as long as the list of jobs, and leave each without
+ * peers. So jobs are also grouped by the quarter of an hour in which they were submitted.
+ */
+export function workloadOf(job: Job, rules: JobRules): Workload {
   const origin = job.queue ?? (job.user === null ? digest(withoutNumbers(job.files[0] ?? "")) : "");
-  return { ...labelOf(job), origin, ...batchOf(job) };
+  const submitWindow = job.submitted === null ? "" : Math.floor(job.submitted / SUBMIT_WINDOW_SECONDS).toString(36);
+  return { ...labelOf(job), origin, submitWindow, cluster: rules.arrayOf(job.id) ?? "" };
 }
 
 /** Whose jobs these are, as far as their log says. */

@@ -1,6 +1,6 @@
 import { FAST_SECONDS } from "../../core/evidence/aggregates.ts";
 import { type Finding, finding, rounded } from "../../core/finding.ts";
-import type { JobSystem } from "../../core/job.ts";
+import type { JobType } from "../../core/job-type.ts";
 import { type Group, newestOfOneHost, sumOf } from "../../core/rows.ts";
 import { count, duration, figure, moment, percent } from "../../util/wording.ts";
 import { peerRateOf } from "./peers.ts";
@@ -9,12 +9,7 @@ import { type Culprit, findCulprits, membersOf } from "./suspects.ts";
 
 const MACHINES_NAMED = 5;
 
-const DRAIN = {
-  condor: "Drain it, or keep jobs off it with a requirement on Machine",
-  pbs: "Take it offline with pbsnodes -o",
-};
-
-function describe(system: JobSystem, culprit: Culprit, holes: readonly Culprit[], isSite: boolean): Finding {
+function describe({ system, rules }: JobType, culprit: Culprit, holes: readonly Culprit[], isSite: boolean): Finding {
   const { machines, since, pValue } = culprit;
   const { site, name } = machines[0];
   const { runs, failures } = recordOf(machines, since);
@@ -50,21 +45,18 @@ function describe(system: JobSystem, culprit: Culprit, holes: readonly Culprit[]
     ...newestOfOneHost(failures as Group<Failures>),
     advice: isSite
       ? "Keep jobs away from the site, and send its operators the error output of a sample job."
-      : `${DRAIN[system]}, and read the error output of a sample job. Look for a full disk or a missing mount.`,
+      : `${rules.advice.avoidMachine}, and read the error output of a sample job. Look for a full disk or a missing mount.`,
   });
 }
 
 /** The findings, and the machines that they blame. */
-export function findBlackHoles(
-  system: JobSystem,
-  pool: readonly Machine[],
-): { findings: Finding[]; blamed: Machine[] } {
+export function findBlackHoles(type: JobType, pool: readonly Machine[]): { findings: Finding[]; blamed: Machine[] } {
   const { machines, sites } = findCulprits(pool);
   const blamed = membersOf([...machines, ...sites]);
   return {
     findings: [
-      ...machines.map((each) => describe(system, each, machines, false)),
-      ...sites.map((each) => describe(system, each, machines, true)),
+      ...machines.map((each) => describe(type, each, machines, false)),
+      ...sites.map((each) => describe(type, each, machines, true)),
     ],
     blamed,
   };

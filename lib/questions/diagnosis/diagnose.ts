@@ -1,21 +1,13 @@
 import type { Dataset, Window } from "../../core/dataset.ts";
-import {
-  byHoursLost,
-  DIAGNOSED_SYSTEMS,
-  type DiagnosedSystem,
-  type Finding,
-  type FindingKind,
-} from "../../core/finding.ts";
-import { JOB_SYSTEMS } from "../../core/job.ts";
+import { byHoursLost, type Examined, type Finding, type FindingKind } from "../../core/finding.ts";
 import { DEFAULT_LIMIT, decodeCursor, encodeCursor, type Paging } from "../../core/paging.ts";
 import { periodStart } from "../../core/totals.ts";
-import { examineTasks } from "../../systems/crab/findings.ts";
-import { examineWorkflows } from "../../systems/pegasus/findings.ts";
-import { type Examined, examineJobs } from "./jobs.ts";
-import { checkDays } from "./window.ts";
+import { checkDays } from "../../core/window.ts";
+import { JOB_TYPES, SYSTEMS } from "../../systems/index.ts";
+import { examineJobs } from "./jobs.ts";
 
 export interface DiagnosisQuery extends Window, Paging {
-  system?: DiagnosedSystem;
+  system?: string;
   kind?: FindingKind;
   /** The time that ages and silence are measured at. */
   at?: number;
@@ -45,15 +37,15 @@ export async function diagnose(
   const { at = periodStart("hour", clock), limit = DEFAULT_LIMIT } = query;
   const [hoursLost, key] = query.cursor ? decodeCursor<[number, string]>(query.cursor, isRank) : [Infinity, ""];
   const scope = { dataset, hosts, now: at, ...checkDays(query) };
-  const isAsked = (system: DiagnosedSystem) => (query.system ?? system) === system;
+  const isAsked = (system: string) => (query.system ?? system) === system;
   const parts = await Promise.all([
-    examineJobs(scope, JOB_SYSTEMS.filter(isAsked)),
-    isAsked("crab") ? examineTasks(scope) : [],
-    isAsked("pegasus") ? examineWorkflows(scope) : [],
+    examineJobs(
+      scope,
+      JOB_TYPES.filter(({ system }) => isAsked(system)),
+    ),
+    ...SYSTEMS.filter(({ name }) => isAsked(name)).map((system) => system.examine?.(scope)),
   ]);
-  const examined = parts
-    .flat()
-    .sort((a, b) => DIAGNOSED_SYSTEMS.indexOf(a.system) - DIAGNOSED_SYSTEMS.indexOf(b.system));
+  const examined = parts.flatMap((part) => part ?? []);
   const findings = examined.flatMap((part) => part.findings).filter(({ kind }) => (query.kind ?? kind) === kind);
   findings.sort(byHoursLost);
   const counts: Diagnosis["counts"] = {};

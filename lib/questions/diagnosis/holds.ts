@@ -1,7 +1,6 @@
 import { HOLDS } from "../../core/evidence/aggregates.ts";
-import { holdAdvice } from "../../core/evidence/hold-reasons.ts";
 import { type Finding, finding, hoursOf } from "../../core/finding.ts";
-import type { JobSystem } from "../../core/job.ts";
+import type { JobType } from "../../core/job-type.ts";
 import { groupBy, newestOf, sumOf } from "../../core/rows.ts";
 import { type TotalsRow, totalOf } from "../../core/totals.ts";
 import { count, duration } from "../../util/wording.ts";
@@ -10,7 +9,7 @@ const numberOrNull = (text = "") => (text === "" ? null : Number(text));
 
 /** Jobs that are held now, however long ago that began. Only their time within `[from, to)` counts as lost. */
 export function findHolds(
-  system: JobSystem,
+  { system, rules }: JobType,
   rows: readonly TotalsRow<typeof HOLDS>[],
   from: number,
   to: number,
@@ -46,7 +45,7 @@ export function findHolds(
         meanAgeHours: hoursOf(ageOf(since / jobs)),
       },
       sampleJobs: oldest.map(([, id]) => id),
-      advice: holdAdvice(system, code, reason),
+      advice: rules.advice.held({ holdCode: code, holdReason: reason }),
     });
   });
 }

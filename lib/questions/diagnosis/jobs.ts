@@ -1,10 +1,12 @@
-import type { Dataset, Window } from "../../core/dataset.ts";
+import type { Scope, Window } from "../../core/dataset.ts";
 import { FAST_FAILURES, HOLDS, RESTARTS, WORKLOADS } from "../../core/evidence/aggregates.ts";
-import type { DiagnosedSystem, Finding } from "../../core/finding.ts";
+import type { Examined } from "../../core/finding.ts";
 import { STATE_COUNTS } from "../../core/item-aggregates.ts";
-import { JOB_STATES, type JobState, type JobSystem } from "../../core/job.ts";
+import { JOB_STATES, type JobState } from "../../core/job.ts";
 import { RUNS_BY_MACHINE, RUNS_BY_SITE } from "../../core/job-aggregates.ts";
+import type { JobType } from "../../core/job-type.ts";
 import { type Aggregate, type DimensionOf, PERIOD_SECONDS, periodStart } from "../../core/totals.ts";
+import { activeDays, DAY, type Span, spanOf } from "../../core/window.ts";
 import { findBlackHoles } from "./black-holes.ts";
 import { findHolds } from "./holds.ts";
 import { machinesOf } from "./pool.ts";
@@ -12,27 +14,14 @@ import { findFailingJobs, findPoorRequests } from "./requests.ts";
 import { findRestartLoops } from "./restarts.ts";
 import { findSilentLogs } from "./silence.ts";
 import { findSiteJumps } from "./site-jumps.ts";
-import { activeDays, DAY, type Span, spanOf } from "./window.ts";
 
 /** A site's past reaches this far back from the start of the window. */
 const PAST_DAYS = 21;
 /** The end of the window is read by the hour, so that trouble shows on the day that it happens. */
 const HOURLY_DAYS = 2;
 
-/** What one system's logs show. */
-export interface Examined extends Span {
-  system: DiagnosedSystem;
-  findings: Finding[];
-}
-
-export interface Scope extends Window {
-  dataset: Dataset;
-  hosts: readonly string[];
-  now: number;
-}
-
 /** Reads each host by itself, as ids mean nothing across hosts. Reads that start together share one pass offline. */
-function readerOf({ dataset, hosts }: Scope, system: JobSystem) {
+function readerOf({ dataset, hosts }: Scope, system: string) {
   return async <A extends Aggregate>(aggregate: A, window?: Window, step?: "hour" | "day") => {
     const by: (DimensionOf<A> | "host")[] = ["host", ...aggregate.dimensions];
     const rows = await dataset.totals(aggregate, { hosts, window, where: { system } as object, by, step });
@@ -40,7 +29,8 @@ function readerOf({ dataset, hosts }: Scope, system: JobSystem) {
   };
 }
 
-async function examineRuns(scope: Scope, system: JobSystem, span: Span) {
+async function examineRuns(scope: Scope, type: JobType, span: Span) {
+  const { system } = type;
   const read = readerOf(scope, system);
   const hourlyFrom = Math.max(span.from, span.to - HOURLY_DAYS * DAY);
   const steps = async <A extends Aggregate>(aggregate: A, from: number) => {
@@ -57,48 +47,46 @@ async function examineRuns(scope: Scope, system: JobSystem, span: Span) {
   const fastFailures = failureHours.map((row) =>
     row.step < hourlyFrom ? { ...row, step: periodStart("day", row.step) } : row,
   );
-  const { findings, blamed } = findBlackHoles(system, machinesOf({ work, fastFailures, machines }));
+  const { findings, blamed } = findBlackHoles(type, machinesOf({ work, fastFailures, machines }));
   findings.push(
     ...findSiteJumps(system, { steps: sites, from: span.from, machines, blamed }),
-    ...findFailingJobs(system, work, blamed),
-    ...findPoorRequests(system, work),
-    ...findRestartLoops(system, restarts),
+    ...findFailingJobs(type, work, blamed),
+    ...findPoorRequests(type, work),
+    ...findRestartLoops(type, restarts),
   );
   return { findings, lastRunEnd: sites.reduce((latest, { step }) => Math.max(latest, step + PERIOD_SECONDS.hour), 0) };
 }
 
-/** The findings about HTCondor or PBS jobs, for each of the systems that has any jobs. */
-export async function examineJobs(scope: Scope, asked: readonly JobSystem[]): Promise<Examined[]> {
+/** The findings about jobs, for each of the systems that has any jobs. */
+export async function examineJobs(scope: Scope, asked: readonly JobType[]): Promise<Examined[]> {
   const { dataset, hosts, now } = scope;
   const [counts, holdRows] = await Promise.all([
     dataset.totals(STATE_COUNTS, { hosts, by: ["host", "type", "state"] }),
-    Promise.all(asked.map((system) => readerOf(scope, system)(HOLDS))),
+    Promise.all(asked.map(({ system }) => readerOf(scope, system)(HOLDS))),
   ]);
-  const hostsWith = (system: JobSystem, states: readonly JobState[]) =>
+  const hostsWith = (system: string, states: readonly JobState[]) =>
     hosts.filter((host) =>
       counts.some((row) => row.host === host && row.type === system && states.includes(row.state as JobState)),
     );
-  const systems = asked.filter((system) => hostsWith(system, JOB_STATES).length > 0);
+  const types = asked.filter(({ system }) => hostsWith(system, JOB_STATES).length > 0);
+  const systems = types.map(({ system }) => system);
   const days = systems.length > 0 ? await activeDays(dataset, hosts, systems, scope) : undefined;
 
-  const examine = async (system: JobSystem): Promise<Examined> => {
-    const holds = holdRows[asked.indexOf(system)] ?? [];
+  const examine = async (type: JobType): Promise<Examined> => {
+    const { system } = type;
+    const holds = holdRows[asked.indexOf(type)] ?? [];
     const runDays = days?.get(system) ?? [];
     const holdDays = holds.map(({ heldDay }) => Number(heldDay) * DAY);
     const span = spanOf(scope, runDays, now) ?? spanOf(scope, holdDays, now) ?? (spanOf(scope, [now], now) as Span);
-    const { findings, lastRunEnd } = await examineRuns(
-      { ...scope, hosts: hostsWith(system, JOB_STATES) },
-      system,
-      span,
-    );
+    const { findings, lastRunEnd } = await examineRuns({ ...scope, hosts: hostsWith(system, JOB_STATES) }, type, span);
     const heldUntil = holdDays.reduce((latest, day) => Math.max(latest, day + DAY), span.to);
-    findings.push(...findHolds(system, holds, span.from, scope.to ?? heldUntil, now));
+    findings.push(...findHolds(type, holds, span.from, scope.to ?? heldUntil, now));
     // A window that was cut short by `to` does not show when the logs ended.
     const quietFrom = scope.to === undefined ? lastRunEnd : now;
     for (const host of hostsWith(system, ["Running"])) {
-      findings.push(...(await findSilentLogs(dataset, { host, system, now, from: span.from, quietFrom })));
+      findings.push(...(await findSilentLogs(dataset, { host, type, now, from: span.from, quietFrom })));
     }
     return { system, ...span, findings };
   };
-  return Promise.all(systems.map(examine));
+  return Promise.all(types.map(examine));
 }

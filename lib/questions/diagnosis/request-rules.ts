@@ -1,13 +1,13 @@
 import { MEMORY_USED, SPARE_BELOW, TRAITS, WALLTIME_USED } from "../../core/evidence/usage.ts";
 import { type EvidenceValue, type FindingKind, hoursOf, rounded } from "../../core/finding.ts";
 import { Histogram } from "../../core/histogram.ts";
-import type { JobSystem } from "../../core/job.ts";
+import type { Advice } from "../../core/job-rules.ts";
 import type { Sums } from "../../core/totals.ts";
 import { count, duration, figure, percent } from "../../util/wording.ts";
 
 /** Jobs of one owner and name that asked for the same amount of something. */
 export interface Requesters {
-  system: JobSystem;
+  advice: Advice;
   requested: number;
   all: Sums;
   /** Of those that have the rule's trait. */
@@ -60,9 +60,6 @@ function outliersOf(used: Histogram, suggested: number): [jobs: number, advice: 
   return [jobs, jobs > 0 ? ` Up to ${share}% of the jobs need more: retry those with a larger request.` : ""];
 }
 
-const memoryLine = (system: JobSystem, megabytes: number) =>
-  system === "pbs" ? `Request ${megabytes}mb of mem in all` : `Set request_memory = ${megabytes}`;
-
 /** What nearly all of the jobs stay within, or all of them if that too is far below the request. Null if not. */
 function spareLevel(used: Histogram, requested: number, marked: Sums, below: number): number | null {
   if (used.count < LEAST_JOBS || 100 * (marked.jobs ?? 0) < COVERED_PERCENT * used.count) return null;
@@ -73,7 +70,7 @@ function isTooOften({ jobs = 0, stopped = 0 }: Sums, measured: number): boolean 
   return 100 * jobs > (100 - COVERED_PERCENT) * measured && (stopped > 0 || jobs >= LEAST_JOBS);
 }
 
-function memoryOverRequest({ system, requested, all, marked }: Requesters): Verdict | null {
+function memoryOverRequest({ advice, requested, all, marked }: Requesters): Verdict | null {
   const used = new Histogram(all, MEMORY_USED);
   const level = spareLevel(used, requested, marked, SPARE_BELOW.memory);
   const suggestedMb = roundMemory((level ?? requested) * HEADROOM);
@@ -89,11 +86,11 @@ function memoryOverRequest({ system, requested, all, marked }: Requesters): Verd
     secondsLost: (marked.seconds ?? 0) * (1 - suggestedMb / requested),
     summary: `${count(used.count, "job")} asked for ${figure(requested)} MB. The median one used about ${figure(medianUsedMb)} MB, ${largest}.`,
     evidence: { jobs: used.count, requestedMb: requested, medianUsedMb, peakUsedMb, suggestedMb, jobsOverSuggested },
-    advice: `${memoryLine(system, suggestedMb)}, so that the jobs fit more slots.${outliers}`,
+    advice: `${advice.requestMemory(suggestedMb)}, so that the jobs fit more slots.${outliers}`,
   };
 }
 
-function memoryUnderRequest({ system, requested, all, marked }: Requesters): Verdict | null {
+function memoryUnderRequest({ advice, requested, all, marked }: Requesters): Verdict | null {
   const used = new Histogram(all, MEMORY_USED);
   if (!isTooOften(marked, used.count)) return null;
   const { jobs = 0, stopped = 0, lost = 0 } = marked;
@@ -114,11 +111,11 @@ function memoryUnderRequest({ system, requested, all, marked }: Requesters): Ver
       suggestedMb,
       jobsOverSuggested,
     },
-    advice: `${memoryLine(system, suggestedMb)}.${outliers || " If they fill that too, look for a leak."}`,
+    advice: `${advice.requestMemory(suggestedMb)}.${outliers || " If they fill that too, look for a leak."}`,
   };
 }
 
-function walltimeOverRequest({ requested, all, marked }: Requesters): Verdict | null {
+function walltimeOverRequest({ advice, requested, all, marked }: Requesters): Verdict | null {
   const used = new Histogram(all, WALLTIME_USED);
   const level = spareLevel(used, requested, marked, SPARE_BELOW.walltime);
   const suggestedSeconds = roundTime(Math.max(1, level ?? requested) * HEADROOM_WHEN_STOPPED);
@@ -138,11 +135,11 @@ function walltimeOverRequest({ requested, all, marked }: Requesters): Verdict | 
       suggestedSeconds,
       jobsOverSuggested,
     },
-    advice: `Request walltime=${clockTime(suggestedSeconds)}, so that the scheduler can fit the jobs into gaps.${outliers}`,
+    advice: `${advice.requestWalltime(clockTime(suggestedSeconds))}, so that the scheduler can fit the jobs into gaps.${outliers}`,
   };
 }
 
-function walltimeUnderRequest({ requested, all, marked }: Requesters): Verdict | null {
+function walltimeUnderRequest({ advice, requested, all, marked }: Requesters): Verdict | null {
   const jobs = new Histogram(all, WALLTIME_USED).count;
   if (!isTooOften(marked, jobs)) return null;
   const { stopped = 0, lost = 0 } = marked;
@@ -151,13 +148,13 @@ function walltimeUnderRequest({ requested, all, marked }: Requesters): Verdict |
     secondsLost: lost,
     summary: `${figure(stopped)} of ${count(jobs, "job")} ran into the limit of ${limitOf(requested)} and did not finish.`,
     evidence: { jobs, stoppedJobs: stopped, requestedSeconds: requested, suggestedSeconds },
-    advice: `Request walltime=${clockTime(suggestedSeconds)}, or split the work.`,
+    advice: `${advice.requestWalltime(clockTime(suggestedSeconds))}, or split the work.`,
   };
 }
 
 const coresFor = (busyCpus: number) => Math.max(1, Math.ceil(busyCpus - 0.1));
 
-function lowCpuEfficiency({ system, requested, all, marked }: Requesters): Verdict | null {
+function lowCpuEfficiency({ advice, requested, all, marked }: Requesters): Verdict | null {
   const { cpuJobs = 0, cpuWall = 0, cpu = 0 } = all;
   const busyCpus = cpu / cpuWall;
   const efficiency = busyCpus / requested;
@@ -171,10 +168,6 @@ function lowCpuEfficiency({ system, requested, all, marked }: Requesters): Verdi
   const except = isMixed
     ? ` Leave the request of the ${count(busyJobs, "job")} that kept ${rounded(theirCpus, 1)} busy.`
     : "";
-  const fewer =
-    system === "pbs"
-      ? `Request ${count(suggestedCpus, "core")}, unless the jobs start processes that PBS does not count`
-      : `Set request_cpus = ${suggestedCpus}, or have the program use the cores that it gets`;
   return {
     secondsLost: cpuWall * (1 - efficiency),
     summary: `${count(cpuJobs, "job")} asked for ${count(requested, "core")} and kept ${rounded(busyCpus, 2)} busy (${percent(efficiency)}).`,
@@ -188,7 +181,7 @@ function lowCpuEfficiency({ system, requested, all, marked }: Requesters): Verdi
     },
     advice:
       suggestedCpus < requested
-        ? `${fewer}.${except}`
+        ? `${advice.requestFewerCores(suggestedCpus)}.${except}`
         : "The jobs mostly wait. Look for slow or remote input and output.",
   };
 }

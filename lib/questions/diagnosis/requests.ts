@@ -2,7 +2,7 @@ import { WORKLOADS } from "../../core/evidence/aggregates.ts";
 import { TRAITS } from "../../core/evidence/usage.ts";
 import { subjectOfWorkload } from "../../core/evidence/workload.ts";
 import { type Finding, type FindingKind, finding, rounded } from "../../core/finding.ts";
-import type { JobSystem } from "../../core/job.ts";
+import type { JobType } from "../../core/job-type.ts";
 import { type Group, groupBy, sampleIdsOf, sumOf } from "../../core/rows.ts";
 import { totalOf } from "../../core/totals.ts";
 import { count, figure, percent } from "../../util/wording.ts";
@@ -49,7 +49,7 @@ function partAtFault(rows: Group<WorkloadRow>, rule: Rule): WorkloadRow[] {
 }
 
 /** Each origin is judged by itself, so that one log cannot hide another, and those at fault share a finding. */
-function apply(system: JobSystem, rows: readonly WorkloadRow[], rule: Rule): Finding[] {
+function apply({ system }: JobType, rows: readonly WorkloadRow[], rule: Rule): Finding[] {
   return groupBy(rows, (row) => [row.host, row.user, row.name, rule.request(row)]).flatMap((group) => {
     if (having(rule.trait, group).length === 0) return [];
     const [first, ...rest] = groupBy(group, (row) => row.origin).flatMap((ofOrigin) => partAtFault(ofOrigin, rule));
@@ -74,16 +74,16 @@ function apply(system: JobSystem, rows: readonly WorkloadRow[], rule: Rule): Fin
   });
 }
 
-export function findPoorRequests(system: JobSystem, rows: readonly WorkloadRow[]): Finding[] {
+export function findPoorRequests(type: JobType, rows: readonly WorkloadRow[]): Finding[] {
   return REQUEST_RULES.flatMap(({ kind, trait, request: dimension, judge }) => {
     const request = (row: WorkloadRow) => Number(row[dimension]);
-    return apply(system, rows, {
+    return apply(type, rows, {
       kind,
       trait,
       request,
       judge: (group) =>
         judge({
-          system,
+          advice: type.rules.advice,
           requested: request(group[0]),
           all: totalOf(WORKLOADS, group),
           marked: totalOf(WORKLOADS, having(trait, group)),
@@ -93,11 +93,7 @@ export function findPoorRequests(system: JobSystem, rows: readonly WorkloadRow[]
 }
 
 /** Work that mostly fails, with neither a blamed machine nor a limit that it ran into to explain that. */
-export function findFailingJobs(
-  system: JobSystem,
-  rows: readonly WorkloadRow[],
-  blamed: readonly Machine[],
-): Finding[] {
+export function findFailingJobs(type: JobType, rows: readonly WorkloadRow[], blamed: readonly Machine[]): Finding[] {
   const eaten = new Map<string, number>();
   for (const row of blamed.flatMap(({ failures }) => failures)) {
     const owner = ownerKey(row);
@@ -118,5 +114,5 @@ export function findFailingJobs(
       advice: "The fault is most likely in the jobs. Read the error output of a sample job before submitting more.",
     };
   };
-  return apply(system, rows, { kind: "failing-jobs", trait: TRAITS.failed, request: () => 0, judge });
+  return apply(type, rows, { kind: "failing-jobs", trait: TRAITS.failed, request: () => 0, judge });
 }

@@ -1,21 +1,12 @@
 import type { RESTARTS } from "../../core/evidence/aggregates.ts";
 import { subjectOfWorkload } from "../../core/evidence/workload.ts";
 import { type Finding, finding } from "../../core/finding.ts";
-import type { JobSystem } from "../../core/job.ts";
+import type { JobType } from "../../core/job-type.ts";
 import { sampleIdsOf } from "../../core/rows.ts";
 import type { TotalsRow } from "../../core/totals.ts";
 import { count, figure } from "../../util/wording.ts";
 
-const ADVICE = {
-  condor: {
-    requeued: "They exit and are put back. Mend the failure, and limit the tries with max_retries.",
-    held: "They are held and released unchanged. Mend the cause, and bound periodic_release by NumJobStarts.",
-    evicted: "They lose their slots before they finish. Shorten them, write checkpoints, or choose steadier sites.",
-  },
-  pbs: "The server keeps rerunning them. See why with tracejob; qalter -r n stops the reruns.",
-};
-
-export function findRestartLoops(system: JobSystem, rows: readonly TotalsRow<typeof RESTARTS>[]): Finding[] {
+export function findRestartLoops({ system, rules }: JobType, rows: readonly TotalsRow<typeof RESTARTS>[]): Finding[] {
   return rows.map((row) => {
     const { host, user, name, sums } = row;
     const { jobs, unfinished, runs, lost, requeued, held } = sums;
@@ -34,7 +25,7 @@ export function findRestartLoops(system: JobSystem, rows: readonly TotalsRow<typ
         `Still in the queue: ${figure(unfinished)}.`,
       evidence: { user: user || null, name: name || null, jobs, unfinishedJobs: unfinished, lostRuns: runs, cause },
       sampleJobs,
-      advice: system === "pbs" ? ADVICE.pbs : ADVICE.condor[cause],
+      advice: rules.advice.restarts(cause),
     });
   });
 }

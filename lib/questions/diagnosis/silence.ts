@@ -1,39 +1,17 @@
-import type { Dataset, Listed, Page } from "../../core/dataset.ts";
-import type { EntityType } from "../../core/entity.ts";
+import type { Dataset } from "../../core/dataset.ts";
 import { withoutNumbers } from "../../core/evidence/workload.ts";
 import { type Finding, finding } from "../../core/finding.ts";
-import type { JobSystem } from "../../core/job.ts";
-import type { ListedJob } from "../../core/job-type.ts";
-import { MAX_LIMIT } from "../../core/paging.ts";
+import type { JobType, ListedJob } from "../../core/job-type.ts";
+import { firstRows } from "../../core/paging.ts";
 import { entryOf, groupBy, sumOf } from "../../core/rows.ts";
 import { SAMPLES_KEPT } from "../../core/totals.ts";
-import { JOB_TYPES } from "../../systems/index.ts";
+import { DAY } from "../../core/window.ts";
 import { count, moment } from "../../util/wording.ts";
-import { DAY } from "./window.ts";
 
 const SILENT_SECONDS = DAY;
 /** A copy has a new modified time, so after this long with no event in any log, that time is not believed. */
 const ABANDONED_SECONDS = 14 * DAY;
-const MAX_PAGES = 4;
 const MAX_LOGS = 100;
-
-/** The first pages of a list, and whether that was all of it. */
-export async function firstRows<Row>(
-  dataset: Dataset,
-  kind: EntityType<unknown, unknown, Row>,
-  host: string,
-  state?: string,
-) {
-  const rows: Row[] = [];
-  let after: string | null = null;
-  let subjects = 0;
-  do {
-    const { entries, next }: Page<Listed<Row>> = await dataset.rows(kind, host, { state, after, limit: MAX_LIMIT });
-    rows.push(...entries.map(({ row }) => row));
-    [after, subjects] = [next, subjects + entries.length];
-  } while (after !== null && subjects < MAX_PAGES * MAX_LIMIT);
-  return { rows: rows.slice(0, MAX_PAGES * MAX_LIMIT), complete: after === null && subjects <= MAX_PAGES * MAX_LIMIT };
-}
 
 /** When a log last changed, or the file that carries it on: the live one of a rotation, or PBS's latest day. */
 async function lastChange(dataset: Dataset, host: string, path: string): Promise<number> {
@@ -50,7 +28,7 @@ async function lastChange(dataset: Dataset, host: string, path: string): Promise
 
 interface Scope {
   host: string;
-  system: JobSystem;
+  type: JobType;
   now: number;
   /** Of the window. */
   from: number;
@@ -61,11 +39,9 @@ interface Scope {
 /** Running jobs, lowest ids first, whose logs have all stopped changing. */
 export async function findSilentLogs(
   dataset: Dataset,
-  { host, system, now, from, quietFrom }: Scope,
+  { host, type, now, from, quietFrom }: Scope,
 ): Promise<Finding[]> {
-  const kind = JOB_TYPES.find((candidate) => candidate.system === system);
-  if (!kind) return [];
-  const listed = await firstRows<ListedJob>(dataset, kind, host, "Running");
+  const listed = await firstRows<ListedJob>(dataset, type, host, "Running");
   const lastEvent = listed.rows.reduce((latest, { since }) => Math.max(latest, since), quietFrom);
   const isAbandoned = now - lastEvent >= ABANDONED_SECONDS;
   const changes = new Map<string, Promise<number>>();
@@ -88,12 +64,11 @@ export async function findSilentLogs(
     const name = nameOf(jobs[0]);
     const logs = new Set(jobs.map(({ files }) => files[0])).size;
     const silentSince = Math.floor(jobs.reduce((latest, { changed }) => Math.max(latest, changed), 0));
-    const ask = system === "pbs" ? "qstat" : "condor_q";
     return finding({
       kind: "silent-log",
       subject: jobs.every((job) => nameOf(job) === name) ? name : withoutNumbers(name),
       host,
-      system,
+      system: type.system,
       identity: [host, withoutNumbers(name)],
       secondsLost: sumOf(jobs, ({ since, changed }) => Math.max(0, changed - Math.max(since, from))),
       summary:
@@ -101,7 +76,7 @@ export async function findSilentLogs(
         `with nothing logged after ${moment(silentSince)}.`,
       evidence: { jobs: jobs.length, logs, silentSince, complete },
       sampleJobs: jobs.slice(0, SAMPLES_KEPT).map(({ id }) => id),
-      advice: `Ask ${ask} whether they still run. If it knows more than the log, the log has moved or is no longer copied.`,
+      advice: `Ask ${type.rules.advice.queueCommand} whether they still run. If it knows more than the log, the log has moved or is no longer copied.`,
     });
   });
 }

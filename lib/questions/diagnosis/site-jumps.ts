@@ -1,5 +1,4 @@
 import { type Finding, finding, rounded } from "../../core/finding.ts";
-import type { JobSystem } from "../../core/job.ts";
 import { endedRuns, type RUNS_BY_MACHINE, type RunMeasures } from "../../core/job-aggregates.ts";
 import { type Group, groupBy, newestOfOneHost, sumOf } from "../../core/rows.ts";
 import { PERIOD_SECONDS } from "../../core/totals.ts";
@@ -145,7 +144,7 @@ export interface SiteHistory {
   blamed: readonly Machine[];
 }
 
-export function findSiteJumps(system: JobSystem, { steps, from, machines, blamed }: SiteHistory): Finding[] {
+export function findSiteJumps(system: string, { steps, from, machines, blamed }: SiteHistory): Finding[] {
   const sites = groupBy(steps, ({ site }) => site);
   return MEASURES.flatMap((measure) => {
     const tallied = sites.map((rows) => {

@@ -1,4 +1,4 @@
-import type { EntityRef } from "../../core/format.ts";
+import type { EntityRef } from "../../core/system.ts";
 import type { Services } from "../services.ts";
 
 export interface TickNews {

@@ -1,6 +1,6 @@
-import type { EntityRef } from "../../core/format.ts";
+import type { EntityRef } from "../../core/system.ts";
 import { TotalsDelta } from "../../core/totals-delta.ts";
-import { SYSTEMS } from "../../systems/index.ts";
+import { JOINS } from "../../systems/index.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import { runJoin } from "../ingest/derive.ts";
 import type { Services } from "../services.ts";
@@ -19,7 +19,7 @@ function changedEntities(rollups: readonly Rollup[]): EntityRef[] {
 
 async function runJoins(services: Services, { changed }: TickNews): Promise<void> {
   for (const [host, subjects] of changed) {
-    for (const join of SYSTEMS.flatMap((system) => system.joins)) {
+    for (const join of JOINS) {
       const watched = subjects.filter((entity) => join.watches.some((kind) => kind.name === entity.kind));
       if (watched.length > 0) await runJoin(services, join, host, watched);
     }

@@ -1,6 +1,7 @@
 import type { EntityType } from "../../core/entity.ts";
 import type { Problem } from "../../core/file-record.ts";
-import type { EntityRef, Sink } from "../../core/format.ts";
+import type { Sink } from "../../core/format.ts";
+import type { EntityRef } from "../../core/system.ts";
 import { addProblem, type Problems } from "../../parse/read-status.ts";
 import type { EntityUpdate } from "../store/cursors.ts";
 

@@ -1,5 +1,5 @@
 import type { Host } from "../../core/entity.ts";
-import { type DerivedFacts, type EntityRef, type Join, joinPath } from "../../core/format.ts";
+import { type DerivedFacts, type EntityRef, type Join, joinPath } from "../../core/system.ts";
 import { entityTypeNamed } from "../../systems/index.ts";
 import { groupsOf } from "../../util/concurrency.ts";
 import type { Services } from "../services.ts";

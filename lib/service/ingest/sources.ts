@@ -1,5 +1,5 @@
 import { compareSources, type EntityType } from "../../core/entity.ts";
-import { joinPath } from "../../core/format.ts";
+import { joinPath } from "../../core/system.ts";
 import type { BatchSource, EntityUpdate } from "../store/cursors.ts";
 import type { StoredSource } from "../store/entities.ts";
 

@@ -1,6 +1,6 @@
 import type { Page, RowRange } from "../../core/dataset.ts";
 import type { FileRecord } from "../../core/file-record.ts";
-import type { EntityRef } from "../../core/format.ts";
+import type { EntityRef } from "../../core/system.ts";
 import type { Problems } from "../../parse/read-status.ts";
 import type { Position } from "../../parse/scan.ts";
 import { type Attributes, type Document, Documents } from "./documents.ts";

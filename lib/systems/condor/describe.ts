@@ -1,7 +1,7 @@
 import { naturalKey } from "../../core/entity.ts";
-import type { Reading } from "../../core/format.ts";
 import { RUNS_BY_SITE, runSums } from "../../core/job-aggregates.ts";
 import { sortedObject } from "../../core/sorted-object.ts";
+import type { Reading } from "../../core/system.ts";
 import { addSums, type Sums } from "../../core/totals.ts";
 import { CONDOR_JOBS } from "./entities.ts";
 import { hasPendingJobs, jobFailed } from "./model/verdicts.ts";

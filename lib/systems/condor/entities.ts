@@ -1,6 +1,7 @@
 import type { EntityType } from "../../core/entity.ts";
 import type { Job } from "../../core/job.ts";
 import { defineJobType } from "../../core/job-type.ts";
+import { CONDOR_RULES } from "./job-rules.ts";
 import { CLUSTER_SUBMIT } from "./model/codes.ts";
 import { compact } from "./model/compact.ts";
 import type { CondorEvent } from "./model/events.ts";
@@ -10,6 +11,7 @@ import { PackedEvents } from "./model/store/packed-events.ts";
 
 export const CONDOR_JOBS = defineJobType<CondorEvent>({
   system: "condor",
+  rules: CONDOR_RULES,
   compact,
   createStore: () => new PackedEvents(),
   resolve(id, sources, host) {

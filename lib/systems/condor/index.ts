@@ -1,4 +1,4 @@
-import type { System } from "../../core/format.ts";
+import type { System } from "../../core/system.ts";
 import { describe } from "./describe.ts";
 import { CONDOR_CLUSTERS, CONDOR_JOBS } from "./entities.ts";
 import { CONDOR_FORMATS } from "./parse/formats.ts";
@@ -6,7 +6,6 @@ import { CONDOR_FORMATS } from "./parse/formats.ts";
 export const condor: System = {
   name: "condor",
   formats: CONDOR_FORMATS,
-  kinds: [CONDOR_JOBS, CONDOR_CLUSTERS],
-  joins: [],
+  entities: [CONDOR_JOBS, CONDOR_CLUSTERS],
   describe,
 };

@@ -1,4 +1,5 @@
-import { endingOf, type Redactor, SpanCutter } from "../../parse/redactor.ts";
+import type { Redactor } from "../../core/format.ts";
+import { endingOf, SpanCutter } from "../../parse/redactor.ts";
 
 const NAME = String.raw`(?:\w{0,30}Environment|(?:\w{1,30}_)?Env)`;
 const TEXT = new RegExp(String.raw`^[ \t]*${NAME}[ \t]*=`, "i");

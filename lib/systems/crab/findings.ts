@@ -1,8 +1,9 @@
+import type { Scope } from "../../core/dataset.ts";
+import type { Examined } from "../../core/finding.ts";
 import { type EvidenceValue, type Finding, type FindingKind, finding } from "../../core/finding.ts";
+import { firstRows } from "../../core/paging.ts";
 import { SAMPLES_KEPT } from "../../core/totals.ts";
-import type { Examined, Scope } from "../../questions/diagnosis/jobs.ts";
-import { firstRows } from "../../questions/diagnosis/silence.ts";
-import { spanOf } from "../../questions/diagnosis/window.ts";
+import { spanOf } from "../../core/window.ts";
 import { count, duration } from "../../util/wording.ts";
 import { rankExitCodes } from "./advice/exit-codes.ts";
 import { nextStep } from "./advice/next-step.ts";
@@ -128,7 +129,7 @@ function findingsOf(host: string, task: TaskRow, now: number): Finding[] {
 }
 
 /** The findings in the newest report of each CRAB task. */
-export async function examineTasks(scope: Scope): Promise<Examined[]> {
+export async function examineTasks(scope: Scope): Promise<Examined | null> {
   const { dataset, hosts, now } = scope;
   const tasks: [host: string, TaskRow][] = [];
   for (const host of hosts) for (const row of (await firstRows(dataset, TASKS, host)).rows) tasks.push([host, row]);
@@ -138,7 +139,7 @@ export async function examineTasks(scope: Scope): Promise<Examined[]> {
     now,
     TASK_DAYS,
   );
-  if (!span) return [];
+  if (!span) return null;
   const recent = tasks.filter(([, { reportedAt }]) => reportedAt >= span.from && reportedAt < span.to);
-  return [{ system: "crab", ...span, findings: recent.flatMap(([host, task]) => findingsOf(host, task, now)) }];
+  return { system: "crab", ...span, findings: recent.flatMap(([host, task]) => findingsOf(host, task, now)) };
 }

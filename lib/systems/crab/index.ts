@@ -1,8 +1,10 @@
 import { compareText } from "../../core/entity.ts";
-import type { Reading, System } from "../../core/format.ts";
+import type { Reading, System } from "../../core/system.ts";
 import { FAILED_QUERIES, TASKS } from "./entities.ts";
+import { examineTasks } from "./findings.ts";
 import { nameParts } from "./model/task-name.ts";
 import { logFormat, statusFormat } from "./parse/formats.ts";
+import { crabStatus } from "./status-command.ts";
 
 /** Each task's last report just as it reads, in the order that the tasks first appear. */
 async function describe(reading: Reading) {
@@ -24,7 +26,8 @@ async function describe(reading: Reading) {
 export const crab: System = {
   name: "crab",
   formats: [logFormat, statusFormat],
-  kinds: [TASKS, FAILED_QUERIES],
-  joins: [],
+  entities: [TASKS, FAILED_QUERIES],
+  statusCommands: [crabStatus],
+  examine: examineTasks,
   describe,
 };

@@ -1,4 +1,5 @@
-import { endingOf, type Redactor } from "../../parse/redactor.ts";
+import type { Redactor } from "../../core/format.ts";
+import { endingOf } from "../../parse/redactor.ts";
 import { hideSecrets } from "./advice/quote.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./parse/failed-query.ts";
 

@@ -1,5 +1,5 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
-import type { Reading, System } from "../../core/format.ts";
+import type { Reading, System } from "../../core/system.ts";
 import { pbsJobs } from "./model/job-type.ts";
 import { nodeTotals, pbsNodes } from "./model/nodes.ts";
 import { queueHours } from "./model/queue-hours.ts";
@@ -7,6 +7,7 @@ import { unlistedJobs } from "./model/unlisted.ts";
 import { accountingFormat } from "./parse/accounting.ts";
 import { pbsnodesFormat } from "./parse/pbsnodes.ts";
 import { qstatFormat } from "./parse/qstat.ts";
+import { STATUS_COMMANDS } from "./status-commands.ts";
 
 async function describe(reading: Reading) {
   const eventCounts = Object.entries(reading.recordCounts(accountingFormat)).sort(([a], [b]) => compareText(a, b));
@@ -24,7 +25,8 @@ async function describe(reading: Reading) {
 export const pbs: System = {
   name: "pbs",
   formats: [accountingFormat, qstatFormat, pbsnodesFormat],
-  kinds: [pbsJobs, queueHours, pbsNodes],
+  entities: [pbsJobs, queueHours, pbsNodes],
   joins: [unlistedJobs],
+  statusCommands: STATUS_COMMANDS,
   describe,
 };

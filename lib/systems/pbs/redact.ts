@@ -1,4 +1,5 @@
-import { endingOf, indentOf, type Redactor, SpanCutter } from "../../parse/redactor.ts";
+import type { Redactor } from "../../core/format.ts";
+import { endingOf, indentOf, SpanCutter } from "../../parse/redactor.ts";
 import { dsvFields } from "./parse/listing/dsv.ts";
 
 /** What Torque and PBS Pro may print of a job. In text, only these can end the variable list. */

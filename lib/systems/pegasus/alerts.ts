@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { EntityRule } from "../../core/alert-rule.ts";
-import type { Notice } from "../../service/alerts/alert.ts";
+import type { EntityRule, Notice } from "../../core/alert-rule.ts";
 import { utcTime } from "../../util/alert-wording.ts";
 import { WORKFLOWS, type Workflow } from "./entities/workflow.ts";
 import { describeWorkflow, type WorkflowDetail } from "./questions/detail.ts";

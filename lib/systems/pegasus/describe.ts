@@ -1,6 +1,6 @@
 import { compareText } from "../../core/entity.ts";
-import type { Reading } from "../../core/format.ts";
 import { sortedObject } from "../../core/sorted-object.ts";
+import type { Reading } from "../../core/system.ts";
 import { JOB_FILES } from "./entities/job-files.ts";
 import { JOBSTATE_NODES } from "./entities/jobstate.ts";
 import { NODES } from "./entities/node.ts";

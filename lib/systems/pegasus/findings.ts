@@ -1,9 +1,10 @@
+import type { Scope } from "../../core/dataset.ts";
+import type { Examined } from "../../core/finding.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import { STATE_COUNTS } from "../../core/item-aggregates.ts";
 import { sampleIdsOf } from "../../core/rows.ts";
 import { type Sums, totalOf } from "../../core/totals.ts";
-import type { Examined, Scope } from "../../questions/diagnosis/jobs.ts";
-import { recentDays, type Span, spanOf } from "../../questions/diagnosis/window.ts";
+import { recentDays, type Span, spanOf } from "../../core/window.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import { count, duration } from "../../util/wording.ts";
 import { NODE_COUNTS } from "./entities/node.ts";
@@ -70,11 +71,11 @@ async function findingsOf({ dataset }: Scope, host: string, span: Span): Promise
 }
 
 /** The workflows that lost the most time to failed attempts. */
-export async function examineWorkflows(scope: Scope): Promise<Examined[]> {
+export async function examineWorkflows(scope: Scope): Promise<Examined | null> {
   const { dataset, hosts, now } = scope;
-  if ((await dataset.totals(STATE_COUNTS, { hosts, where: { type: WORKFLOWS.name } })).length === 0) return [];
+  if ((await dataset.totals(STATE_COUNTS, { hosts, where: { type: WORKFLOWS.name } })).length === 0) return null;
   const days = await recentDays(dataset, FAILED_ATTEMPTS, { hosts }, scope);
   const span = spanOf(scope, days.length > 0 ? days : [now], now) as Span;
   const findings = await Promise.all(hosts.map((host) => findingsOf(scope, host, span)));
-  return [{ system: "pegasus", ...span, findings: findings.flat() }];
+  return { system: "pegasus", ...span, findings: findings.flat() };
 }

@@ -1,4 +1,4 @@
-import type { System } from "../../core/format.ts";
+import type { System } from "../../core/system.ts";
 import { describePegasus } from "./describe.ts";
 import { DIRECTORIES } from "./entities/directory.ts";
 import { JOB_FILES } from "./entities/job-files.ts";
@@ -8,6 +8,7 @@ import { NODES } from "./entities/node.ts";
 import { SYSTEM } from "./entities/support.ts";
 import { TEXTS } from "./entities/text.ts";
 import { WORKFLOWS } from "./entities/workflow.ts";
+import { examineWorkflows } from "./findings.ts";
 import { directoriesJoin } from "./joins/directories.ts";
 import { idsJoin } from "./joins/ids.ts";
 import { nodesJoin } from "./joins/nodes.ts";
@@ -35,7 +36,8 @@ export const pegasus: System = {
     dagFormat,
     submitFormat,
   ],
-  kinds: [WORKFLOWS, NODES, DIRECTORIES, JOBSTATE_NODES, WORKFLOW_IDS, PARENT_LINKS, JOB_FILES, TEXTS],
+  entities: [WORKFLOWS, NODES, DIRECTORIES, JOBSTATE_NODES, WORKFLOW_IDS, PARENT_LINKS, JOB_FILES, TEXTS],
   joins: [directoriesJoin, idsJoin, nodesJoin],
+  examine: examineWorkflows,
   describe: describePegasus,
 };

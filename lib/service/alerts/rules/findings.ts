@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import type { HostRule } from "../../../core/alert-rule.ts";
+import type { HostRule, Notice } from "../../../core/alert-rule.ts";
 import { FINDING_KINDS, type Finding, type FindingKind } from "../../../core/finding.ts";
 import { periodStart } from "../../../core/totals.ts";
+import { DAY } from "../../../core/window.ts";
 import { diagnose } from "../../../questions/diagnosis/diagnose.ts";
-import { DAY } from "../../../questions/diagnosis/window.ts";
-import type { Notice } from "../alert.ts";
 
 /** The rest wait for the next check. */
 const NOTICES_PER_CHECK = 50;

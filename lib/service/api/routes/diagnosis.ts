@@ -1,11 +1,12 @@
 import * as z from "zod";
-import { DIAGNOSED_SYSTEMS, FINDING_KINDS } from "../../../core/finding.ts";
+import { FINDING_KINDS } from "../../../core/finding.ts";
 import { diagnose } from "../../../questions/diagnosis/diagnose.ts";
+import { SYSTEM_NAMES } from "../../../systems/index.ts";
 import { next, paging, time } from "../parameters.ts";
 import { route } from "../route.ts";
 
 const kind = z.enum(FINDING_KINDS);
-const system = z.enum(DIAGNOSED_SYSTEMS);
+const system = z.enum(SYSTEM_NAMES);
 
 const finding = z
   .object({

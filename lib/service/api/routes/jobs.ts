@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { JOB_STATES, JOB_SYSTEMS, RUN_OUTCOMES } from "../../../core/job.ts";
+import { JOB_STATES, RUN_OUTCOMES } from "../../../core/job.ts";
 import { findJob, listJobs } from "../../../questions/jobs.ts";
+import { JOB_SYSTEMS } from "../../../systems/index.ts";
 import { next, paging, text, time } from "../parameters.ts";
 import { HttpError } from "../problem.ts";
 import { route } from "../route.ts";

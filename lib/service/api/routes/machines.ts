@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { JOB_SYSTEMS } from "../../../core/job.ts";
 import { machineDetail } from "../../../questions/machine.ts";
+import { JOB_SYSTEMS } from "../../../systems/index.ts";
 import { text } from "../parameters.ts";
 import { HttpError } from "../problem.ts";
 import { route } from "../route.ts";

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { JOB_STATES, JOB_SYSTEMS } from "../../../core/job.ts";
+import { JOB_STATES } from "../../../core/job.ts";
 import { DEFAULT_MACHINES, MAX_MACHINES, siteReport, siteSeries } from "../../../questions/report.ts";
+import { JOB_SYSTEMS } from "../../../systems/index.ts";
 import { text, time, wholeNumber } from "../parameters.ts";
 import { route } from "../route.ts";
 

@@ -1,5 +1,5 @@
-import type { Reading } from "../../../core/format.ts";
 import { isFinal } from "../../../core/job.ts";
+import type { Reading } from "../../../core/system.ts";
 import { CONDOR_CLUSTERS, CONDOR_JOBS } from "../entities.ts";
 
 /** Some job is not over, or some cluster has yet to make all its jobs. */

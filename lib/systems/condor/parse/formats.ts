@@ -1,5 +1,6 @@
 import type { FileContext, Format, Reader, Sink } from "../../../core/format.ts";
 import type { Json } from "../../../util/json.ts";
+import { condorRedactor } from "../redact.ts";
 import { JSON_SYNTAX } from "./classad/json.ts";
 import { AdReader } from "./classad/reader.ts";
 import { XML_SYNTAX } from "./classad/xml.ts";
@@ -21,6 +22,7 @@ function condorFormat(name: string, sign: RegExp, open: Open): Format {
     whole: false,
     // The year of an MM/DD date is fixed when it is first read.
     datedByFile: false,
+    redact: condorRedactor,
     // The readers skip a longer record themselves, so a file is never refused for one.
     maxHeldBytes: 2 * MAX_EVENT_BYTES,
     open: (...args) => open(format, ...args),

@@ -1,4 +1,4 @@
-import type { Notice } from "../../../service/alerts/alert.ts";
+import type { Notice } from "../../../core/alert-rule.ts";
 import { utcTime } from "../../../util/alert-wording.ts";
 import { rankExitCodes } from "../advice/exit-codes.ts";
 import { nextStep } from "../advice/next-step.ts";

@@ -1,6 +1,7 @@
 import { type FileContext, type Format, HEAD_BYTES, type Reader, type Sink } from "../../../core/format.ts";
 import { FAILED_QUERIES, TASKS } from "../entities.ts";
 import { isBrokenOff, type SummaryFact, type TaskFact } from "../model/facts.ts";
+import { crabRedactor } from "../redact.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./failed-query.ts";
 import { cleanLine, recordStart } from "./lines.ts";
 import { newScanState, Scanner, type ScanOutput, type ScanState } from "./scanner.ts";
@@ -124,6 +125,7 @@ export const logFormat: Format = {
   claim: (head) => claim(head, true),
   whole: false,
   datedByFile: false,
+  redact: () => crabRedactor({ grows: true }),
   maxHeldBytes: 16 * MEGABYTE,
   open: (file, sink, saved) => logReader(file, sink, saved ? structuredClone(saved as ScanState) : newScanState()),
 };
@@ -134,6 +136,7 @@ export const statusFormat: Format = {
   claim: (head) => claim(head, false),
   whole: true,
   datedByFile: true,
+  redact: () => crabRedactor({ grows: false }),
   maxHeldBytes: 32 * MEGABYTE,
   open: (file, sink) => ({
     read: () => 0,

@@ -1,5 +1,6 @@
 import { compareText, type Source } from "../../../core/entity.ts";
-import type { Reading, Sink } from "../../../core/format.ts";
+import type { Sink } from "../../../core/format.ts";
+import type { Reading } from "../../../core/system.ts";
 import { type AccountingLine, accountingFormat } from "../parse/accounting.ts";
 import { parseAttributes } from "../parse/attributes.ts";
 import type { JobRecord } from "./facts.ts";

@@ -1,5 +1,6 @@
 import type { EntityType } from "../../../core/entity.ts";
 import { defineJobType, type ListedJob } from "../../../core/job-type.ts";
+import { PBS_RULES } from "../job-rules.ts";
 import { addQueue, addUsage, PBS_USAGE, QUEUE_COUNTS } from "./aggregates.ts";
 import type { JobFact } from "./facts.ts";
 import { entityIdOf, isArrayParent } from "./ids.ts";
@@ -7,6 +8,7 @@ import { dropOldListings, type PbsJob, resolveJobs } from "./job.ts";
 
 const shared = defineJobType<JobFact>({
   system: "pbs",
+  rules: PBS_RULES,
   resolve: resolveJobs,
   compact: dropOldListings,
   aggregates: [PBS_USAGE, QUEUE_COUNTS],

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { allEntries, type Dataset } from "../../../core/dataset.ts";
-import type { DerivedFacts, Join } from "../../../core/format.ts";
+import type { DerivedFacts, Join } from "../../../core/system.ts";
 import { type Absence, isNewer } from "./facts.ts";
 import { pbsJobs } from "./job-type.ts";
 import { type QueueSnapshot, queueHours } from "./queue-hours.ts";

@@ -137,6 +137,7 @@ export const accountingFormat: Format = {
   },
   whole: false,
   datedByFile: false,
+  redact: "no-secrets",
   maxHeldBytes: MAX_LINE_BYTES,
   open: (file, sink, saved) => new AccountingReader(file, sink, saved),
 };

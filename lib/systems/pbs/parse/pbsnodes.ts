@@ -76,7 +76,7 @@ function nodeOf(name: string, state: string, attributes: Attributes): PbsNode {
   };
 }
 
-export const pbsnodesFormat = snapshotFormat("pbsnodes", (_file, sink) => {
+export const pbsnodesFormat = snapshotFormat("pbsnodes", "no-secrets", (_file, sink) => {
   const nodes = new Map<string, PbsNode>();
   let lacksUse = false;
   return {

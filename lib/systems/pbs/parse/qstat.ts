@@ -3,6 +3,7 @@ import type { LiveState, QstatJob } from "../model/facts.ts";
 import { entityIdOf, shortServer } from "../model/ids.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { hourId, queueHours } from "../model/queue-hours.ts";
+import { qstatRedactor } from "../redact.ts";
 import { snapshotFormat } from "./listing/snapshot-format.ts";
 import { projectAccount } from "./record-values.ts";
 import { coresOf, firstMachine, gpusOf, RESOURCE_KEYS } from "./resources.ts";
@@ -72,7 +73,7 @@ function serverIn(name: string | undefined): string | null {
   return pooled(shortServer(name ?? "")) ?? null;
 }
 
-export const qstatFormat = snapshotFormat("qstat", (file, sink) => {
+export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) => {
   const jobs = new Map<string, { listed: QstatJob; server: string | null }>();
   return {
     entry({ name, attributes, offset }) {

@@ -1,6 +1,6 @@
 import type { Dataset, Window } from "../../../core/dataset.ts";
 import { type SumsOf, totalOf } from "../../../core/totals.ts";
-import { checkWindow } from "../../../questions/report.ts";
+import { checkWindow } from "../../../core/window.ts";
 import { PBS_USAGE, USAGE_DIMENSIONS } from "../model/aggregates.ts";
 import { type Paging, pageOfList } from "./paging.ts";
 

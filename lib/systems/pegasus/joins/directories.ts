@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { DerivedFacts, Join } from "../../../core/format.ts";
+import type { DerivedFacts, Join } from "../../../core/system.ts";
 import { DIRECTORIES, type DirectoryFact } from "../entities/directory.ts";
 import { WORKFLOWS, type WorkflowFact } from "../entities/workflow.ts";
 import { directoryOf } from "../paths.ts";

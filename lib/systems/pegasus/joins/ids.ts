@@ -1,5 +1,5 @@
 import { compareText } from "../../../core/entity.ts";
-import type { DerivedFacts, Join } from "../../../core/format.ts";
+import type { DerivedFacts, Join } from "../../../core/system.ts";
 import { type IdEntry, WORKFLOW_IDS } from "../entities/links.ts";
 import { WORKFLOWS, type Workflow, type WorkflowFact } from "../entities/workflow.ts";
 import { groupBy } from "../group-by.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { DerivedFacts, Join } from "../../../core/format.ts";
+import type { DerivedFacts, Join } from "../../../core/system.ts";
 import { DIRECTORIES } from "../entities/directory.ts";
 import { JOBSTATE_NODES, type JobstateNode } from "../entities/jobstate.ts";
 import { NODES, type NodeContext, type NodeFact, type NodeRow } from "../entities/node.ts";

@@ -1,6 +1,7 @@
 import { type Format, HEAD_BYTES } from "../../../core/format.ts";
 import { type Braindump, DIRECTORIES } from "../entities/directory.ts";
 import { baseName, directoryOf, normalPath } from "../paths.ts";
+import { jobOutputRedactor } from "../redact/kickstart.ts";
 import { field, isoTime, unquote } from "../text.ts";
 import { signAt, wholeReader } from "./lines.ts";
 
@@ -31,6 +32,7 @@ export const braindumpFormat: Format = {
   name: "pegasus-braindump",
   whole: true,
   datedByFile: false,
+  redact: jobOutputRedactor,
   maxHeldBytes: 1024 * 1024,
   // By name, since a copy under another one does not mark its directory.
   claim: (head, path) =>

@@ -5,6 +5,7 @@ import { PARENT_LINKS } from "../entities/links.ts";
 import { type Declaration, NODES } from "../entities/node.ts";
 import { type DagSettings, WORKFLOWS } from "../entities/workflow.ts";
 import { baseName, dagPathOf, directoryOf, memberId, normalPath, pathFrom } from "../paths.ts";
+import { submitRedactor } from "../redact/submit.ts";
 import { integer, NAME_BYTES, unquote } from "../text.ts";
 import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, signAt } from "./lines.ts";
 
@@ -114,6 +115,7 @@ export const dagFormat: Format = {
   name: "dagman-dag",
   whole: false,
   datedByFile: false,
+  redact: submitRedactor,
   maxHeldBytes: 2 * LINE_BYTES,
   claim(head, path) {
     if (path.endsWith(".dag")) return signAt(head, SIGN) ?? HEAD_BYTES;
@@ -131,6 +133,7 @@ export const rescueFormat: Format = {
   name: "dagman-rescue",
   whole: false,
   datedByFile: false,
+  redact: submitRedactor,
   maxHeldBytes: 2 * LINE_BYTES,
   claim: (_head, path) => (RESCUE_NAME.test(path) ? 0 : null),
   open: (file, sink, saved) =>

@@ -5,6 +5,7 @@ import { WORKFLOWS } from "../entities/workflow.ts";
 import { type DagmanLine, type NodeEvent, precedesJob, schedIdOf } from "../model/events.ts";
 import type { RunMark } from "../model/runs.ts";
 import { dagPathOf, directoryOf, memberId } from "../paths.ts";
+import { jobOutputRedactor } from "../redact/kickstart.ts";
 import { field } from "../text.ts";
 import { STAMP, stampTime } from "./dagman-stamp.ts";
 import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, signAt } from "./lines.ts";
@@ -181,6 +182,7 @@ export const dagmanOutFormat: Format = {
   name: "dagman-out",
   whole: false,
   datedByFile: false,
+  redact: jobOutputRedactor,
   maxHeldBytes: 2 * LINE_BYTES,
   claim: (head, path) => signAt(head, SIGN) ?? (path.endsWith(".dagman.out") ? HEAD_BYTES : null),
   open: (file, sink, saved) =>

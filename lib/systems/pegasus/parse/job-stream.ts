@@ -1,4 +1,5 @@
 import { type Format, HEAD_BYTES } from "../../../core/format.ts";
+import { jobOutputRedactor } from "../redact/kickstart.ts";
 import { CAPTURED_BYTES } from "../text.ts";
 
 /** Enough of a file to fill the cap on captured text, even if it is nothing but CRLF. */
@@ -17,7 +18,13 @@ export function claimByName(head: Buffer): number | null {
  * that nothing marks. One that outgrows the head is read as a stream, and may be of any size.
  */
 export function jobStreamFormats({ name, claim, open }: Pick<Format, "name" | "claim" | "open">): Format[] {
-  const shared = { open, supporting: true as const, datedByFile: false, maxHeldBytes: MAX_RECORD_BYTES };
+  const shared = {
+    open,
+    supporting: true as const,
+    datedByFile: false,
+    redact: jobOutputRedactor,
+    maxHeldBytes: MAX_RECORD_BYTES,
+  };
   return [
     { ...shared, name, whole: true, claim: (head, path) => (head.length < HEAD_BYTES ? claim(head, path) : null) },
     {

@@ -4,6 +4,7 @@ import { JOBSTATE_NODES } from "../entities/jobstate.ts";
 import { type NodeEvent, precedesJob, schedIdOf } from "../model/events.ts";
 import type { RunMark } from "../model/runs.ts";
 import { baseName, directoryOf, memberId, normalPath } from "../paths.ts";
+import { jobOutputRedactor } from "../redact/kickstart.ts";
 import { field, integer } from "../text.ts";
 import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, signAt } from "./lines.ts";
 
@@ -66,6 +67,7 @@ export const jobstateFormat: Format = {
   name: "dagman-jobstate",
   whole: false,
   datedByFile: false,
+  redact: jobOutputRedactor,
   maxHeldBytes: 2 * LINE_BYTES,
   claim(head, path) {
     const named = baseName(path) === DEFAULT_JOBSTATE_NAME || isSuperseded(path);

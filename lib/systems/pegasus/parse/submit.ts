@@ -5,6 +5,7 @@ import { PARENT_LINKS } from "../entities/links.ts";
 import type { Submit, SubmitLinks } from "../model/job-files.ts";
 import { expandMacros } from "../model/macros.ts";
 import { baseName, dagPathOf, normalPath, pathFrom, stemId } from "../paths.ts";
+import { submitRedactor } from "../redact/submit.ts";
 import { ARGUMENTS_BYTES, field, integer, unquote } from "../text.ts";
 import { wholeReader } from "./lines.ts";
 
@@ -105,6 +106,7 @@ export const submitFormat: Format = {
   supporting: true,
   whole: true,
   datedByFile: false,
+  redact: submitRedactor,
   maxHeldBytes: 4 * 1024 * 1024,
   claim: (_head, path) => (/\.(?:sub|submit|condor)$/.test(path) ? HEAD_BYTES : null),
   open: ({ path }, sink) =>

@@ -1,6 +1,6 @@
 import { compareText } from "../../../core/entity.ts";
-import type { Reading } from "../../../core/format.ts";
 import { JOB_STATES, type JobState } from "../../../core/job.ts";
+import type { Reading } from "../../../core/system.ts";
 import { NODES } from "../entities/node.ts";
 import { WORKFLOWS } from "../entities/workflow.ts";
 

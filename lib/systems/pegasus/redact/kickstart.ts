@@ -1,5 +1,6 @@
+import type { Redactor } from "../../../core/format.ts";
 import { printedJobRedactor } from "../../../parse/printed-job.ts";
-import { type Redactor, SpanCutter } from "../../../parse/redactor.ts";
+import { SpanCutter } from "../../../parse/redactor.ts";
 
 /** A record may be cut off in its environment, and the next one must not be lost with it. */
 const NEXT_RECORD = String.raw`<invocation\s|- invocation:|\[(?:cluster|seqexec)-(?:summary|task) `;

@@ -1,4 +1,5 @@
-import { endingOf, type Redactor } from "../../../parse/redactor.ts";
+import type { Redactor } from "../../../core/format.ts";
+import { endingOf } from "../../../parse/redactor.ts";
 
 /** One that was commented out is as secret as any. */
 const ENVIRONMENT = /^[ \t#]*(?:\+|MY\.)?(?:remote_)?(?:environment|env)[ \t]*(@?)=/i;

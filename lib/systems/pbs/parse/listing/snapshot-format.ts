@@ -98,7 +98,11 @@ export interface SnapshotReader {
 }
 
 /** The format of one command's output, in any of its syntaxes. */
-export function snapshotFormat(command: Command, open: (file: FileContext, sink: Sink) => SnapshotReader): Format {
+export function snapshotFormat(
+  command: Command,
+  redact: Format["redact"],
+  open: (file: FileContext, sink: Sink) => SnapshotReader,
+): Format {
   return {
     name: `pbs-${command}`,
     claim(head) {
@@ -108,6 +112,7 @@ export function snapshotFormat(command: Command, open: (file: FileContext, sink:
     },
     whole: true,
     datedByFile: true,
+    redact,
     maxHeldBytes: MAX_SNAPSHOT_BYTES,
     open: (file, sink) => ({
       read: () => 0,

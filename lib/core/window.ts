@@ -1,14 +1,21 @@
-import { type Dataset, QueryError, type Window } from "../../core/dataset.ts";
-import type { JobSystem } from "../../core/job.ts";
-import { RUNS_BY_SITE } from "../../core/job-aggregates.ts";
-import { type Aggregate, PERIOD_SECONDS, periodStart, type TotalsQuery } from "../../core/totals.ts";
-import { checkWindow } from "../report.ts";
+import { type Dataset, QueryError, type Window } from "./dataset.ts";
+import { RUNS_BY_SITE } from "./job-aggregates.ts";
+import { type Aggregate, PERIOD_SECONDS, periodStart, type TotalsQuery } from "./totals.ts";
 
 export const DAY = PERIOD_SECONDS.day;
 export const DEFAULT_DAYS = 7;
 const MAX_DAYS = 366;
 
 export type Span = Required<Window>;
+
+export function checkWindow({ from, to }: Window, period: "hour" | "day" = "hour"): Window {
+  for (const [name, time] of Object.entries({ from, to })) {
+    if (time === undefined || time % PERIOD_SECONDS[period] === 0) continue;
+    throw new QueryError(`${name} must be a whole ${period} (UTC), as runs are summed by the ${period}`);
+  }
+  if (from !== undefined && to !== undefined && from >= to) throw new QueryError("from must be before to");
+  return { from, to };
+}
 
 export function checkDays(window: Window): Window {
   const { from, to } = checkWindow(window, "day");
@@ -49,10 +56,10 @@ export async function recentDays<A extends Aggregate>(
 export async function activeDays(
   dataset: Dataset,
   hosts: readonly string[],
-  systems: readonly JobSystem[],
+  systems: readonly string[],
   until: { to?: number; now: number },
-): Promise<Map<JobSystem, number[]>> {
-  const daysOf = async (system: JobSystem) =>
+): Promise<Map<string, number[]>> {
+  const daysOf = async (system: string) =>
     [system, await recentDays(dataset, RUNS_BY_SITE, { hosts, where: { system } }, until)] as const;
   return new Map(await Promise.all(systems.map(daysOf)));
 }

@@ -1,0 +1,75 @@
+import type { Dataset, Scope } from "./dataset.ts";
+import type { EntityType, Host } from "./entity.ts";
+import type { Examined } from "./finding.ts";
+import type { Format } from "./format.ts";
+
+export interface EntityRef {
+  kind: string;
+  id: string;
+}
+
+/** Replaces whatever the same join said of this entity before. No facts take that back. */
+export interface DerivedFacts extends EntityRef {
+  facts: unknown[];
+}
+
+/**
+ * Derives facts for some entities from the present items of others, where no one file can tell them. The service
+ * runs it, one run at a time for a host, after watched entities change; offline it runs on all of them. Its output may
+ * itself be watched, as long as that comes to an end. It must reach the same facts in whatever order files arrive,
+ * and should list only types that are listed by id, as the index of the others may lag.
+ */
+export interface Join {
+  /** Its facts reach `resolve` as a source with the path `joinPath(name)`. */
+  name: string;
+  watches: readonly EntityType[];
+  derive(changed: readonly EntityRef[], dataset: Dataset, host: Host): Promise<DerivedFacts[]>;
+}
+
+/** No file has such a path, since it has an empty part. */
+export function joinPath(name: string): string {
+  return `//${name}`;
+}
+
+/** What the offline command has read from a set of files. */
+export interface Reading {
+  host: string;
+  dataset: Dataset;
+  /** Every item of a type, in no set order of ids. */
+  items<Fact, Item>(kind: EntityType<Fact, Item, unknown>): Iterable<Item>;
+  /** The `recordCounts` of the files of one format, added up. */
+  recordCounts(format: Format): Record<string, number>;
+}
+
+/** One run of a status command, and the path that its output gets in the bucket. */
+export interface StatusCall {
+  path: string;
+  program: string;
+  args: string[];
+  /** Sent in place of no output at all. */
+  whenSilent?: string;
+}
+
+/** A command of the batch system that `sync` runs when it is given `flag`. */
+export interface StatusCommand {
+  flag: `--${string}`;
+  help: string;
+  /** It is run once for each folder that holds a file of this name, and not once for the host. */
+  perFolder?: { mark: string; whenNone: string };
+  /** `folder` is below `root`, the folder that is mirrored. */
+  call(root: string, folder: string): StatusCall;
+}
+
+/** All that jobtrail knows of one batch system. */
+export interface System {
+  name: string;
+  formats: readonly Format[];
+  /** One made by `defineJobType` puts the system's jobs in every question about jobs. */
+  entities: readonly EntityType[];
+  joins?: readonly Join[];
+  statusCommands?: readonly StatusCommand[];
+  /** The diagnosis of a system that has no jobs of its own. Null if nothing of it was read. */
+  examine?(scope: Scope): Promise<Examined | null>;
+  /** This system's part of `jobtrail parse`. */
+  describe(reading: Reading): Promise<unknown>;
+}
