@@ -40,6 +40,9 @@ const JOB_FIELDS = Object.keys({
   queuedSeconds: 0,
   runningSeconds: 0,
   heldSeconds: 0,
+  gpusRequested: 0,
+  waitReason: 0,
+  estimatedStart: 0,
 } satisfies Record<keyof JobRow, 0>) as (keyof JobRow)[];
 
 const RUN_FIELDS = [

@@ -16,7 +16,10 @@ export const LISTED_FIELDS = (
   "cpusRequested cpuSeconds queuedSeconds runningSeconds heldSeconds files"
 ).split(" ");
 
-export const BLANK_ROW = Object.fromEntries(LISTED_FIELDS.map((field) => [field, null]));
+/** Stored by name, and only where they are not null. A new field of `JobRow` goes here. */
+const NAMED_FIELDS = ["gpusRequested", "waitReason", "estimatedStart"];
+
+export const BLANK_ROW = Object.fromEntries([...LISTED_FIELDS, ...NAMED_FIELDS].map((field) => [field, null]));
 
 export type JobType<Fact = unknown> = EntityType<Fact, Job, ListedJob> & { rules: JobRules };
 

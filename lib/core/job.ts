@@ -29,6 +29,11 @@ export interface Run {
   exitSignal: number | null;
   /** The job's latest image size when the run ended. */
   imageSizeKb: number | null;
+  /** What the run held, like `gpus`. Null where the log does not say. */
+  cores: number | null;
+  gpus: number | null;
+  /** The batch system's message on evicting or holding it. */
+  reason: string | null;
 }
 
 /** What lists show of a job. Times are epoch seconds; what the log does not say is null. */
@@ -69,6 +74,10 @@ export interface JobRow {
   queuedSeconds: number;
   runningSeconds: number;
   heldSeconds: number;
+  gpusRequested: number | null;
+  /** The scheduler's own word on why a job waits, and on when it will start. */
+  waitReason: string | null;
+  estimatedStart: number | null;
 }
 
 export interface Job extends JobRow {

@@ -22,7 +22,8 @@ function shortened(row: Row): ShortRow {
     short[0] |= 1 << place;
     short.push(row[field]);
   }
-  for (const field in row) if (!IS_JOB_FIELD.has(field)) short[1][field] = row[field];
+  for (const field in row)
+    if (!IS_JOB_FIELD.has(field) && row[field] !== BLANK_ROW[field]) short[1][field] = row[field];
   return short;
 }
 

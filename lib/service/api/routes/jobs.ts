@@ -43,6 +43,9 @@ const jobRow = {
   queuedSeconds: z.number().describe("Finished stretches only, as are runningSeconds and heldSeconds"),
   runningSeconds: z.number(),
   heldSeconds: z.number(),
+  gpusRequested: number,
+  waitReason: string,
+  estimatedStart: number,
   cores: number.optional().describe("PBS only, like the three below"),
   wallSeconds: number.optional(),
   requestedWallSeconds: number.optional(),
@@ -60,6 +63,9 @@ const run = z.object({
   exitCode: number,
   exitSignal: number,
   imageSizeKb: number,
+  cores: number,
+  gpus: number,
+  reason: string,
 });
 
 const job = z.object({

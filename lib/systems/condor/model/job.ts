@@ -40,6 +40,9 @@ function newJob(id: string, host: string, files: string[]): Job {
     queuedSeconds: 0,
     runningSeconds: 0,
     heldSeconds: 0,
+    gpusRequested: null,
+    waitReason: null,
+    estimatedStart: null,
     runs: [],
     changes: [],
     files,
@@ -162,6 +165,9 @@ class JobBuilder {
       exitCode: null,
       exitSignal: null,
       imageSizeKb: null,
+      cores: null,
+      gpus: null,
+      reason: null,
     };
     this.job.runs.push(run);
     this.waited = null;

@@ -10,9 +10,6 @@ import { eventTimes, type Summary, summarize } from "./summary.ts";
 export interface PbsJob extends Job {
   runs: PbsRun[];
   cores: number | null;
-  gpusRequested: number | null;
-  waitReason: string | null;
-  estimatedStart: number | null;
   wallSeconds: number | null;
   requestedWallSeconds: number | null;
   /** The time of the latest `qstat` snapshot that lists the job. */

@@ -3,9 +3,6 @@ import { HOLDING_CHECKPOINT, isStart, type JobRecord, type JobValues } from "./f
 import type { Summary } from "./summary.ts";
 
 export interface PbsRun extends Run {
-  cores: number | null;
-  gpus: number | null;
-  reason: string | null;
   cpuSeconds: number | null;
 }
 
