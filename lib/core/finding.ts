@@ -22,7 +22,7 @@ export type FindingKind = (typeof FINDING_KINDS)[number];
 
 export type EvidenceValue = number | string | boolean | null | string[];
 
-export interface CommonFields {
+interface CommonFields {
   kind: FindingKind;
   subject: string;
   /** Names the trouble itself, so it stays the same while the numbers change. */

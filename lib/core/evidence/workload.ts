@@ -5,8 +5,8 @@ const SUBMIT_WINDOW_SECONDS = 900;
 const MAX_NAME_LENGTH = 60;
 
 /**
- * What jobs that should behave alike have in common. `origin` is a PBS queue or, for HTCondor jobs whose log names no
- * user, a digest of the log's path. It only tells work apart and is never shown, as paths differ between copies.
+ * What jobs that should behave alike have in common. `origin` is the queue or, for jobs whose log names no
+ * user, a digest of the log's path. It only tells workloads apart and is never shown, as paths differ between copies.
  */
 export const WORKLOAD_DIMENSIONS = ["user", "name", "origin", "submitWindow", "cluster"] as const;
 export type Workload = Record<(typeof WORKLOAD_DIMENSIONS)[number], string>;

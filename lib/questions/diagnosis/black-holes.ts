@@ -3,7 +3,7 @@ import { type Finding, finding, rounded } from "../../core/finding.ts";
 import type { JobType } from "../../core/job-type.ts";
 import { type Group, newestOfOneHost, sumOf } from "../../core/rows.ts";
 import { count, duration, figure, moment, percent } from "../../util/wording.ts";
-import { peerRateOf } from "./peers.ts";
+import { peerRateOf } from "./peer-rate.ts";
 import { type Failures, type Machine, recordOf, runsIn } from "./pool.ts";
 import { type Culprit, findCulprits, membersOf } from "./suspects.ts";
 

@@ -37,7 +37,7 @@ async function examineRuns(scope: Scope, type: JobType, span: Span) {
     const days = read(aggregate, { from, to: hourlyFrom }, "day");
     return (await Promise.all([days, read(aggregate, { from: hourlyFrom, to: span.to }, "hour")])).flat();
   };
-  const [work, restarts, failureHours, machines, sites] = await Promise.all([
+  const [workloads, restarts, failureHours, machines, sites] = await Promise.all([
     steps(WORKLOADS, span.from),
     read(RESTARTS, span),
     read(FAST_FAILURES, span, "hour"),
@@ -47,11 +47,11 @@ async function examineRuns(scope: Scope, type: JobType, span: Span) {
   const fastFailures = failureHours.map((row) =>
     row.step < hourlyFrom ? { ...row, step: periodStart("day", row.step) } : row,
   );
-  const { findings, blamed } = findBlackHoles(type, machinesOf({ work, fastFailures, machines }));
+  const { findings, blamed } = findBlackHoles(type, machinesOf({ workloads, fastFailures, machines }));
   findings.push(
     ...findSiteJumps(system, { steps: sites, from: span.from, machines, blamed }),
-    ...findFailingJobs(type, work, blamed),
-    ...findPoorRequests(type, work),
+    ...findFailingJobs(type, workloads, blamed),
+    ...findPoorRequests(type, workloads),
     ...findRestartLoops(type, restarts),
   );
   return { findings, lastRunEnd: sites.reduce((latest, { step }) => Math.max(latest, step + PERIOD_SECONDS.hour), 0) };

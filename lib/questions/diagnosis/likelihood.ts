@@ -1,30 +1,30 @@
 /**
- * How likely a pool's runs are, given some faults. Each work fails at an unknown rate of its own wherever it runs, and
- * a fault of a machine or a site kills a share of the runs there before the work has a say.
+ * The likelihood of a pool's runs in a noisy-OR model. Each peer group fails at an unknown rate of its own wherever it
+ * runs, and a fault of a machine or a site independently fails a share of the runs there.
  *
- * A run that was not killed says the same about a fault whatever its work, and the same about its work wherever it
- * ran. That is why the books need a row for each work and machine only where there are fast failures.
+ * For a run that did not fail fast, the likelihood splits into a factor for the machine and one for the peer group.
+ * So the totals need a row for each workload and machine only where there are fast failures.
  */
 import type { Machine } from "./pool.ts";
-import { Rates } from "./rates.ts";
+import { FailureRates } from "./rates.ts";
 
-/** From the step `since` on, and before `until` if it has one, this share of the runs is killed. */
+/** From the step `since` on, and before `until` if it has one, this share of the runs fails. */
 export interface Fault {
   since: number;
   until?: number;
-  kills: number;
+  failShare: number;
 }
 
 const covers = ({ since, until = Number.POSITIVE_INFINITY }: Fault, step: number) => since <= step && step < until;
 
 export class Likelihood {
-  /** The logarithm of how much likelier the faults in force make the runs. */
+  /** The log likelihood ratio of the present faults against none. */
   total = 0;
-  /** Given the runs and the faults in force. */
-  private readonly rates = new Rates();
+  /** Given the runs and the present faults. */
+  private readonly rates = new FailureRates();
   private readonly faults = new Map<Machine, Fault[]>();
 
-  /** Adds a fault, and gives the logarithm of how much likelier that makes the runs. */
+  /** Adds a fault, and returns the change in log likelihood. */
   add(machines: readonly Machine[], fault: Fault): number {
     return this.change(machines, fault, (faults) => [...faults, fault]);
   }
@@ -33,23 +33,23 @@ export class Likelihood {
     return this.change(machines, fault, (faults) => faults.filter((other) => other !== fault));
   }
 
-  /** What `add` would give for a fault from each of the machines' steps on, the latest first. */
+  /** What `add` would return for a fault from each of the machines' steps on, the latest first. */
   gains(
     machines: readonly Machine[],
-    kills: number,
+    failShare: number,
     until = Number.POSITIVE_INFINITY,
   ): { since: number; log: number }[] {
     const steps = machines.flatMap((machine) =>
       machine.steps.flatMap((step) => (step.since < until ? { machine, step } : [])),
     );
     steps.sort((a, b) => b.step.since - a.step.since);
-    const draft = new Rates(this.rates);
+    const trial = new FailureRates(this.rates);
     const gains = new Map<number, number>();
     let log = 0;
     for (const { machine, step } of steps) {
       const spared = this.sparedAt(machine, step.since);
-      log += step.otherRuns * Math.log1p(-kills);
-      for (const [urn, jobs] of step.failures) log += draft.reweigh(urn, jobs, spared, spared * (1 - kills));
+      log += step.otherRuns * Math.log1p(-failShare);
+      for (const [peers, jobs] of step.failures) log += trial.update(peers, jobs, spared, spared * (1 - failShare));
       gains.set(step.since, log);
     }
     return [...gains].map(([since, log]) => ({ since, log }));
@@ -64,7 +64,7 @@ export class Likelihood {
       steps.forEach((step, at) => {
         const [before = 1, after] = [sparedBefore[at], this.sparedAt(machine, step.since)];
         log += step.otherRuns * Math.log(after / before);
-        for (const [urn, jobs] of step.failures) log += this.rates.reweigh(urn, jobs, before, after);
+        for (const [peers, jobs] of step.failures) log += this.rates.update(peers, jobs, before, after);
       });
     }
     this.total += log;
@@ -73,6 +73,6 @@ export class Likelihood {
 
   private sparedAt(machine: Machine, step: number): number {
     const faults = this.faults.get(machine) ?? [];
-    return faults.reduce((spared, fault) => (covers(fault, step) ? spared * (1 - fault.kills) : spared), 1);
+    return faults.reduce((spared, fault) => (covers(fault, step) ? spared * (1 - fault.failShare) : spared), 1);
   }
 }

@@ -3,30 +3,31 @@ import type { Workload } from "../../core/evidence/workload.ts";
 import { groupBy, sumOf } from "../../core/rows.ts";
 import type { Aggregate, TotalsRow } from "../../core/totals.ts";
 
-/** A work with fewer runs has next to no peers, so it is judged together with others like it. */
+/** A workload with fewer runs shows too little by itself, so it is grouped with others like it. */
 const LEAST_RUNS = 4;
-/** A work with this many runs shows its own rate of failure well. */
+/** A group with this many runs shows its own failure rate well. */
 const LARGE_RUNS = 200;
-/** By the time that this share of a work's survivors has ended, the other machines are done with it. */
+/** By the time that this share of a group's surviving runs has ended, the other machines have finished it. */
 const DONE_SHARE = 0.9;
 
 /** A row of the hour or day that starts at `step`. */
 export type DatedRow<A extends Aggregate> = TotalsRow<A> & { step: number };
 export type WorkloadRow = DatedRow<typeof WORKLOADS>;
 
-/** The runs of one work on all machines. */
+/** Runs that should fail at the same rate on any healthy machine: one workload, or several small ones. */
 export interface PeerGroup {
   failed: number;
+  /** Runs that succeeded, or that lasted too long to be a fast failure. */
   survived: number;
   /** Host, user, name and origin. */
   owner: string;
-  /** The urns of that owner, this one among them. Empty for one that stands alone. */
-  kin: readonly PeerGroup[];
-  /** The share of its runs that failed or, for a small urn, of its kin's. */
+  /** The groups of that owner, this one among them. Empty for one that stands alone. */
+  siblings: readonly PeerGroup[];
+  /** The share of its runs that failed or, for a small group, of its siblings' runs. */
   seenRate: number;
   /** False for one cluster, whose jobs all have the same program and requirements. */
   isMixed: boolean;
-  /** The step in which nearly all of its survivors had ended. */
+  /** The step in which nearly all of its surviving runs had ended. */
   doneAt: number;
 }
 
@@ -43,22 +44,25 @@ export function peerGroupOf(rows: readonly WorkloadRow[], owner: string, isMixed
     ended += sums.survived;
   }
   const failed = sumOf(rows, ({ sums }) => sums.failed);
-  return { failed, survived, owner, kin: [], seenRate: failed / Math.max(1, failed + survived), isMixed, doneAt };
+  return { failed, survived, owner, siblings: [], seenRate: failed / Math.max(1, failed + survived), isMixed, doneAt };
 }
 
 const runsOf = ({ failed, survived }: PeerGroup) => failed + survived;
 
-function relate(kin: readonly PeerGroup[]): void {
-  const rate = sumOf(kin, ({ failed }) => failed) / Math.max(1, sumOf(kin, runsOf));
-  for (const urn of kin) {
-    urn.kin = kin;
-    if (runsOf(urn) < LARGE_RUNS) urn.seenRate = rate;
+function linkSiblings(siblings: readonly PeerGroup[]): void {
+  const rate = sumOf(siblings, ({ failed }) => failed) / Math.max(1, sumOf(siblings, runsOf));
+  for (const peers of siblings) {
+    peers.siblings = siblings;
+    if (runsOf(peers) < LARGE_RUNS) peers.seenRate = rate;
   }
 }
 
-/** By `workloadKey`. Small works share an urn with others of their spell, or else of their name, or else of their owner. */
+/**
+ * By `workloadKey`. A workload with too few runs is grouped with others submitted at about the same time, or else with
+ * those of the same name, or else of the same user.
+ */
 export function peerGroupsOf(rows: readonly WorkloadRow[]): Map<string, PeerGroup> {
-  const urns = new Map<string, PeerGroup>();
+  const peerGroups = new Map<string, PeerGroup>();
   const levels: ((row: WorkloadRow) => unknown)[] = [
     ({ host, user, name, origin, cluster }) => [host, user, name, origin, cluster],
     ({ host, user, name, origin, submitWindow }) => [host, user, name, origin, submitWindow],
@@ -69,13 +73,13 @@ export function peerGroupsOf(rows: readonly WorkloadRow[]): Map<string, PeerGrou
   for (const level of levels) {
     left = groupBy(left, level).flatMap((group) => {
       const isFirst = level === levels[0];
-      // Jobs of no cluster go on to their spell, where they meet the rest of the small clusters that they began.
+      // Jobs that show no cluster are grouped by submit time, which puts the first job of a small cluster with the rest.
       if (isFirst && group[0].cluster === "") return group;
-      const urn = peerGroupOf(group, ownerKey(group[0]), !isFirst);
-      for (const row of group) urns.set(workloadKey(row), urn);
-      return runsOf(urn) >= LEAST_RUNS ? [] : group;
+      const peers = peerGroupOf(group, ownerKey(group[0]), !isFirst);
+      for (const row of group) peerGroups.set(workloadKey(row), peers);
+      return runsOf(peers) >= LEAST_RUNS ? [] : group;
     });
   }
-  for (const kin of groupBy([...new Set(urns.values())], ({ owner }) => owner)) relate(kin);
-  return urns;
+  for (const siblings of groupBy([...new Set(peerGroups.values())], ({ owner }) => owner)) linkSiblings(siblings);
+  return peerGroups;
 }

@@ -12,18 +12,18 @@ import {
   workloadKey,
 } from "./peer-groups.ts";
 
-/** What shows that jobs were bound to a machine: so many of them, after such a wait, in a pool of this size. */
-const BOUND = { jobs: 5, share: 0.2, waitSeconds: 600, machines: 12 };
+/** What shows that jobs were pinned to a machine: so many of them, after such a wait, in a pool of this size. */
+const PINNED = { jobs: 5, share: 0.2, waitSeconds: 600, machines: 12 };
 
-/** The fast failures of one work on one machine in one step. */
+/** The fast failures of one workload on one machine in one step. */
 export interface Failures extends DatedRow<typeof FAST_FAILURES> {
-  urn: PeerGroup;
+  peers: PeerGroup;
 }
 
 /** What a machine did in one hour or day. */
 interface Step {
   since: number;
-  /** How many jobs of each work it failed fast, less the works that say nothing about machines. */
+  /** How many jobs of each group it failed fast. Groups that failed everywhere or were pinned here are left out. */
   failures: Map<PeerGroup, number>;
   otherRuns: number;
 }
@@ -38,7 +38,7 @@ export interface Machine {
 }
 
 export interface PoolRows {
-  work: readonly WorkloadRow[];
+  workloads: readonly WorkloadRow[];
   fastFailures: readonly DatedRow<typeof FAST_FAILURES>[];
   machines: readonly DatedRow<typeof RUNS_BY_MACHINE>[];
 }
@@ -48,7 +48,7 @@ export const runsIn = (failures: readonly Failures[]) => sumOf(failures, ({ sums
 
 export function jobsByPeerGroup(failures: readonly Failures[]): Map<PeerGroup, number> {
   const jobs = new Map<PeerGroup, number>();
-  for (const { urn, sums } of failures) jobs.set(urn, (jobs.get(urn) ?? 0) + sums.jobs);
+  for (const { peers, sums } of failures) jobs.set(peers, (jobs.get(peers) ?? 0) + sums.jobs);
   return jobs;
 }
 
@@ -61,58 +61,59 @@ export function recordOf(machines: readonly Machine[], since = Number.NEGATIVE_I
 const hasOnlyFailed = (machine: Machine) => recordOf([machine]).share >= 1;
 
 /**
- * Jobs that still waited for one machine when all the others had finished the rest of their work could run nowhere
- * else. They are another submission than the jobs that share their urns, so those are no peers of theirs.
+ * Jobs that still waited for one machine after the others had finished the rest of their group could run nowhere else.
+ * They were submitted with other requirements, so they cannot be compared with that group.
  */
-function boundUrnsOf(machine: Machine): PeerGroup[] {
+function pinnedGroupsOf(machine: Machine): PeerGroup[] {
   if (hasOnlyFailed(machine)) return [];
-  const mixed = machine.failures.filter(({ urn }) => urn.isMixed);
-  return groupBy(mixed, ({ urn }) => urn.owner).flatMap((failures) => {
+  const mixed = machine.failures.filter(({ peers }) => peers.isMixed);
+  return groupBy(mixed, ({ peers }) => peers.owner).flatMap((failures) => {
     const late = failures.filter(
-      ({ step, urn, sums: { lost, runs } }) => step > urn.doneAt && lost > runs * BOUND.waitSeconds,
+      ({ step, peers, sums: { lost, runs } }) => step > peers.doneAt && lost > runs * PINNED.waitSeconds,
     );
-    if (jobsIn(late) < Math.max(BOUND.jobs, BOUND.share * jobsIn(failures))) return [];
-    return [...jobsByPeerGroup(failures)].flatMap(([urn, jobs]) => (jobs >= BOUND.jobs ? urn : []));
+    if (jobsIn(late) < Math.max(PINNED.jobs, PINNED.share * jobsIn(failures))) return [];
+    return [...jobsByPeerGroup(failures)].flatMap(([peers, jobs]) => (jobs >= PINNED.jobs ? peers : []));
   });
 }
 
 /**
- * A work that has survived nowhere has no peers. But where one machine took all of it, and has failed every run it
- * ever had, the other jobs of the same user and name stand in.
+ * A group that failed everywhere says nothing about machines. But if one machine ran all of it, and has failed every
+ * run that it had, the group is compared with the other jobs of the same user and name.
  */
-function lendPeers(pool: readonly Machine[], work: readonly WorkloadRow[]): void {
+function widenPeerGroups(pool: readonly Machine[], workloads: readonly WorkloadRow[]): void {
   const peerless = pool.flatMap((machine) =>
-    machine.failures.flatMap((row) => (row.urn.survived > 0 ? [] : { machine, row })),
+    machine.failures.flatMap((row) => (row.peers.survived > 0 ? [] : { machine, row })),
   );
-  for (const group of groupBy(peerless, ({ row }) => row.urn.owner)) {
-    const [{ machine }, { owner }] = [group[0], group[0].row.urn];
+  for (const group of groupBy(peerless, ({ row }) => row.peers.owner)) {
+    const [{ machine }, { owner }] = [group[0], group[0].row.peers];
     const failures = group.map((each) => each.row);
     const isAlone =
       group.every((each) => each.machine === machine) &&
       [...jobsByPeerGroup(failures)].every(([{ failed }, jobs]) => failed === jobs);
     if (!isAlone || !hasOnlyFailed(machine)) continue;
-    const urn = peerGroupOf(
-      work.filter((row) => ownerKey(row) === owner),
+    const peers = peerGroupOf(
+      workloads.filter((row) => ownerKey(row) === owner),
       owner,
       true,
     );
-    urn.failed = Math.max(urn.failed, jobsIn(failures));
-    for (const each of failures) each.urn = urn;
+    peers.failed = Math.max(peers.failed, jobsIn(failures));
+    for (const each of failures) each.peers = peers;
   }
 }
 
-function stepsOf({ ended, failures }: Machine, bound: ReadonlySet<PeerGroup>): Step[] {
+function stepsOf({ ended, failures }: Machine, pinned: ReadonlySet<PeerGroup>): Step[] {
   const steps = new Map<number, Step>();
   const at = (since: number) => entryOf(steps, since, () => ({ since, failures: new Map(), otherRuns: 0 }));
   for (const row of ended) at(row.step).otherRuns += endedRuns(row.sums);
   for (const {
     step: since,
-    urn,
+    peers,
     sums: { runs, jobs },
   } of failures) {
     const step = at(since);
     step.otherRuns = Math.max(0, step.otherRuns - runs);
-    if (jobs > 0 && urn.survived > 0 && !bound.has(urn)) step.failures.set(urn, (step.failures.get(urn) ?? 0) + jobs);
+    if (jobs > 0 && peers.survived > 0 && !pinned.has(peers))
+      step.failures.set(peers, (step.failures.get(peers) ?? 0) + jobs);
   }
   return [...steps.values()]
     .filter((step) => step.otherRuns + step.failures.size > 0)
@@ -120,21 +121,21 @@ function stepsOf({ ended, failures }: Machine, bound: ReadonlySet<PeerGroup>): S
 }
 
 /** Every machine that ended a run, by site and name. */
-export function machinesOf({ work, fastFailures, machines: machineRows }: PoolRows): Machine[] {
-  const urns = peerGroupsOf(work);
+export function machinesOf({ workloads, fastFailures, machines: machineRows }: PoolRows): Machine[] {
+  const peerGroups = peerGroupsOf(workloads);
   const machines = new Map<string, Machine>();
   const machineOf = ({ site, machine: name }: { site: string; machine: string }) =>
     entryOf(machines, JSON.stringify([site, name]), () => ({ site, name, ended: [], failures: [], steps: [] }));
   for (const row of machineRows) machineOf(row).ended.push(row);
   for (const row of fastFailures) {
-    const urn = entryOf(urns, workloadKey(row), () => peerGroupOf([], ownerKey(row), true));
-    machineOf(row).failures.push({ ...row, urn });
+    const peers = entryOf(peerGroups, workloadKey(row), () => peerGroupOf([], ownerKey(row), true));
+    machineOf(row).failures.push({ ...row, peers });
   }
   const pool = [...machines.values()].sort((a, b) => compareText(a.site, b.site) || compareText(a.name, b.name));
-  // A job's work is booked at its last run, which may lie beyond the window that holds its failure.
-  for (const [urn, jobs] of jobsByPeerGroup(recordOf(pool).failures)) urn.failed = Math.max(urn.failed, jobs);
-  lendPeers(pool, work);
-  const bound = new Set(pool.length >= BOUND.machines ? pool.flatMap(boundUrnsOf) : []);
-  for (const machine of pool) machine.steps = stepsOf(machine, bound);
+  // A job is added to its workload at its last run, which may lie beyond the window that holds its failure.
+  for (const [peers, jobs] of jobsByPeerGroup(recordOf(pool).failures)) peers.failed = Math.max(peers.failed, jobs);
+  widenPeerGroups(pool, workloads);
+  const pinned = new Set(pool.length >= PINNED.machines ? pool.flatMap(pinnedGroupsOf) : []);
+  for (const machine of pool) machine.steps = stepsOf(machine, pinned);
   return pool;
 }

@@ -6,7 +6,7 @@ import type { Sums } from "../../core/totals.ts";
 import { count, duration, figure, percent } from "../../util/wording.ts";
 
 /** Jobs of one owner and name that asked for the same amount of something. */
-export interface Requesters {
+interface Requesters {
   advice: Advice;
   requested: number;
   all: Sums;

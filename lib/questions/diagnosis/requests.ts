@@ -36,16 +36,16 @@ function subjectOf(rows: Group<WorkloadRow>, sampleJobs: readonly string[]): str
 function partAtFault(rows: Group<WorkloadRow>, rule: Rule): WorkloadRow[] {
   if (rule.judge(rows)) return rows;
   if (rows[0].name || RARE_TRAITS.includes(rule.trait)) return [];
-  // A cluster's first job is booked with the single jobs of its spell.
+  // A cluster's first job shows no cluster in its id, so it is among the single jobs of its submit window.
   const singles = new Map(
     groupBy(having(rule.trait, rows), (row) => [row.submitWindow, row.cluster])
       .filter(([row]) => !row.cluster)
-      .map((spell) => [spell[0].submitWindow, spell]),
+      .map((group) => [group[0].submitWindow, group]),
   );
   const clusters = groupBy(rows, (row) => row.cluster).filter(([row]) => row.cluster);
   const atFault = clusters.filter((cluster) => having(rule.trait, cluster).length > 0 && rule.judge(cluster)).flat();
-  const spells = new Set(atFault.map((row) => row.submitWindow));
-  return [...atFault, ...[...spells].flatMap((spell) => singles.get(spell) ?? [])];
+  const submitWindows = new Set(atFault.map((row) => row.submitWindow));
+  return [...atFault, ...[...submitWindows].flatMap((submitWindow) => singles.get(submitWindow) ?? [])];
 }
 
 /** Each origin is judged by itself, so that one log cannot hide another, and those at fault share a finding. */
@@ -92,12 +92,12 @@ export function findPoorRequests(type: JobType, rows: readonly WorkloadRow[]): F
   });
 }
 
-/** Work that mostly fails, with neither a blamed machine nor a limit that it ran into to explain that. */
+/** Jobs that mostly fail, with neither a blamed machine nor a limit that it ran into to explain that. */
 export function findFailingJobs(type: JobType, rows: readonly WorkloadRow[], blamed: readonly Machine[]): Finding[] {
-  const eaten = new Map<string, number>();
+  const failedByBlamed = new Map<string, number>();
   for (const row of blamed.flatMap(({ failures }) => failures)) {
     const owner = ownerKey(row);
-    eaten.set(owner, (eaten.get(owner) ?? 0) + row.sums.jobs);
+    failedByBlamed.set(owner, (failedByBlamed.get(owner) ?? 0) + row.sums.jobs);
   }
   const judge = (group: Group<WorkloadRow>): Verdict | null => {
     const failedRows = having(TRAITS.failed, group);
@@ -105,7 +105,7 @@ export function findFailingJobs(type: JobType, rows: readonly WorkloadRow[], bla
     const { jobs: failedJobs, lost } = totalOf(WORKLOADS, failedRows);
     const atLimit = new Set([TRAITS.overMemory, TRAITS.overWalltime].flatMap((trait) => having(trait, failedRows)));
     const owners = new Set(group.map(ownerKey));
-    const explained = sumOf(owners, (owner) => eaten.get(owner)) + sumOf(atLimit, ({ sums }) => sums.jobs);
+    const explained = sumOf(owners, (owner) => failedByBlamed.get(owner)) + sumOf(atLimit, ({ sums }) => sums.jobs);
     if (failedJobs - explained < Math.max(FAILING.jobs, FAILING.share * (jobs - explained))) return null;
     return {
       secondsLost: lost,

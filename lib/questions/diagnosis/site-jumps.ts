@@ -76,13 +76,13 @@ function split(tallies: Tallies, at: number): [before: Tally, after: Tally] {
   return parts;
 }
 
-/** The logarithm of how much better its own rate fits a tally than the lower `rate` does. */
+/** The log likelihood ratio of a tally's own rate against the lower `rate`. */
 function gainOver(tally: Tally, rate: number): number {
   if (rateOf(tally) <= rate) return 0;
   return logLikelihood(tally) - tally.lost * Math.log(rate) - (tally.runs - tally.lost) * Math.log1p(-rate);
 }
 
-/** The likeliest moment from `earliest` on at which the rate rose and stayed up, by a likelihood ratio test. */
+/** The change point from `earliest` on, by a binomial likelihood ratio test with a Bonferroni correction. */
 function riseIn(tallies: Tallies, earliest: number, tests: number) {
   const moments = [...tallies.keys()].filter((from) => from >= earliest).sort((a, b) => a - b);
   const candidates = moments.flatMap((since) => {
@@ -99,7 +99,7 @@ function riseIn(tallies: Tallies, earliest: number, tests: number) {
 type Rise = NonNullable<ReturnType<typeof riseIn>>;
 
 /**
- * The rates of both sides in the steps that they share, with Mantel and Haenszel's weights. Plain sums would compare
+ * The rates of both sides in the steps that they share, with Mantel-Haenszel weights. Plain sums would compare
  * different times wherever the load moves.
  */
 function sideBySide(tallies: Tallies, otherAt: (step: number) => Tally | undefined) {
@@ -126,7 +126,7 @@ function jumpOf(tallies: Tallies, rise: Rise, others: readonly Tallies[]) {
   const then = sideBySide(tallies, (step) => (step < since ? othersAt(step) : undefined));
   const now = sideBySide(tallies, (step) => (step >= since ? othersAt(step) : undefined));
   const rate = rateOf(after);
-  // What rose at the other sites too came with the jobs.
+  // Difference in differences: a rise that the other sites share is put down to the jobs.
   const ofJobs = now.otherRuns > 0 ? rate - (now.own - now.other) + (then.own - then.other) : 0;
   const expected = Math.max(usualRate(tallies, rise), ofJobs);
   if (rate < Math.max(expected + LEAST.rise, expected * LEAST.factor)) return null;
