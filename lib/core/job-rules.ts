@@ -1,4 +1,5 @@
 import type { JobRow } from "./job.ts";
+import type { RequestedResources } from "./queue-events.ts";
 
 export type Hold = Pick<JobRow, "holdCode" | "holdReason">;
 
@@ -23,6 +24,8 @@ export interface JobRules {
   arrayOf(id: string): string | null;
   /** The record of a run's end gives its length, so that is known even where its start is not. */
   statesRunLength: boolean;
+  /** What the job asked for, as far as the logs told that while it waited. */
+  requested(job: JobRow): RequestedResources;
   isMemoryHold(hold: Hold): boolean;
   advice: Advice;
 }

@@ -3,6 +3,7 @@ import { addEvidence, EVIDENCE_AGGREGATES } from "./evidence/aggregates.ts";
 import { isFinal, JOB_STATES, type Job, type JobRow, jobRow } from "./job.ts";
 import { addRuns, addTimes, JOB_TIMES, RUNS_BY_MACHINE, RUNS_BY_SITE } from "./job-aggregates.ts";
 import type { JobRules } from "./job-rules.ts";
+import { addQueueEvents, QUEUE_EVENTS, QUEUE_LEVELS } from "./queue-events.ts";
 
 export const JOBS_FEED = "jobs";
 
@@ -38,12 +39,21 @@ export function defineJobType<Fact>({
     states: JOB_STATES,
     changeFeed: JOBS_FEED,
     listing: "by-state",
-    aggregates: [RUNS_BY_SITE, RUNS_BY_MACHINE, JOB_TIMES, ...EVIDENCE_AGGREGATES, ...aggregates],
+    aggregates: [
+      RUNS_BY_SITE,
+      RUNS_BY_MACHINE,
+      JOB_TIMES,
+      QUEUE_EVENTS,
+      QUEUE_LEVELS,
+      ...EVIDENCE_AGGREGATES,
+      ...aggregates,
+    ],
     status: ({ id, state, since, files }) => ({ id, state, since, activeFiles: isFinal(state) ? [] : files }),
     row: (job) => ({ ...BLANK_ROW, ...jobRow(job), files: job.files }),
     addTotals(job, add, wants) {
       if (wants(RUNS_BY_SITE) || wants(RUNS_BY_MACHINE)) addRuns(job, add);
       if (wants(JOB_TIMES)) addTimes(job, parts.rules, add);
+      if (wants(QUEUE_EVENTS) || wants(QUEUE_LEVELS)) addQueueEvents(job, parts.rules.requested(job), add);
       addEvidence(job, parts.rules, add, wants);
       addOwn?.(job, add, wants);
     },

@@ -47,6 +47,8 @@ export const CONDOR_RULES: JobRules = {
   // Process 0 may be the only job of its cluster.
   arrayOf: (id) => /^(\d+)\.[1-9]/.exec(id)?.[1] ?? null,
   statesRunLength: false,
+  // An event log names the cores only when the job ends. An ad, which also names the user, has them from the start.
+  requested: ({ user, cpusRequested }) => ({ cores: user === null ? null : (cpusRequested ?? 1), walltime: null }),
   isMemoryHold,
   advice: {
     queueCommand: "condor_q",

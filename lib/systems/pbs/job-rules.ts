@@ -1,10 +1,16 @@
 import type { JobRules } from "../../core/job-rules.ts";
 import { count } from "../../util/wording.ts";
+import type { PbsJob } from "./model/job.ts";
 
 export const PBS_RULES: JobRules = {
   normalizeId: (text) => text,
   arrayOf: (id) => /^(\d+)[[-]\d/.exec(id)?.[1] ?? null,
   statesRunLength: true,
+  requested: ({ cpusRequested, requestedWallSeconds = null, describedAtStart }: Partial<PbsJob>) => ({
+    cores: cpusRequested ?? null,
+    walltime: requestedWallSeconds,
+    describedAtStart,
+  }),
   isMemoryHold: ({ holdReason }) => /memory/i.test(holdReason ?? ""),
   advice: {
     queueCommand: "qstat",

@@ -16,6 +16,8 @@ export interface PbsJob extends Job {
   lastListed: number | null;
   /** Set while all that shows the job to be over is that the snapshot of this time no longer lists it. */
   unlisted: number | null;
+  /** Its Q record named only the queue and no snapshot lists it, so nothing told whose it was until it started. */
+  describedAtStart?: true;
 }
 
 interface LatestListing extends SnapshotRef {
@@ -93,6 +95,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | un
   const { latest, closing, state } = job;
   const exit = isFinal(state) ? closing?.exit : undefined;
   const lastRun = runs.at(-1);
+  const isBare = records[0]?.type === "Q" && records[0].user === undefined && records[0].cores === undefined;
   const waiting = !isFinal(state) && state === seen?.listed.state ? seen.listed : undefined;
   return {
     host: host.name,
@@ -137,6 +140,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | un
     requestedWallSeconds: latest.wallAsked ?? null,
     lastListed: seen?.at ?? null,
     unlisted: isUnlisted ? (unlistedAt ?? null) : null,
+    ...(isBare && !seen && { describedAtStart: true }),
   };
 }
 

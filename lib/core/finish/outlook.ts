@@ -1,0 +1,72 @@
+import { count, figure, moment } from "../../util/wording.ts";
+import { type Batch, type Member, timeLeft } from "./estimate.ts";
+import { type Range, rangeInWords } from "./range.ts";
+
+/** The first three need a person, the most pressing first. `unknown` is too little to go by. */
+export const OUTLOOKS = ["failed", "held", "stalled", "unknown", "under-way", "finished"] as const;
+export type Outlook = (typeof OUTLOOKS)[number];
+
+export interface Finish {
+  outlook: Outlook;
+  /** Why there is no date. */
+  reason: string | null;
+  /** Epoch seconds. Unless it is under way, this is a guess, and leaves out the jobs that need a person. */
+  endsAt: Range | null;
+}
+
+/** Something that is made of jobs and can finish: a cluster, a workflow, a task. */
+export interface Work extends Finish {
+  host: string;
+  name: string;
+  user: string | null;
+  jobs: { total: number; ended: number; failed: number };
+}
+
+/** What lists show of a `Finish`. */
+export interface ListedFinish {
+  outlook: Outlook;
+  outlookReason: string | null;
+  finishAt: Range | null;
+}
+
+const DAY = 86_400;
+/** Work has stalled if nothing of it changes for this long, or for longer where its jobs may take longer. */
+const STALL = { onceStarted: DAY, inQueue: 7 * DAY, timesLongestRun: 10 };
+
+export const noDate = (outlook: Outlook, reason: string | null): Finish => ({ outlook, reason, endsAt: null });
+
+export function heldJobs(held: number, noun: string, why: string | null): string {
+  return `${count(held, noun)} ${held === 1 ? "is" : "are"} held${why ? `: ${why}` : ""}`;
+}
+
+/** Of a batch whose members go on by themselves, and of which nothing has been heard since `lastChange`. */
+export function finishOf(batch: Batch, lastChange: number): Finish {
+  const { at, members, walltime } = batch;
+  if (members.every(({ ended }) => ended !== null)) return noDate("finished", null);
+  const { p50, p90 } = timeLeft(batch);
+  const endsAt = { p50: Math.floor(at) + p50, p90: Math.floor(at) + p90 };
+  const hasStarted = members.some(({ started }) => started !== null);
+  const runTime = ({ started, ended }: Member) => (started === null || ended === null ? -1 : ended - started);
+  const longestRun = members.reduce((longest, member) => Math.max(longest, runTime(member)), -1);
+  const patience = longestRun < 0 ? STALL.inQueue : Math.max(STALL.onceStarted, STALL.timesLongestRun * longestRun);
+  if (at - lastChange > Math.max(patience, walltime * 1.1)) {
+    return { outlook: "stalled", reason: `Nothing has changed since ${moment(lastChange)}`, endsAt };
+  }
+  if (longestRun >= 0 || (hasStarted && walltime > 0)) return { outlook: "under-way", reason: null, endsAt };
+  const reason = `Too early to tell: no job of ${figure(members.length)} has ${hasStarted ? "ended" : "started"}`;
+  return { outlook: "unknown", reason, endsAt };
+}
+
+export function listedFinish({ outlook, reason, endsAt }: Finish): ListedFinish {
+  return { outlook, outlookReason: reason, finishAt: outlook === "under-way" ? endsAt : null };
+}
+
+export function fromNow({ p50, p90 }: Range, now: number): Range {
+  return { p50: Math.max(0, Math.round(p50 - now)), p90: Math.max(0, Math.round(p90 - now)) };
+}
+
+/** For a table's cell or a line of a message. Empty once it has finished. */
+export function finishInWords({ outlook, finishAt }: ListedFinish, now: number): string {
+  if (finishAt) return rangeInWords(fromNow(finishAt, now));
+  return outlook === "finished" ? "" : outlook === "unknown" ? "cannot tell" : `no date: ${outlook}`;
+}

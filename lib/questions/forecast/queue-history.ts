@@ -1,0 +1,191 @@
+import type { Dataset } from "../../core/dataset.ts";
+import {
+  EVENT_LETTERS,
+  meanWait,
+  QUEUE_EVENTS,
+  QUEUE_LEVELS,
+  type Request,
+  stepOf,
+  WAITED_PREFIX,
+} from "../../core/queue-events.ts";
+import { PERIOD_SECONDS, periodStart, type Sums, type TotalsRow } from "../../core/totals.ts";
+
+const { hour: HOUR, day: DAY } = PERIOD_SECONDS;
+
+/** A day's forecasts learn from that day and from the hours before it, back to the first of these limits. */
+export const LOOK_BACK = { days: 90, busyHours: 28 * 24, events: 20_000 };
+/** So that one burst, which takes little room, does not push out the rest. */
+const MOST_EVENTS_COUNTED_AN_HOUR = 700;
+
+/** In the order in which the events of one step are played. */
+const EVENT_TYPES = ["queued", "started", "withdrawn", "ended"] as const;
+
+/** What happened within one step to some jobs that asked for the same. */
+export interface QueueEvent {
+  step: number;
+  type: (typeof EVENT_TYPES)[number];
+  jobs: number;
+  request: Request;
+  /** What the logs said of them while they waited. */
+  waitedAs: Request;
+  queuedStep: number;
+  waitSeconds: number;
+}
+
+export interface Level {
+  waiting: number;
+  running: number;
+}
+
+/** The jobs in the system at `firstStep`, and what happened from then until the end of one day. */
+export interface QueueWindow {
+  firstStep: number;
+  midnightStep: number;
+  levels: Map<Request, Level>;
+  events: QueueEvent[];
+}
+
+/** One batch system on one host. */
+export interface Scheduler {
+  host: string;
+  system: string;
+}
+
+const BY_REQUEST = ["queue", "user", "cores", "walltime"] as const;
+type RequestRow = Record<(typeof BY_REQUEST)[number], string>;
+
+const TYPE_OF_LETTER = new Map<string, QueueEvent["type"]>([
+  ...EVENT_TYPES.map((type) => [EVENT_LETTERS[type], type] as const),
+  [EVENT_LETTERS.startedUndescribed, "started"],
+]);
+
+export const undescribed = ({ queue }: Request): Request => ({ queue, user: "", cores: 0, walltime: 0 });
+
+export const isDescribed = ({ user, cores, walltime }: Request): boolean => user !== "" || cores > 0 || walltime > 0;
+
+function addLevel(levels: Map<Request, Level>, request: Request, waiting: number, running: number): void {
+  const level = levels.get(request) ?? { waiting: 0, running: 0 };
+  level.waiting += waiting;
+  level.running += running;
+  if (level.waiting === 0 && level.running === 0) levels.delete(request);
+  else levels.set(request, level);
+}
+
+/** A scheduler's past, as far as the forecasts of some span of days need it. */
+export class QueueHistory {
+  private readonly requests = new Map<string, Request>();
+  private readonly eventsByHour = new Map<number, number>();
+  private events: QueueEvent[] = [];
+  /** The jobs in the system before `events[place]`. */
+  private readonly cursor = { place: 0, levels: new Map<Request, Level>() };
+
+  /** Reads two sets of totals, whose size does not depend on how long the logs are. */
+  static async read(dataset: Dataset, { host, system }: Scheduler, from: number, to = from): Promise<QueueHistory> {
+    const history = new QueueHistory();
+    const midnight = periodStart("day", from);
+    const query = { hosts: [host], where: { system }, by: BY_REQUEST };
+    const [now, days] = await Promise.all([
+      dataset.totals(QUEUE_LEVELS, query),
+      dataset.totals(QUEUE_LEVELS, { ...query, step: "day", window: { from: midnight - LOOK_BACK.days * DAY } }),
+    ]);
+    for (const { start, sums } of days) history.countHours(start, sums);
+    let first = midnight;
+    for (let day = midnight; day <= to; day += DAY) first = Math.min(first, history.windowStart(day));
+    const window = { from: first, to: periodStart("hour", to) + HOUR };
+    history.events = history.eventsOf(await dataset.totals(QUEUE_EVENTS, { ...query, step: "hour", window }));
+
+    // The jobs in the system at midnight are those there now, less every change since.
+    const { cursor } = history;
+    for (const [rows, sign] of [[now, 1] as const, [days.filter(({ start }) => start >= midnight), -1] as const]) {
+      for (const row of rows) {
+        addLevel(cursor.levels, history.requestOf(row), sign * row.sums.waiting, sign * row.sums.running);
+      }
+    }
+    cursor.place = history.placeOf(stepOf(midnight));
+    return history;
+  }
+
+  /** The same object for equal requests, so that they can be the keys of maps. */
+  intern(request: Request): Request {
+    const key = `${request.cores} ${request.walltime} ${request.queue}\n${request.user}`;
+    const known = this.requests.get(key);
+    if (!known) this.requests.set(key, request);
+    return known ?? request;
+  }
+
+  /** For forecasts on the day of `time`. It runs to the end of the day of `until`. */
+  window(time: number, until = time): QueueWindow {
+    const midnight = periodStart("day", time);
+    const firstStep = stepOf(this.windowStart(midnight));
+    const first = this.placeOf(firstStep);
+    const { cursor } = this;
+    while (cursor.place !== first) {
+      const sign = cursor.place < first ? 1 : -1;
+      const { type, jobs, request, waitedAs } = this.events[sign > 0 ? cursor.place++ : --cursor.place] as QueueEvent;
+      if (type !== "ended") addLevel(cursor.levels, waitedAs, sign * (type === "queued" ? jobs : -jobs), 0);
+      if (type === "started" || type === "ended") {
+        addLevel(cursor.levels, request, 0, sign * (type === "started" ? jobs : -jobs));
+      }
+    }
+    return {
+      firstStep,
+      midnightStep: stepOf(midnight),
+      levels: new Map(Array.from(cursor.levels, ([request, level]) => [request, { ...level }])),
+      events: this.events.slice(first, this.placeOf(stepOf(periodStart("day", until) + DAY))),
+    };
+  }
+
+  private countHours(day: number, sums: Sums): void {
+    for (const name in sums) {
+      if (name[0] === "h") this.eventsByHour.set(day + Number(name.slice(1)) * HOUR, sums[name] ?? 0);
+    }
+  }
+
+  private windowStart(midnight: number): number {
+    let [start, hours, events] = [midnight, 0, 0];
+    for (let hour = midnight - HOUR; hour >= midnight - LOOK_BACK.days * DAY; hour -= HOUR) {
+      const count = this.eventsByHour.get(hour);
+      if (!count) continue;
+      start = hour;
+      events += Math.min(count, MOST_EVENTS_COUNTED_AN_HOUR);
+      if (++hours === LOOK_BACK.busyHours || events >= LOOK_BACK.events) break;
+    }
+    return start;
+  }
+
+  private placeOf(step: number): number {
+    const place = this.events.findIndex((event) => event.step >= step);
+    return place < 0 ? this.events.length : place;
+  }
+
+  private requestOf({ queue, user, cores, walltime }: RequestRow): Request {
+    return this.intern({ queue, user, cores: Number(cores), walltime: Number(walltime) });
+  }
+
+  private eventsOf(rows: readonly TotalsRow<typeof QUEUE_EVENTS, keyof RequestRow>[]): QueueEvent[] {
+    const events: QueueEvent[] = [];
+    for (const row of rows) {
+      const request = this.requestOf(row);
+      const sums: Sums = row.sums;
+      for (const name in sums) {
+        const [letter, jobs] = [name.charAt(0), sums[name] ?? 0];
+        const type = TYPE_OF_LETTER.get(letter);
+        if (!type || jobs <= 0) continue;
+        const dash = name.indexOf("-");
+        const step = stepOf(row.start) + Number.parseInt(name.slice(1), 10);
+        const steps = dash < 0 ? 0 : Number(name.slice(dash + 1));
+        const waitedAs = letter === EVENT_LETTERS.startedUndescribed ? this.intern(undescribed(request)) : request;
+        const waitSeconds = type === "started" ? meanWait(steps, jobs, sums[WAITED_PREFIX + name]) : 0;
+        events.push({ step, type, jobs, request, waitedAs, queuedStep: step - steps, waitSeconds });
+      }
+    }
+    // Rows come sorted, but their sums come in the order in which files arrived, which must not matter.
+    return events.sort(
+      (a, b) =>
+        a.step - b.step ||
+        EVENT_TYPES.indexOf(a.type) - EVENT_TYPES.indexOf(b.type) ||
+        a.queuedStep - b.queuedStep ||
+        Number(a.waitedAs === a.request) - Number(b.waitedAs === b.request),
+    );
+  }
+}
