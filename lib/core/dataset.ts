@@ -44,6 +44,8 @@ export interface Dataset {
   ): Promise<TotalsRow<A, By>[]>;
   /** In path order. */
   files(host: string, range: Omit<RowRange, "state">): Promise<Page<FileRecord>>;
+  /** In the service: the hosts whose totals and list rows are still being refilled after an upgrade. */
+  refillingHosts?(): Promise<string[]>;
 }
 
 /** The part of a dataset that is asked about, and the time that ages are measured at. */

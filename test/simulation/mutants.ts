@@ -86,6 +86,10 @@ export const MUTANTS = {
     ],
   ],
   "a tick is closed though it is no longer the last": unconditional('key.pk === "tick" && !body.rollups'),
+  "a refill makes no second pass": [
+    ["lib/service/aggregate/refill.ts", "refill.next ?? START", 'refill.next ?? { pk: "~" }'],
+  ],
+  "an upload marks its host as refilled": [["lib/service/store/hosts.ts", "known?.format ?? ", ""]],
 };
 
 /** Changes that must do no harm: they make small schedules spill their items and prune their receipts. */

@@ -7,6 +7,7 @@ import { hostStatuses } from "../../lib/service/aggregate/host-status.ts";
 import { createIngestHandler } from "../../lib/service/ingest/handler.ts";
 import { getCursor } from "../../lib/service/store/cursors.ts";
 import { updateHostSettings } from "../../lib/service/store/host-settings.ts";
+import { outdatedHosts } from "../../lib/service/store/refills.ts";
 import { MODIFIED, read } from "../support/read.ts";
 import { modelBucket } from "./model-bucket.ts";
 import { modelTables } from "./model-tables.ts";
@@ -14,6 +15,7 @@ import { checkHost, versionsOf } from "./oracle.ts";
 import { dice as createDice } from "./random.ts";
 import { scenario } from "./scenario.ts";
 import { Scheduler } from "./scheduler.ts";
+import { asEarlierRelease, performAsEarlierRelease } from "./upgrade.ts";
 
 const SETTINGS = {
   bucket: "logs",
@@ -76,7 +78,9 @@ class Simulation {
       bytes: 1e6,
       sliceBytes: dice.pick([700, 4000]),
     };
-    this.tickLimits = { rollups: dice.pick([1, 3, 99]), subjects: 99 };
+    this.tickLimits = { rollups: dice.pick([1, 3, 99]), subjects: 99, refilled: 1 + (seed % 7) };
+    /** One schedule in five begins under an earlier release, some of whose ingest workers outlive the upgrade. */
+    this.release = seed % 5 === 0 ? "earlier" : "present";
     this.hosts = scenario(dice);
   }
 
@@ -108,19 +112,20 @@ class Simulation {
 
   startWorker(kind, run, onEnd = () => {}) {
     const worker = { kind };
+    const isEarlierRelease =
+      this.release === "earlier" || (this.release === "both" && kind === "ingest" && this.dice.chance(0.5));
+    const perform = (...call) =>
+      isEarlierRelease ? performAsEarlierRelease(this.perform.bind(this), ...call) : this.perform(...call);
     const clients = takeClients((command, input) =>
-      this.scheduler.intercept(worker, command, input, () => this.perform(command, input)),
+      this.scheduler.intercept(worker, command, input, () => perform(command, input)),
     );
+    const work = () => run(this.servicesWith(clients), invocation);
     let left = this.dice.pick([3000, 30_000, 900_000]);
     const invocation = { getRemainingTimeInMillis: () => (left -= 700) };
-    this.scheduler.start(
-      worker,
-      () => run(this.servicesWith(clients), invocation),
-      (result) => {
-        idleClients.push(clients);
-        onEnd(result);
-      },
-    );
+    this.scheduler.start(worker, isEarlierRelease ? () => asEarlierRelease(work) : work, (result) => {
+      idleClients.push(clients);
+      onEnd(result);
+    });
   }
 
   /** A message stays on the queue until a worker reports it done, and shows again if that takes too long. */
@@ -176,11 +181,14 @@ class Simulation {
       const rebuild = () => updateHostSettings(this.direct, host, () => ({ ...CORRECTED, rereads: 1 }));
       return rebuilt ? [...uploads, [() => {}, () => {}, rebuild]] : uploads;
     });
+    const hasReadEveryHost = () =>
+      new Set([...this.readings.keys()].map((key) => key.split("/")[1])).size === this.hosts.length;
     const pace = dice.pick([0.02, 0.05, 0.2]);
     for (let afterwards = dice.between(50, 400); afterwards > 0; ) {
       const unfinished = stories.filter((steps) => steps.length > 0);
       if (unfinished.length === 0) afterwards--;
       else if (dice.chance(pace)) await dice.pick(unfinished).shift()();
+      if (this.release === "earlier" && hasReadEveryHost() && dice.chance(0.01)) this.release = "both";
       if (this.running("ingest") < 3 && dice.chance(0.3)) this.startIngest();
       if (this.running("report") < 2 && dice.chance(0.04)) this.startReport();
       await this.step();
@@ -189,6 +197,7 @@ class Simulation {
 
   /** No new faults, but the workers that sleep still wake in the midst of the others. */
   async calm() {
+    this.release = "present";
     for (const fault of Object.keys(this.scheduler.faults)) this.scheduler.faults[fault] = 0;
     const drain = async () => {
       this.startReport();
@@ -202,6 +211,11 @@ class Simulation {
     for (let sweeps = 0; sweeps < 2; sweeps++) {
       this.now += SWEEP_SECONDS;
       await createReportHandler(this.direct)();
+      await drain();
+    }
+    while ((await hostStatuses(this.direct)).some(({ pending }) => pending > 0)) await drain();
+    while ((await outdatedHosts(this.direct)).length > 0) {
+      this.now += 3600;
       await drain();
     }
     while ((await hostStatuses(this.direct)).some(({ pending }) => pending > 0)) await drain();

@@ -3,13 +3,14 @@ import type { WaitingUploads } from "../api/route.ts";
 import { unfinishedFiles } from "../store/cursors.ts";
 import { listHostSettings } from "../store/host-settings.ts";
 import { lastUploads } from "../store/hosts.ts";
+import { refillingHosts } from "../store/refills.ts";
 import { untakenRollups } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
 
 export interface HostStatus {
   host: string;
   lastUpload: number | null;
-  /** Uploads, files and batches on their way. 0 means that every upload seen is in the report. */
+  /** Uploads, files, batches and a refill on their way. 0 means that every upload seen is in the report. */
   pending: number;
   timezone: string | null;
   site: string | null;
@@ -26,6 +27,7 @@ export async function hostStatuses(
     for (const { host } of work) pending.set(host, (pending.get(host) ?? 0) + 1);
   };
   for await (const files of unfinishedFiles(database)) count(files);
+  count((await refillingHosts(database)).map((host) => ({ host })));
   for await (const rollups of untakenRollups(database)) count(rollups);
 
   const [uploads, settings] = await Promise.all([lastUploads(database), listHostSettings(database)]);

@@ -1,13 +1,15 @@
 import { getRollups, type StoredRollup, type UntakenRollup, untakenRollups } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
 
-/** A tick stops taking rollups at either of these, but never parts a rollup from those that it must follow. */
+/** A tick stops taking rollups at either of the first two, but never parts a rollup from those that it must follow. */
 export interface TickLimits {
   rollups: number;
   subjects: number;
+  /** The most entities of a host that a refill examines between two ticks. */
+  refilled: number;
 }
 
-export const TICK_LIMITS: TickLimits = { rollups: 1000, subjects: 30_000 };
+export const TICK_LIMITS: TickLimits = { rollups: 1000, subjects: 30_000, refilled: 2000 };
 
 /** Rollups that wait for a stuck batch must not hide those behind them, nor cost every tick without bound. */
 const MAX_ROLLUPS_EXAMINED = 20_000;

@@ -1,3 +1,4 @@
+import { type Group, groupBy } from "../../core/rows.ts";
 import type { EntityRef } from "../../core/system.ts";
 import { TotalsDelta } from "../../core/totals-delta.ts";
 import { JOINS } from "../../systems/index.ts";
@@ -12,12 +13,17 @@ import type { TickNews, TickStep } from "./hooks.ts";
 import { recordChanges } from "./record-changes.ts";
 import { selectRollups, type TickLimits } from "./select.ts";
 
-function changedEntities(rollups: readonly Rollup[]): EntityRef[] {
-  const subjects = rollups.flatMap((rollup) => rollup.subjects);
-  return [...new Map(subjects.map(([kind, id]) => [`${kind}/${id}`, { kind, id }])).values()];
+function changedEntities(rollups: readonly Rollup[]): TickNews["changed"] {
+  const ofHost = (own: readonly Rollup[]) => {
+    const refs = own
+      .flatMap((rollup) => rollup.subjects)
+      .map(([kind, id]): [string, EntityRef] => [`${kind}/${id}`, { kind, id }]);
+    return [...new Map(refs).values()];
+  };
+  return new Map(groupBy(rollups, ({ host }) => host).map((own) => [own[0].host, ofHost(own)]));
 }
 
-async function runJoins(services: Services, { changed }: TickNews): Promise<void> {
+async function runJoins(services: Services, changed: TickNews["changed"]): Promise<void> {
   for (const [host, subjects] of changed) {
     for (const join of JOINS) {
       const watched = subjects.filter((entity) => join.watches.some((kind) => kind.name === entity.kind));
@@ -33,22 +39,22 @@ async function takeRollups(
   steps: readonly TickStep[],
 ) {
   const { number, at } = tick.body;
-  const changed = new Map<string, EntityRef[]>();
+  const addHost = (own: Group<Rollup>) => {
+    const delta = new TotalsDelta();
+    for (const { pages } of own) delta.addPages(pages);
+    return addToTotals(services, number, own[0].host, delta.toPages());
+  };
   await inParallel(
-    [...new Set(rollups.map(({ host }) => host))],
-    async (host) => {
-      const own = rollups.filter((rollup) => rollup.host === host);
-      const delta = new TotalsDelta();
-      for (const { pages } of own) delta.addPages(pages);
-      await addToTotals(services, number, host, delta.toPages());
-      changed.set(host, changedEntities(own));
-    },
+    groupBy(rollups, ({ host }) => host),
+    addHost,
     4,
   );
   const { tickHistorySeconds } = services.settings;
   const expires = tickHistorySeconds ? at + Math.ceil(tickHistorySeconds) : undefined;
   await recordChanges(services, { tick: number, at, expires }, rollups);
-  for (const step of [runJoins, ...steps]) await step(services, { number, at, changed });
+  await runJoins(services, changedEntities(rollups));
+  const changed = changedEntities(rollups.filter(({ refill }) => !refill));
+  for (const step of steps) await step(services, { number, at, changed });
 }
 
 /** Null if a twin closed the tick first. */

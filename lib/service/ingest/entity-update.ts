@@ -1,6 +1,7 @@
+import { joinPath } from "../../core/system.ts";
 import { entityTypeNamed } from "../../systems/index.ts";
 import type { Batch, EntityUpdate } from "../store/cursors.ts";
-import type { Document } from "../store/documents.ts";
+import { type Document, FORMAT_VERSION } from "../store/documents.ts";
 import {
   type Change,
   entitiesOf,
@@ -10,6 +11,7 @@ import {
   type Receipt,
   resolveEntity,
   type StoredEntity,
+  type StoredSource,
 } from "../store/entities.ts";
 import { rollupId, rollupsExist } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
@@ -57,6 +59,12 @@ async function changeMade(database: Database, batch: NamedBatch, entity: StoredE
   return null;
 }
 
+/** A source remembers the older format that its file was read in. A join's facts come from no file. */
+function datedSources({ format, body }: Document<StoredEntity>): StoredSource[] {
+  if (format === FORMAT_VERSION) return body.sources;
+  return body.sources.map((source) => (source.path.startsWith(joinPath("")) ? source : { format, ...source }));
+}
+
 /** Adds a piece to its subject exactly once, and returns the same change to every worker that tries. */
 export async function applyUpdate(
   database: Database,
@@ -71,11 +79,10 @@ export async function applyUpdate(
     const made = before && (await changeMade(database, batch, before));
     if (made) return made;
 
-    const facts = {
-      id: update.id,
-      site: batch.site,
-      sources: withUpdate(kind, before?.sources ?? [], batch.source, update),
-    };
+    const sources = stored ? datedSources(stored) : [];
+    const facts = batch.refill
+      ? { id: update.id, site: before?.site ?? null, sources }
+      : { id: update.id, site: batch.site, sources: withUpdate(kind, sources, batch.source, update) };
     const items = resolveEntity(kind, batch.host, facts);
     const { summary, difference } = summarize(kind, update.id, items, before);
     const change = { after: before?.lastRollup ?? null, version: (stored?.version ?? 0) + 1, ...difference };

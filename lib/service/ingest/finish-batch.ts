@@ -29,7 +29,7 @@ async function applyUpdates(database: Database, batch: NamedBatch): Promise<Roll
       subjects.push([update.kind, update.id, change.version, change.moves]);
     });
   }
-  return { host: batch.host, after: [...after], subjects, pages: delta.toPages() };
+  return { host: batch.host, after: [...after], subjects, pages: delta.toPages(), refill: batch.refill };
 }
 
 /**

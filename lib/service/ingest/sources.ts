@@ -45,6 +45,7 @@ export function withUpdate(
     rereads,
     facts: own ? own.facts.concat(update.facts) : update.facts,
     tail: update.tail,
+    format: own?.format,
   };
   const others = sources.filter((other) => other !== own && !isReplaced(other, source) && !isRepeatedBy(other, grown));
   const all = [...others, grown].sort(compareSources);

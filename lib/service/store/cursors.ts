@@ -33,6 +33,18 @@ export interface Batch {
   source: BatchSource;
   committed: number;
   pieces: EntityUpdate[];
+  /** Its entities are only resolved again: they keep their facts and their site. */
+  refill?: true;
+}
+
+/** How far a host's entities have been brought to the present format. */
+export interface Refill {
+  began: number;
+  pass: 1 | 2;
+  /** The pass goes on after this key; null once it has ended. */
+  next: Key | null;
+  /** Of the latest step, if that had a batch. */
+  rollup: string | null;
 }
 
 /** How far a file has been read. */
@@ -56,10 +68,11 @@ export interface FileProgress {
 
 /** A cursor's version is its sequence number. With its key, the version that stored a batch names that batch. */
 export interface Cursor {
-  /** Null for the cursor of a join. */
+  /** Null for the cursor of a join or a refill. */
   file: FileProgress | null;
   /** Stored in the same write that moves the cursor, and cleared once it has reached its subjects and its rollup. */
   batch: Batch | null;
+  refill?: Refill;
 }
 
 export type StoredCursor = Document<Cursor>;

@@ -3,8 +3,11 @@ import { inParallel } from "../../util/concurrency.ts";
 import { pack, unpack } from "./pack.ts";
 import type { Condition, Item, Key, Table, Value } from "./table.ts";
 
-/** Stored with every document. */
-export const FORMAT_VERSION = 1;
+/**
+ * Stored with every document. Raise it in a release that changes the stored form, or what the same facts add to totals
+ * or list rows: entities of a lower format are then refilled in the background.
+ */
+export const FORMAT_VERSION = 2;
 
 /** An item holds 400 KB, and a body shares it with keys and a list entry. Moto counts the body's base64. */
 const PART_BYTES = 280 * 1024;
@@ -19,6 +22,7 @@ export interface Revision {
 }
 
 export interface Document<Body> extends Revision {
+  format: number;
   body: Body;
 }
 
@@ -59,7 +63,12 @@ export class Documents<Body> {
   async open(item: Item | null): Promise<Document<Body> | null> {
     if (!item) return null;
     checkFormat(item);
-    const revision = { key: { pk: item.pk, sk: item.sk }, version: Number(item.version), spill: spillOf(item) };
+    const revision = {
+      key: { pk: item.pk, sk: item.sk },
+      version: Number(item.version),
+      spill: spillOf(item),
+      format: Number(item.format),
+    };
     if (revision.spill === null) return { ...revision, body: unpack(item.body as Uint8Array) };
     const parts = await this.table.getMany(spillKeys(revision.spill));
     if (parts.every((part) => part !== null)) {
@@ -93,7 +102,7 @@ export class Documents<Body> {
     // Whoever won, the previous parts are dead. Ours are too, unless the write that beat us was our own.
     if (previous?.spill) await this.deleteParts(previous.spill);
     if (!written && spill !== null && spillOf(await this.table.get(key)) !== spill) await this.deleteParts(spill);
-    return written ? { key, version, spill, body } : null;
+    return written ? { key, version, spill, format: FORMAT_VERSION, body } : null;
   }
 
   private async writeParts(packed: Buffer, expires: Value | undefined): Promise<string> {

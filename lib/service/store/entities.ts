@@ -11,6 +11,8 @@ export interface StoredSource extends Source<unknown> {
   rereads: number;
   /** Facts after `facts` that the next piece from this source replaces. */
   tail: unknown[];
+  /** Set if some of its facts were read by an earlier release, which kept less of each record. */
+  format?: number;
 }
 
 /** An item entered (1) or left (-1) a state. It has its own id only where that is not its subject's. */

@@ -11,6 +11,8 @@ export interface Rollup {
   after: string[];
   subjects: [kind: string, id: string, version: number, moves: Move[]][];
   pages: DeltaPage[];
+  /** It holds no news, so it raises no alerts. */
+  refill?: true;
 }
 
 /** A null body is the tombstone of a rollup that a tick has taken. */

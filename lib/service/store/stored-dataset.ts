@@ -3,6 +3,7 @@ import { listFileRecords } from "./cursors.ts";
 import { entitiesOf, entityKey, resolveEntity } from "./entities.ts";
 import { listEntities } from "./entity-list.ts";
 import { lastUploads } from "./hosts.ts";
+import { refillingHosts } from "./refills.ts";
 import type { Database } from "./table.ts";
 import { readTotals } from "./totals.ts";
 
@@ -16,6 +17,7 @@ export function storedDataset(database: Database): Dataset {
     },
     rows: (kind, host, range) => listEntities(database, kind, host, range),
     totals: (aggregate, query) => readTotals(database, aggregate, query),
+    refillingHosts: () => refillingHosts(database),
     files: (host, range) => listFileRecords(database, host, range),
   };
 }
