@@ -6,6 +6,8 @@ export interface Problem {
   /** A stable name, such as `stray-line`. */
   code: string;
   message: string;
+  /** The kind of caveat that answers carry because of it, such as `implausible-time`. */
+  caveat?: string;
 }
 
 export const FILE_STATUSES = ["read", "partial", "unknown", "refused"] as const;
@@ -14,7 +16,7 @@ export type FileStatus = (typeof FILE_STATUSES)[number];
 /** A file keeps this many of its problems, and counts the rest. */
 export const PROBLEMS_KEPT = 20;
 
-/** The fate of one file. */
+/** How much of one file was read, and what was wrong with it. */
 export interface FileRecord {
   host: string;
   path: string;

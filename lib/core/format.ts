@@ -13,12 +13,16 @@ export interface FileContext {
   modified: number;
   /** The fraction of a second that `modified` leaves out, where it is known. It orders snapshots of one second. */
   modifiedFraction?: number;
+  /** No true time in the file is later: its upload, or offline the clock, plus a day for a wrong zone. */
+  latest: number;
 }
 
 export interface Sink {
   /** `fact` must survive JSON unchanged, and must not be changed afterwards. */
   fact<Fact>(kind: EntityType<Fact, unknown, unknown>, id: string, fact: Fact): void;
   problem(problem: Problem): void;
+  /** States that the file rightly gives no fact, as a listing of an empty queue does. Without either, it is not `read`. */
+  empty?(): void;
   /** Set where one reader reads the whole file, so that it may leave out any of the facts that `compact` drops. */
   takesCompacted?: boolean;
   /** Set where a caller wants a log's own records, as a history does. Their type is the format's. Never stored. */

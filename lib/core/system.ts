@@ -1,3 +1,4 @@
+import type { Caveat } from "./caveat.ts";
 import type { Dataset, Scope } from "./dataset.ts";
 import type { EntityType, Host } from "./entity.ts";
 import type { Examined } from "./finding.ts";
@@ -70,6 +71,8 @@ export interface System {
   statusCommands?: readonly StatusCommand[];
   /** The diagnosis of a system that has no jobs of its own. Null if nothing of it was read. */
   examine?(scope: Scope): Promise<Examined | null>;
+  /** What only the system can tell is missing, such as days of accounting. Offline, its first `totals` share the answer's pass. */
+  caveats?(scope: Scope): Promise<Caveat[]>;
   /** This system's part of `jobtrail parse`. */
   describe(reading: Reading): Promise<unknown>;
 }

@@ -8,6 +8,8 @@ export interface Input {
   path: string;
   modified: number;
   modifiedFraction?: number;
+  /** When it was handed over, which bounds its times. By default, now. */
+  received?: number;
   /** Null for a pipe. */
   size: number | null;
   /** It was asked for by name, not met in a folder, so failing to read it is the caller's error. */

@@ -1,5 +1,6 @@
 import { QueryError } from "../core/dataset.ts";
 import type { EntityType, FactStore } from "../core/entity.ts";
+import { FILE_FLAWS, flawsOf } from "../core/file-flaws.ts";
 import type { FileRecord } from "../core/file-record.ts";
 import type { Format, Sink } from "../core/format.ts";
 import type { Reading } from "../core/system.ts";
@@ -35,7 +36,7 @@ export interface ReadOptions extends NamePatterns {
 }
 
 export interface OfflineReading extends Reading {
-  /** Each file's fate, in the order read. */
+  /** Each file's record, in the order read. */
   files: readonly FileRecord[];
 }
 
@@ -100,11 +101,12 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     const version = (versions.get(path) ?? 0) + 1;
     versions.set(path, version);
     const problems = noProblems();
-    const sink = {
-      ...sinkInto(dataset, dataset.addSource(path, version), problems, options.omit),
-      record: options.recordsOf?.(path),
-    };
-    const scan = new Scan({ path, zone, modified, modifiedFraction: input.modifiedFraction }, sink);
+    const source = dataset.addSource(path, version);
+    const sink = { ...sinkInto(dataset, source, problems, options.omit), record: options.recordsOf?.(path) };
+    const scan = new Scan(
+      { path, zone, modified, modifiedFraction: input.modifiedFraction, received: input.received },
+      sink,
+    );
     let bytes = 0;
     const { complete, fault } = await scanToEnd(input, scan, (length) => {
       bytes += length;
@@ -116,7 +118,7 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     const formatCounts = counts.get(scan.known?.format) ?? {};
     addSums(formatCounts, scan.recordCounts());
     counts.set(scan.known?.format, formatCounts);
-    dataset.fileRecords.push({
+    const record: FileRecord = {
       host: host.name,
       path,
       size,
@@ -127,7 +129,10 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
       },
       timezoneAssumed: options.zone === undefined,
       ...readStatus(scan, problems, complete, fault),
-    });
+    };
+    dataset.fileRecords.push(record);
+    const flaws = flawsOf(record, scan.known?.format);
+    if (flaws.length > 0 || version > 1) sink.fact(FILE_FLAWS, path, flaws);
   }
 
   await runJoins(dataset, host);

@@ -18,7 +18,8 @@ export function noProblems(): Problems {
 export function addProblem(problems: Problems, problem: Problem): void {
   problems.count++;
   problems.damaged ||= problem.severity === "damage";
-  if (problems.kept.length >= PROBLEMS_KEPT) return;
+  const isNewCaveat = problem.caveat && !problems.kept.some(({ caveat }) => caveat === problem.caveat);
+  if (problems.kept.length >= PROBLEMS_KEPT && !isNewCaveat) return;
   problems.kept.push({ ...problem, message: problem.message.slice(0, MESSAGE_CHARACTERS) });
 }
 

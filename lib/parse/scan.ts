@@ -10,6 +10,12 @@ export interface Position {
   saved: Json;
 }
 
+/** `received` is when the file was uploaded; by default, now. */
+type ScannedFile = Omit<FileContext, "latest"> & { received?: number };
+
+/** The widest gap between two time zones. */
+const ZONE_SLACK_SECONDS = 26 * 3600;
+
 const START: Position = { format: null, offset: 0, saved: null };
 
 /** How much of what it has read a scan remembers, so that the file can be recognised later. */
@@ -38,12 +44,12 @@ export class Scan {
   private hasRecords: boolean;
 
   constructor(
-    file: FileContext,
+    { received = Date.now() / 1000, ...file }: ScannedFile,
     private readonly sink: Sink,
     from: Position = START,
     behind: Buffer = Buffer.alloc(0),
   ) {
-    this.file = { ...file, path: file.path.replace(/\.gz$/, "") };
+    this.file = { ...file, path: file.path.replace(/\.gz$/, ""), latest: Math.floor(received) + ZONE_SLACK_SECONDS };
     this.buffer = Buffer.from(behind);
     this.heldFrom = this.heldTo = behind.length;
     this.offset = from.offset;

@@ -1,4 +1,5 @@
 import type { EntityType } from "../core/entity.ts";
+import { FILE_FLAWS } from "../core/file-flaws.ts";
 import type { Format } from "../core/format.ts";
 import { ACTIVE_FILES, STATE_COUNTS } from "../core/item-aggregates.ts";
 import { JOBS_FEED, type JobType } from "../core/job-type.ts";
@@ -11,7 +12,7 @@ import { pegasus } from "./pegasus/index.ts";
 
 export const SYSTEMS: readonly System[] = [condor, pbs, pegasus, crab];
 
-export const ENTITY_TYPES: readonly EntityType[] = SYSTEMS.flatMap((system) => system.entities);
+export const ENTITY_TYPES: readonly EntityType[] = [...SYSTEMS.flatMap((system) => system.entities), FILE_FLAWS];
 
 export const JOB_TYPES = ENTITY_TYPES.filter((kind): kind is JobType => kind.changeFeed === JOBS_FEED);
 

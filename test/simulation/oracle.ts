@@ -1,13 +1,16 @@
 import assert from "node:assert/strict";
 import { constants, gunzipSync } from "node:zlib";
 import { allEntries } from "../../lib/core/dataset.ts";
+import { FILE_FLAWS } from "../../lib/core/file-flaws.ts";
 import { ACTIVE_FILES, STATE_COUNTS } from "../../lib/core/item-aggregates.ts";
 import { newestSamples } from "../../lib/core/totals.ts";
 import { listChanges, tickDetail } from "../../lib/service/aggregate/changes.ts";
 import { storedDataset } from "../../lib/service/store/stored-dataset.ts";
 import { ENTITY_TYPES } from "../../lib/systems/index.ts";
 
-const AGGREGATES = [...new Set([STATE_COUNTS, ACTIVE_FILES, ...ENTITY_TYPES.flatMap((kind) => kind.aggregates)])];
+/** A file's flaws tell of its last reading, which offline cannot repeat once the file is deleted. */
+const FROM_CONTENT = ENTITY_TYPES.filter((kind) => kind !== FILE_FLAWS);
+const AGGREGATES = [...new Set([STATE_COUNTS, ACTIVE_FILES, ...FROM_CONTENT.flatMap((kind) => kind.aggregates)])];
 
 /** A file's versions are numbered in order, but the service may have begun one more often than it needed to. */
 const isVersion = (name) => name === "version" || name === "dagVersion";
@@ -39,7 +42,7 @@ const withNewestSamples = (rows) => rows.map((row) => ({ ...row, samples: newest
 
 async function everythingIn(dataset, host) {
   const all = {};
-  for (const kind of ENTITY_TYPES) {
+  for (const kind of FROM_CONTENT) {
     const rows = await collect((after) => dataset.rows(kind, host, { after, limit: 3 }));
     if (rows.length === 0) continue;
     all[`rows of ${kind.name}`] = rows;

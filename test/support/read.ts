@@ -14,7 +14,14 @@ export function read(files, { timezone = "UTC", modified = MODIFIED, chunkBytes 
     async function* open() {
       for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
     }
-    return { path: file.path, modified: file.modified ?? modified, size: bytes.length, named: true, open };
+    return {
+      path: file.path,
+      modified: file.modified ?? modified,
+      received: file.received,
+      size: bytes.length,
+      named: true,
+      open,
+    };
   });
   return readInputs(inputs, { zone: findZone(timezone), ...options });
 }

@@ -41,7 +41,7 @@ export async function* batchesOf(
   const { host, path, modified, timezone, timezoneAssumed, zone, object } = upload;
   const collector = new Collector(from?.position.format ? structuredClone(from.problems) : noProblems(), tails);
   const scan = new Scan(
-    { path, zone: zone ?? UTC, modified, modifiedFraction: upload.modifiedFraction },
+    { path, zone: zone ?? UTC, modified, modifiedFraction: upload.modifiedFraction, received: object.uploaded },
     collector,
     from?.position,
     behind,

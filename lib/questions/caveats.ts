@@ -1,0 +1,78 @@
+import type { Caveat } from "../core/caveat.ts";
+import type { Dataset, Window } from "../core/dataset.ts";
+import { FLAWED_FILES, SAME_LOGS_TWICE, UNREAD_FILES } from "../core/file-flaws.ts";
+import { SYSTEMS } from "../systems/index.ts";
+import { count } from "../util/wording.ts";
+
+const FILES_NAMED = 3;
+
+const SEE_FILES = "`jobtrail files` gives each problem.";
+
+interface CaveatQuery {
+  hosts: readonly string[];
+  window?: Window;
+  /** The systems that the answer rests on. By default, all. */
+  systems?: readonly string[];
+  /** By default the clock's. */
+  now?: number;
+}
+
+type Flawed = { path: string; cause: string };
+
+function someOf(files: readonly Flawed[], describe: (file: Flawed) => string): string {
+  const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : "";
+  return files.slice(0, FILES_NAMED).map(describe).join(", ") + more;
+}
+
+function messageOf(kind: string, host: string, files: readonly Flawed[]): string {
+  const some = count(files.length, "file");
+  if (kind === SAME_LOGS_TWICE) {
+    const named = someOf(files, ({ path, cause }) => `${path} (also from ${cause})`);
+    return `Jobs count twice, as ${some} of ${host} came from another host too: ${named}. Sync the folder from one host only, and ask about that one with --host.`;
+  }
+  const named = someOf(files, ({ path, cause }) => `${path} (${cause})`);
+  if (kind === UNREAD_FILES) {
+    return `${some} could not be read in full, so jobs may be missing: ${named}. Put a whole copy in the place of each. ${SEE_FILES}`;
+  }
+  return kind === "implausible-time"
+    ? `Times that cannot be true were left out of ${some}: ${named}. Check the clock and time zone of the machine that wrote them, and correct the stamps.`
+    : `${named}. ${SEE_FILES}`;
+}
+
+/** What is wrong with single files, as one caveat for each host and kind. */
+export async function fileCaveats(dataset: Dataset, { hosts, window, systems }: CaveatQuery): Promise<Caveat[]> {
+  const groups = new Map<string, { kind: string; host: string; files: Flawed[] }>();
+  for (const row of await dataset.totals(FLAWED_FILES, { hosts, by: ["host", "kind", "path", "system", "cause"] })) {
+    const { host, kind, system, cause, sums } = row;
+    // A file that was refused before its format could be told may be any system's.
+    if (system !== "" && systems && !systems.includes(system)) continue;
+    if (sums.until <= (window?.from ?? 0) || (kind === SAME_LOGS_TWICE && !hosts.includes(cause))) continue;
+    const group = groups.get(`${host}/${kind}`) ?? { kind, host, files: [] };
+    groups.set(`${host}/${kind}`, group);
+    group.files.push(row);
+  }
+  return Array.from(groups.values(), ({ kind, host, files }) => ({
+    kind,
+    host,
+    message: messageOf(kind, host, files),
+  }));
+}
+
+async function refillCaveats(dataset: Dataset, hosts: readonly string[]): Promise<Caveat[]> {
+  const refilling = (await dataset.refillingHosts?.()) ?? [];
+  const message = "Totals are still being computed from what an earlier release stored. Ask again in a few minutes.";
+  return refilling.filter((host) => hosts.includes(host)).map((host) => ({ kind: "refilling", host, message }));
+}
+
+/** All that an answer over these hosts, systems and times lacks. Empty when its input is whole. */
+export async function caveatsOf(dataset: Dataset, query: CaveatQuery): Promise<Caveat[]> {
+  const { hosts, window, systems, now = Math.floor(Date.now() / 1000) } = query;
+  const scope = { dataset, hosts, now, from: window?.from, to: window?.to };
+  const asked = SYSTEMS.filter(({ name }) => systems?.includes(name) ?? true);
+  const found = await Promise.all([
+    fileCaveats(dataset, query),
+    ...asked.map((system) => system.caveats?.(scope) ?? []),
+    refillCaveats(dataset, hosts),
+  ]);
+  return found.flat();
+}
