@@ -9,7 +9,7 @@ import { logKey } from "../../lib/service/store/log-key.ts";
 import { machineZone, type Zone } from "../../lib/util/zone.ts";
 import { onService, openTarget, parseHost, type TargetOptions, withTarget } from "../admin/target.ts";
 import { CommandError } from "../errors.ts";
-import { type FormatOptions, parseName, parseZone, withExamples, withFormat } from "../options.ts";
+import { type FormatOptions, parseCount, parseName, parseZone, withExamples, withFormat } from "../options.ts";
 import { timeCell } from "../output/cells.ts";
 import { note, warn } from "../output/messages.ts";
 import { plural } from "../output/text.ts";
@@ -43,14 +43,18 @@ function howToUpload({ aws, settings }: Deployment, host: string): string[] {
   ];
 }
 
-function add(host: string, options: TargetOptions & { timezone?: Zone | false; site?: string | false }): Promise<void> {
-  const { timezone, site } = options;
+function add(
+  host: string,
+  options: TargetOptions & { timezone?: Zone | false; site?: string | false; cores?: number | false },
+): Promise<void> {
+  const { timezone, site, cores } = options;
   return onService(openTarget(options), async (service) => {
     const before = await getHostSettings(service, host);
     const after = await updateHostSettings(service, host, (settings) => ({
       ...settings,
       ...(timezone !== undefined && { timezone: timezone ? timezone.name : null }),
       ...(site !== undefined && { site: site || null }),
+      ...(cores !== undefined && { cores: cores || null }),
     }));
     note(
       `Host ${host}: zone ${after.timezone ?? "not set (UTC is assumed)"}, default site ${after.site ?? "not set"}.`,
@@ -95,6 +99,8 @@ export function define(command: Command): void {
     .option("--no-timezone", "forget its zone")
     .option("--site <name>", "the site of runs whose log names none", parseName)
     .option("--no-site", "forget its default site")
+    .option("--cores <count>", "its capacity, which `usage` measures utilisation against", parseCount)
+    .option("--no-cores", "forget its capacity")
     .action(add);
   withTarget(withFormat(command.command("list")))
     .description("List the hosts that were added or have uploaded.")

@@ -46,6 +46,8 @@ export interface Dataset {
   files(host: string, range: Omit<RowRange, "state">): Promise<Page<FileRecord>>;
   /** In the service: the hosts whose totals and list rows are still being refilled after an upgrade. */
   refillingHosts?(): Promise<string[]>;
+  /** In the service: the capacity that an administrator has stated for the host. */
+  statedCores?(host: string): Promise<number | null>;
 }
 
 /** The part of a dataset that is asked about, and the time that ages are measured at. */

@@ -20,7 +20,7 @@ const RUN_MEASURES = [
 export const RUNS_BY_SITE = {
   name: "sites",
   dimensions: ["system", "site"],
-  measures: [...RUN_MEASURES, "sizedRuns", "imageKb"],
+  measures: [...RUN_MEASURES, "coreSeconds", "gpuSeconds", "sizedRuns", "imageKb"],
   periods: ["hour", "day", "all"],
   shards: 1,
 } as const satisfies Aggregate;
@@ -41,6 +41,25 @@ export const JOB_TIMES = {
   measures: ["waited", "ran"],
   periods: ["hour", "day", "all"],
   shards: 4,
+} as const satisfies Aggregate;
+
+export const OWNER_DIMENSIONS = ["user", "group", "account", "queue"] as const;
+
+/** Like `JOB_TIMES`, of the jobs whose records name a user, a group or an account. */
+export const TIMES_BY_OWNER = {
+  ...JOB_TIMES,
+  name: "owner-times",
+  dimensions: ["system", "site", ...OWNER_DIMENSIONS],
+  shards: 8,
+} as const satisfies Aggregate;
+
+/** Jobs by their present state, if their records name any of `OWNER_DIMENSIONS`. */
+export const STATES_BY_OWNER = {
+  name: "owner-counts",
+  dimensions: ["system", ...OWNER_DIMENSIONS, "state"],
+  measures: ["count"],
+  periods: ["all"],
+  shards: 1,
 } as const satisfies Aggregate;
 
 export const TIMES = {
@@ -71,7 +90,7 @@ export function runSums(sums: RunMeasures): RunSums {
 
 export const endedRuns = ({ goodJobs, badRuns, preemptedRuns }: RunMeasures) => goodJobs + badRuns + preemptedRuns;
 
-function outcomeSums({ outcome, seconds }: Run): Amounts<typeof RUNS_BY_MACHINE> | null {
+function outcomeSums({ outcome, seconds }: Run): Amounts<typeof RUNS_BY_MACHINE> {
   switch (outcome) {
     case "succeeded":
       return { goodJobs: 1, goodSeconds: seconds };
@@ -86,21 +105,40 @@ function outcomeSums({ outcome, seconds }: Run): Amounts<typeof RUNS_BY_MACHINE>
     case "removed":
       return { preemptedRuns: 1, removedSeconds: seconds };
     case null:
-      return null;
+      return {};
   }
+}
+
+/** A run that names no cores is taken to have had what its job asked for, or else one. */
+export const coresOf = (job: Job, run: Run) => run.cores ?? (job.cpusRequested || 1);
+
+export function runRow({ system, user, group, account, queue }: Job, { site, machine }: Run) {
+  return { system, site: site ?? UNNAMED_SITE, machine, user, group, account, queue };
+}
+
+export function siteAmounts(job: Job, run: Run): Amounts<typeof RUNS_BY_SITE> {
+  const amounts: Amounts<typeof RUNS_BY_SITE> = outcomeSums(run);
+  if (run.outcome !== null && run.imageSizeKb !== null) {
+    amounts.sizedRuns = 1;
+    amounts.imageKb = Math.round(run.imageSizeKb);
+  }
+  amounts.coreSeconds = Math.round(run.seconds * coresOf(job, run));
+  if (run.gpus) amounts.gpuSeconds = Math.round(run.seconds * run.gpus);
+  return amounts;
 }
 
 /** A run counts at its end, for its site and for its machine. */
 export function addRuns(job: Job, add: AddToTotals): void {
   for (const run of job.runs) {
-    const sums = outcomeSums(run);
-    if (sums === null || run.end === null) continue;
-    const row = { system: job.system, site: run.site ?? UNNAMED_SITE, machine: run.machine };
+    if (run.end === null) continue;
+    const [row, sums] = [runRow(job, run), outcomeSums(run)];
     if (run.machine !== null) add(RUNS_BY_MACHINE, run.end, row, sums, sums.badRuns ? job.id : undefined);
-    add(RUNS_BY_SITE, run.end, row, sums, sums.evictedRuns ? job.id : undefined);
-    if (run.imageSizeKb !== null)
-      add(RUNS_BY_SITE, run.end, row, { sizedRuns: 1, imageKb: Math.round(run.imageSizeKb) });
+    add(RUNS_BY_SITE, run.end, row, siteAmounts(job, run), sums.evictedRuns ? job.id : undefined);
   }
+}
+
+export function addState(job: Job, add: AddToTotals): void {
+  if (OWNER_DIMENSIONS.some((dimension) => job[dimension])) add(STATES_BY_OWNER, 0, job, { count: 1 });
 }
 
 /** False where `seconds` is 0 only because the log lacks the run's start. */
@@ -111,9 +149,12 @@ export function hasKnownLength(rules: JobRules, run: Run): boolean {
 /** A wait counts when its run starts, and the length of a job's last run when the job exits. */
 export function addTimes(job: Job, rules: JobRules, add: AddToTotals): void {
   for (const run of job.runs) {
-    const row = { system: job.system, site: run.site ?? UNNAMED_SITE, queue: job.queue };
-    const addTime = (time: number, { prefix, total }: (typeof TIMES)[keyof typeof TIMES], seconds: number) =>
-      add(JOB_TIMES, time, row, { [bucketName(prefix, seconds)]: 1, [total]: seconds });
+    const row = runRow(job, run);
+    const addTime = (time: number, { prefix, total }: (typeof TIMES)[keyof typeof TIMES], seconds: number) => {
+      const amounts = { [bucketName(prefix, seconds)]: 1, [total]: seconds };
+      add(JOB_TIMES, time, row, amounts);
+      if (job.user || job.group || job.account) add(TIMES_BY_OWNER, time, row, amounts);
+    };
     if (run.start !== null && run.waitedSeconds !== null) addTime(run.start, TIMES.wait, run.waitedSeconds);
     const exited = run.outcome === "succeeded" || run.outcome === "failed";
     if (exited && run.end !== null && hasKnownLength(rules, run)) addTime(run.end, TIMES.run, run.seconds);

@@ -1,9 +1,19 @@
 import type { EntityType } from "./entity.ts";
 import { addEvidence, EVIDENCE_AGGREGATES } from "./evidence/aggregates.ts";
 import { isFinal, JOB_STATES, type Job, type JobRow, jobRow } from "./job.ts";
-import { addRuns, addTimes, JOB_TIMES, RUNS_BY_MACHINE, RUNS_BY_SITE } from "./job-aggregates.ts";
+import {
+  addRuns,
+  addState,
+  addTimes,
+  JOB_TIMES,
+  RUNS_BY_MACHINE,
+  RUNS_BY_SITE,
+  STATES_BY_OWNER,
+  TIMES_BY_OWNER,
+} from "./job-aggregates.ts";
 import type { JobRules } from "./job-rules.ts";
 import { addQueueEvents, QUEUE_EVENTS, QUEUE_LEVELS } from "./queue-events.ts";
+import { addUsage, LOST_RUNS, RUN_EDGES, USAGE } from "./usage-aggregates.ts";
 
 export const JOBS_FEED = "jobs";
 
@@ -43,6 +53,11 @@ export function defineJobType<Fact>({
       RUNS_BY_SITE,
       RUNS_BY_MACHINE,
       JOB_TIMES,
+      TIMES_BY_OWNER,
+      STATES_BY_OWNER,
+      USAGE,
+      RUN_EDGES,
+      LOST_RUNS,
       QUEUE_EVENTS,
       QUEUE_LEVELS,
       ...EVIDENCE_AGGREGATES,
@@ -52,7 +67,9 @@ export function defineJobType<Fact>({
     row: (job) => ({ ...BLANK_ROW, ...jobRow(job), files: job.files }),
     addTotals(job, add, wants) {
       if (wants(RUNS_BY_SITE) || wants(RUNS_BY_MACHINE)) addRuns(job, add);
-      if (wants(JOB_TIMES)) addTimes(job, parts.rules, add);
+      if (wants(JOB_TIMES) || wants(TIMES_BY_OWNER)) addTimes(job, parts.rules, add);
+      if (wants(STATES_BY_OWNER)) addState(job, add);
+      addUsage(job, add, wants);
       if (wants(QUEUE_EVENTS) || wants(QUEUE_LEVELS)) addQueueEvents(job, parts.rules.requested(job), add);
       addEvidence(job, parts.rules, add, wants);
       addOwn?.(job, add, wants);

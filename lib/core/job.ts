@@ -34,6 +34,8 @@ export interface Run {
   gpus: number | null;
   /** The batch system's message on evicting or holding it. */
   reason: string | null;
+  /** Only of systems that report CPU time for each run. Otherwise usage takes that of the job. */
+  cpuSeconds?: number | null;
 }
 
 /** What lists show of a job. Times are epoch seconds; what the log does not say is null. */

@@ -73,6 +73,8 @@ export interface System {
   examine?(scope: Scope): Promise<Examined | null>;
   /** What only the system can tell is missing, such as days of accounting. Offline, its first `totals` share the answer's pass. */
   caveats?(scope: Scope): Promise<Caveat[]>;
+  /** What the host's newest listing of nodes adds up to, for utilisation. */
+  capacity?(dataset: Dataset, host: string): Promise<{ cores: number; gpus: number | null } | null>;
   /** This system's part of `jobtrail parse`. */
   describe(reading: Reading): Promise<unknown>;
 }

@@ -1,7 +1,9 @@
 import { compareText } from "../util/compare.ts";
 
-export type Period = "hour" | "day" | "all";
-export const PERIOD_SECONDS = { hour: 3600, day: 86_400 } as const;
+/** Finest first. A quarter is one of an hour. */
+export const PERIODS = ["quarter", "hour", "day", "all"] as const;
+export type Period = (typeof PERIODS)[number];
+export const PERIOD_SECONDS = { quarter: 900, hour: 3600, day: 86_400 } as const;
 
 /** `[from, to)` in epoch seconds, on the bounds of the aggregate's finest period. An absent end is open. */
 export interface Window {
@@ -52,7 +54,7 @@ export interface TotalsQuery<A extends Aggregate, By extends string> {
   where?: Partial<Record<DimensionOf<A>, string>>;
   /** One row for each combination of these. Without any, everything is summed into one. */
   by?: readonly By[];
-  /** Also groups by hour or day. The window's ends must then be multiples of it. */
+  /** Also groups by hour or day (UTC). */
   step?: "hour" | "day";
 }
 

@@ -8,10 +8,11 @@ const MAX_DAYS = 366;
 
 export type Span = Required<Window>;
 
-export function checkWindow({ from, to }: Window, period: "hour" | "day" = "hour"): Window {
+export function checkWindow({ from, to }: Window, period: keyof typeof PERIOD_SECONDS = "hour"): Window {
   for (const [name, time] of Object.entries({ from, to })) {
     if (time === undefined || time % PERIOD_SECONDS[period] === 0) continue;
-    throw new QueryError(`${name} must be a whole ${period} (UTC), as runs are summed by the ${period}`);
+    const unit = period === "quarter" ? "quarter of an hour" : period;
+    throw new QueryError(`${name} must be a whole ${unit} (UTC), as runs are summed by the ${unit}`);
   }
   if (from !== undefined && to !== undefined && from >= to) throw new QueryError("from must be before to");
   return { from, to };

@@ -5,6 +5,7 @@ import { ACTIVE_FILES, STATE_COUNTS } from "../core/item-aggregates.ts";
 import { JOBS_FEED, type JobType } from "../core/job-type.ts";
 import type { System } from "../core/system.ts";
 import type { Aggregate } from "../core/totals.ts";
+import { RUNS_WITHOUT_GPU_FACTS } from "../core/usage-aggregates.ts";
 import { condor } from "./condor/index.ts";
 import { crab } from "./crab/index.ts";
 import { pbs } from "./pbs/index.ts";
@@ -20,11 +21,19 @@ export const SYSTEM_NAMES = SYSTEMS.map(({ name }) => name);
 
 export const JOB_SYSTEMS = JOB_TYPES.map(({ system }) => system);
 
+/** `usage` began as a question about this system alone, and still is one by default wherever it has jobs. */
+export const DEFAULT_USAGE_SYSTEM = pbs.name;
+
 export const JOINS = SYSTEMS.flatMap(({ joins = [] }) => joins);
 
 export const STATUS_COMMANDS = SYSTEMS.flatMap(({ statusCommands = [] }) => statusCommands);
 
-const AGGREGATES = [STATE_COUNTS, ACTIVE_FILES, ...ENTITY_TYPES.flatMap((kind) => kind.aggregates)];
+const AGGREGATES = [
+  STATE_COUNTS,
+  ACTIVE_FILES,
+  RUNS_WITHOUT_GPU_FACTS,
+  ...ENTITY_TYPES.flatMap((kind) => kind.aggregates),
+];
 
 export interface KnownFormat {
   system: System;

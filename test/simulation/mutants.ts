@@ -32,9 +32,9 @@ export const MUTANTS = {
   "the summary before an update is computed again, not stored": [
     [
       "lib/service/ingest/entity-update.ts",
-      "summarize(kind, update.id, items, before)",
+      "summarize(kind, update.id, items, before,",
       `summarize(kind, update.id, items, before &&
-        summarize(kind, update.id, resolveEntity(kind, batch.host, { ...before, site: batch.site }), undefined).summary)`,
+        summarize(kind, update.id, resolveEntity(kind, batch.host, { ...before, site: batch.site }), undefined).summary,`,
     ],
   ],
   "a rollup is put though it exists": unconditional('key.pk.startsWith("rollup/") && body'),

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { findJob, listJobs } from "../../lib/questions/jobs.ts";
 import { siteReport } from "../../lib/questions/report.ts";
+import { USAGE_KEYS, usage } from "../../lib/questions/usage/usage.ts";
 import { listNodes } from "../../lib/systems/pbs/questions/nodes.ts";
-import { pbsUsage, USAGE_DIMENSIONS } from "../../lib/systems/pbs/questions/usage.ts";
 import { read } from "./read.ts";
 
 const ALL = { limit: 1000 };
@@ -33,8 +33,10 @@ export async function expectOfflineAnswers(service, host, files, { fates = true 
   expect(await service.all(`/v1/jobs?host=${host}`, "jobs")).toEqual(jobs);
   expect(await ask("report")).toEqual(await siteReport(dataset, [host]));
   expect(await ask("nodes", "&limit=1000")).toEqual(await listNodes(dataset, [host], ALL));
-  for (const by of USAGE_DIMENSIONS) {
-    expect(await ask("usage", `&by=${by}&limit=1000`)).toEqual(await pbsUsage(dataset, [host], { by, ...ALL }));
+  for (const by of USAGE_KEYS) {
+    expect(await ask("usage", `&by=${by}&limit=1000`)).toEqual(
+      await usage(dataset, [host], Date.now() / 1000, { by, ...ALL }),
+    );
   }
   for (const { id } of jobs) {
     const job = await service.get(`/v1/jobs/${host}/pbs/${encodeURIComponent(id)}`);

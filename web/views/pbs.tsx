@@ -1,6 +1,6 @@
 import type { Distributions } from "../../lib/questions/distributions.ts";
+import type { Usage, UsageRow } from "../../lib/questions/usage/usage.ts";
 import type { ListedNode, Nodes, QueueNow } from "../../lib/systems/pbs/questions/nodes.ts";
-import type { Usage, UsageRow } from "../../lib/systems/pbs/questions/usage.ts";
 import { useAnswer, useList, useSession } from "../data/answers.ts";
 import { windowOf } from "../data/window.ts";
 import { ago, dateTime, decimal } from "../format.ts";

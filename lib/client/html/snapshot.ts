@@ -1,13 +1,13 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
 import { FILE_STATUSES } from "../../core/file-record.ts";
 import { JOB_STATES, type Job } from "../../core/job.ts";
+import { OWNER_DIMENSIONS } from "../../core/job-aggregates.ts";
 import type { OfflineReading } from "../../offline/read.ts";
 import type { Diagnosis } from "../../questions/diagnosis/diagnose.ts";
 import { everyJob } from "../../questions/diff.ts";
 import type { MachineDetail } from "../../questions/machine.ts";
 import type { Report } from "../../questions/report.ts";
 import type { TaskList } from "../../systems/crab/questions/tasks.ts";
-import { USAGE_DIMENSIONS } from "../../systems/pbs/questions/usage.ts";
 import { WORKFLOW_STATUSES } from "../../systems/pegasus/model/runs.ts";
 import type { WorkflowDetail } from "../../systems/pegasus/questions/detail.ts";
 import type { WorkflowList } from "../../systems/pegasus/questions/workflows.ts";
@@ -30,7 +30,7 @@ async function recordSites(recorder: Recorder, blamed: string[]): Promise<string
   const [report] = await Promise.all([
     recorder.ask<Report>("/v1/report"),
     recorder.ask("/v1/distributions", { query: { system: "pbs", by: "queue" } }),
-    ...USAGE_DIMENSIONS.map((by) => recorder.ask("/v1/usage", { query: { by }, list: "usage" })),
+    ...OWNER_DIMENSIONS.map((by) => recorder.ask("/v1/usage", { query: { by }, list: "usage" })),
   ]);
   const worstFirst = Object.entries(report.sites).sort(([, a], [, b]) => lostRuns(b) - lostRuns(a));
   const sites = first(

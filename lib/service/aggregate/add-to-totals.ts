@@ -2,6 +2,7 @@ import {
   type Aggregate,
   newestSamples,
   PERIOD_SECONDS,
+  PERIODS,
   type Period,
   periodStart,
   type StoredRow,
@@ -22,7 +23,6 @@ interface Addition {
   rows: Totals;
 }
 
-const PERIODS: readonly Period[] = ["hour", "day", "all"];
 const ITEMS_AT_ONCE = 100;
 
 function additionsFor(host: string, pages: readonly DeltaPage[], period: Period): Addition[] {

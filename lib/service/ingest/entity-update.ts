@@ -84,7 +84,8 @@ export async function applyUpdate(
       ? { id: update.id, site: before?.site ?? null, sources }
       : { id: update.id, site: batch.site, sources: withUpdate(kind, sources, batch.source, update) };
     const items = resolveEntity(kind, batch.host, facts);
-    const { summary, difference } = summarize(kind, update.id, items, before);
+    const lacksGpus = facts.sources.some(({ format }) => format === 1);
+    const { summary, difference } = summarize(kind, update.id, items, before, lacksGpus);
     const change = { after: before?.lastRollup ?? null, version: (stored?.version ?? 0) + 1, ...difference };
     const { receipts, pruned } = before ? await keptReceipts(database, before) : { receipts: {}, pruned: undefined };
     const receipt = { sequence: batch.sequence, change: before ? change : { ...change, pages: undefined } };

@@ -1,6 +1,8 @@
 import type { EntityType } from "../../core/entity.ts";
 import { addItem } from "../../core/item-aggregates.ts";
+import type { AddToTotals } from "../../core/totals.ts";
 import { TotalsDelta } from "../../core/totals-delta.ts";
+import { RUNS_WITHOUT_GPU_FACTS, USAGE } from "../../core/usage-aggregates.ts";
 import type { Change, Move, StoredEntity } from "../store/entities.ts";
 
 type Summary = Pick<StoredEntity, "states" | "pages">;
@@ -13,14 +15,19 @@ export function summarize(
   subjectId: string,
   items: readonly unknown[],
   before: Summary | undefined,
+  lacksGpus = false,
 ): { summary: Summary; difference: Pick<Change, "moves" | "pages"> } {
   const delta = new TotalsDelta();
+  const add: AddToTotals = (aggregate, time, ...rest) => {
+    delta.add(aggregate, time, ...rest);
+    if (lacksGpus && aggregate.name === USAGE.name) delta.add(RUNS_WITHOUT_GPU_FACTS, time, kind, { runs: 1 });
+  };
   const states: Summary["states"] = [];
   const left = [...(before?.states ?? [])];
   const moves: Move[] = [];
   let latest: number | null = null;
   for (const item of items) {
-    addItem(kind, item, delta.add, everyAggregate);
+    addItem(kind, item, add, everyAggregate);
     const { state, since, group = null, id = subjectId } = kind.status(item);
     latest = since;
     if (state === null || kind.changeFeed === null) continue;

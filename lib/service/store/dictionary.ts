@@ -1,9 +1,12 @@
 /**
  * Text that small items have in common, given to deflate so that a job fits one write unit.
- * Stored items cannot be read without these exact bytes: another dictionary needs another format version.
+ * Stored items cannot be read without these exact bytes: only add text at the start, as deflate counts from the end.
  */
 export const DICTIONARY = Buffer.from(
   [
+    // Usage
+    '["lost",17,\\u001ffailed\\u001fexit code 1",{"runs":1,"gpuSeconds":"reruns":1,"lostCoreSeconds":["owner-counts",0,[["',
+    '["owner-times",17["edges",17\\u001f",{"cores":-1,"coresBegan":-["usage",17"gpus":0,"format":1',
     // A file's record
     '{"host":"","path":".log","size":,"modified":17,"timezone":"UTC","timezoneAssumed":false,"system":"condor",',
     '"format":"condor-text","status":"read","bytesRead":,"problems":[],"problemCount":0}',

@@ -6,6 +6,8 @@ export interface HostSettings {
   timezone: string | null;
   /** The site of runs whose log names none. */
   site: string | null;
+  /** How many cores its batch system has, for utilisation. */
+  cores?: number | null;
   /** Raising this makes ingest read each of the host's files anew, in place of what they gave before. */
   rereads: number;
 }

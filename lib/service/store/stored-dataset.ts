@@ -2,6 +2,7 @@ import type { Dataset } from "../../core/dataset.ts";
 import { listFileRecords } from "./cursors.ts";
 import { entitiesOf, entityKey, resolveEntity } from "./entities.ts";
 import { listEntities } from "./entity-list.ts";
+import { getHostSettings } from "./host-settings.ts";
 import { lastUploads } from "./hosts.ts";
 import { refillingHosts } from "./refills.ts";
 import type { Database } from "./table.ts";
@@ -17,6 +18,7 @@ export function storedDataset(database: Database): Dataset {
     },
     rows: (kind, host, range) => listEntities(database, kind, host, range),
     totals: (aggregate, query) => readTotals(database, aggregate, query),
+    statedCores: async (host) => (await getHostSettings(database, host)).cores ?? null,
     refillingHosts: () => refillingHosts(database),
     files: (host, range) => listFileRecords(database, host, range),
   };

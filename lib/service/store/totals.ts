@@ -1,8 +1,9 @@
 import {
   type Aggregate,
   groupTotals,
-  PERIOD_SECONDS,
+  PERIODS,
   type Period,
+  periodStart,
   type StoredRow,
   type StoredRows,
   type TotalsQuery,
@@ -26,9 +27,9 @@ function partitionOf(aggregate: Aggregate, host: string, period: Period): string
   return `sheet/${aggregate.name}/${host}/${period}`;
 }
 
-/** An hour is small. Longer periods are sharded, so that a tick rewrites only the part that it changes. */
+/** An hour or less is small. Longer periods are sharded, so that a tick rewrites only the part that it changes. */
 export function totalsKey(aggregate: Aggregate, host: string, period: Period, start: number, row: string): Key {
-  const shard = period === "hour" ? 0 : shardOf(row, aggregate.shards);
+  const shard = period === "hour" || period === "quarter" ? 0 : shardOf(row, aggregate.shards);
   return { pk: partitionOf(aggregate, host, period), sk: `${numberKey(start)}/${shard}` };
 }
 
@@ -50,21 +51,19 @@ export async function storedRows(
   );
 }
 
-/** The fewest stored items that cover a window: whole days where the aggregate has them, and hours at the ends. */
-function cover({ periods }: Aggregate, window: Window): [Period, Window][] {
-  const { from, to } = window;
-  if (periods.includes("all") && (periods.length === 1 || (from === undefined && to === undefined))) {
-    return [["all", {}]];
-  }
-  if (!periods.includes("day")) return [["hour", window]];
-  if (!periods.includes("hour")) return [["day", window]];
-  const firstDay = from === undefined ? EARLIEST : Math.ceil(from / PERIOD_SECONDS.day) * PERIOD_SECONDS.day;
-  const endDay = to === undefined ? LATEST : Math.floor(to / PERIOD_SECONDS.day) * PERIOD_SECONDS.day;
-  if (firstDay >= endDay) return [["hour", window]];
+/** The fewest stored items that cover a window: the longest of `periods` that fit in it, and shorter ones at its ends. */
+function cover(periods: readonly Period[], window: Window): [Period, Window][] {
+  const [longest = "all", shorter, { from, to }] = [periods.at(-1), periods.slice(0, -1), window];
+  if (longest === "all")
+    return shorter.length === 0 || (from ?? to) === undefined ? [["all", {}]] : cover(shorter, window);
+  if (shorter.length === 0) return [[longest, window]];
+  const first = from === undefined ? EARLIEST : -periodStart(longest, -from);
+  const end = to === undefined ? LATEST : periodStart(longest, to);
+  if (first >= end) return cover(shorter, window);
   return [
-    ["hour", { from: from ?? firstDay, to: firstDay }],
-    ["day", { from: firstDay, to: endDay }],
-    ["hour", { from: endDay, to: to ?? endDay }],
+    ...cover(shorter, { from: from ?? first, to: first }),
+    [longest, { from: first, to: end }],
+    ...cover(shorter, { from: end, to: to ?? end }),
   ];
 }
 
@@ -73,8 +72,11 @@ export async function readTotals<A extends Aggregate, By extends string>(
   aggregate: A,
   query: TotalsQuery<A, By>,
 ) {
-  const { hosts, window = {}, step } = query;
-  const spans: [Period, Window][] = step ? [[step, window]] : cover(aggregate, window);
+  const { hosts, window = {}, step = "all" } = query;
+  const spans = cover(
+    aggregate.periods.filter((period) => PERIODS.indexOf(period) <= PERIODS.indexOf(step)),
+    window,
+  );
   const parts = hosts.flatMap((host) => spans.map(([period, span]) => ({ host, period, span })));
   const stored = await inParallel(
     parts,
@@ -84,6 +86,6 @@ export async function readTotals<A extends Aggregate, By extends string>(
   return groupTotals(
     aggregate,
     query,
-    stored.flat().map((part) => (step ? part : { ...part, start: 0 })),
+    stored.flat().map((part) => ({ ...part, start: periodStart(step, part.start) })),
   );
 }

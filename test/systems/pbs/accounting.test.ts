@@ -3,8 +3,8 @@ import { describe, expect, it } from "vitest";
 import { pbsLog } from "../../../bench/pbs-log.ts";
 import { findJob } from "../../../lib/questions/jobs.ts";
 import { siteReport } from "../../../lib/questions/report.ts";
+import { usage as usageOf } from "../../../lib/questions/usage/usage.ts";
 import { pbs } from "../../../lib/systems/pbs/index.ts";
-import { pbsUsage } from "../../../lib/systems/pbs/questions/usage.ts";
 import { jobsOf, record, T0, wholeJob } from "../../support/pbs.ts";
 import { read } from "../../support/read.ts";
 
@@ -104,7 +104,7 @@ describe("runs", () => {
     const { dataset } = await read({ log }, { site: "Oslo" });
     const { counts, sites } = await siteReport(dataset, ["local"]);
     expect([counts.Completed, sites.Oslo.goodJobs, sites.Oslo.goodSeconds]).toEqual([2, 2, 200]);
-    expect((await pbsUsage(dataset, ["local"])).total.jobs).toBe(2);
+    expect((await usageOf(dataset, ["local"], 0)).total.jobs).toBe(2);
   });
 
   it.each(["pro", "torque"])("adds up to the true totals of a %s cluster's days", async (dialect) => {
@@ -113,7 +113,7 @@ describe("runs", () => {
     const { counts, total } = await siteReport(dataset, ["local"]);
     expect(counts).toMatchObject({ Completed: totals.succeeded + totals.failed, Removed: totals.deleted, Running: 0 });
     expect(total).toMatchObject({ goodJobs: totals.succeeded, badRuns: totals.failed + totals.reruns });
-    const usage = (await pbsUsage(dataset, ["local"])).total;
+    const usage = (await usageOf(dataset, ["local"], 0)).total;
     expect(usage).toMatchObject({ jobs: 500, reruns: totals.reruns, coreHours: totals.coreSeconds / 3600 });
   });
 });

@@ -1,7 +1,7 @@
 import type { EntityType } from "../../../core/entity.ts";
 import { defineJobType, type ListedJob } from "../../../core/job-type.ts";
 import { PBS_RULES } from "../job-rules.ts";
-import { addQueue, addUsage, PBS_USAGE, QUEUE_COUNTS } from "./aggregates.ts";
+import { addQueue, QUEUE_COUNTS } from "./aggregates.ts";
 import type { JobFact } from "./facts.ts";
 import { entityIdOf, isArrayParent } from "./ids.ts";
 import { dropOldListings, type PbsJob, resolveJobs } from "./job.ts";
@@ -11,7 +11,7 @@ const shared = defineJobType<JobFact>({
   rules: PBS_RULES,
   resolve: resolveJobs,
   compact: dropOldListings,
-  aggregates: [PBS_USAGE, QUEUE_COUNTS],
+  aggregates: [QUEUE_COUNTS],
 });
 
 /** An array's parent stands for its subjobs, which are counted themselves, so it adds to no count and no total. */
@@ -25,7 +25,6 @@ export const pbsJobs: EntityType<JobFact, PbsJob, ListedJob> = {
   addTotals(job, add, wants) {
     if (isArrayParent(job.id)) return;
     shared.addTotals?.(job, add, wants);
-    if (wants(PBS_USAGE)) addUsage(job, add);
     if (wants(QUEUE_COUNTS)) addQueue(job, add);
   },
 };

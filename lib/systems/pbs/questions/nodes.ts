@@ -1,7 +1,7 @@
 import type { Dataset } from "../../../core/dataset.ts";
+import { type Paging, pageOfList } from "../../../core/paging.ts";
 import { QUEUE_COUNTS } from "../model/aggregates.ts";
 import { NODES_ID, type NodeTotals, nodeTotals, type PbsNode, pbsNodes } from "../model/nodes.ts";
-import { type Paging, pageOfList } from "./paging.ts";
 
 export interface ListedNode extends PbsNode {
   host: string;

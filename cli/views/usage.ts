@@ -1,0 +1,73 @@
+import type { LostTime, Usage, UsageRow } from "../../lib/questions/usage/usage.ts";
+import type { Zone } from "../../lib/util/zone.ts";
+import { timeCell } from "../output/cells.ts";
+import { csvText } from "../output/csv.ts";
+import { type Column, tableText } from "../output/table.ts";
+import type { View } from "../output/views.ts";
+
+const FIELDS = [
+  "name",
+  "jobs",
+  "failedJobs",
+  "coreHours",
+  "cpuHours",
+  "cpuEfficiency",
+  "reruns",
+  "lostCoreHours",
+  "gpuHours",
+];
+
+const percent = (share: number | null) => (share === null ? null : `${Math.round(share * 100)}%`);
+
+function hours<Field extends string>(title: string, field: Field): Column<Record<Field, number>> {
+  return { title, cell: (row) => row[field].toFixed(2), right: true };
+}
+
+const COLUMNS: readonly Column<UsageRow>[] = [
+  { title: "JOBS", cell: (row) => row.jobs },
+  { title: "FAILED", cell: (row) => row.failedJobs },
+  hours("CORE HOURS", "coreHours"),
+  hours("CPU HOURS", "cpuHours"),
+  { title: "EFFICIENCY", cell: (row) => percent(row.cpuEfficiency), right: true },
+  { title: "RERUNS", cell: (row) => row.reruns },
+  hours("LOST CORE HOURS", "lostCoreHours"),
+  hours("GPU HOURS", "gpuHours"),
+];
+
+const CAUSE_COLUMNS: readonly Column<LostTime>[] = [
+  { title: "OUTCOME", cell: (row) => row.outcome },
+  { title: "RUNS", cell: (row) => row.runs },
+  hours("CORE HOURS", "coreHours"),
+  hours("GPU HOURS", "gpuHours"),
+  { title: "CAUSE", cell: (row) => row.cause },
+];
+
+export function usageView(zone: Zone): View<Omit<Usage, "next">> {
+  return {
+    *table({ by, total, usage, utilisation, lostByCause, causeCount }) {
+      const keys = by.split(",") as (keyof UsageRow["keys"])[];
+      const keyColumns = keys.map(
+        (key): Column<UsageRow> => ({ title: key.toUpperCase(), cell: (row) => row.keys[key] }),
+      );
+      const totalKeys = Object.fromEntries(keys.map((key, at) => [key, at === 0 ? "TOTAL" : ""]));
+      yield* tableText([...keyColumns, ...COLUMNS], [{ name: null, keys: totalKeys, ...total }, ...usage]);
+      if (utilisation) {
+        const { cores, gpus, source, coreShare, gpuShare, from, to } = utilisation;
+        const ofGpus = gpus ? ` and ${percent(gpuShare)} of ${gpus} GPUs` : "";
+        yield `\nUtilisation: ${percent(coreShare)} of ${cores} cores${ofGpus} (as ${source}), from ${timeCell(from, zone)} to ${timeCell(to, zone)}\n`;
+      }
+      if (lostByCause.length === 0) return;
+      const cut =
+        causeCount > lostByCause.length ? ` (${lostByCause.length} of ${causeCount}; --causes asks for more)` : "";
+      yield `\nRuns that did not succeed, by cause${cut}:\n`;
+      yield* tableText(CAUSE_COLUMNS, lostByCause);
+    },
+    csv({ by, usage }) {
+      const keys = by.includes(",") ? by.split(",") : [];
+      return csvText<Record<string, string | number | null>>(
+        [...FIELDS, ...keys],
+        usage.map(({ keys, ...row }) => ({ ...row, ...keys })),
+      );
+    },
+  };
+}

@@ -1,0 +1,255 @@
+import type { Caveat } from "../../core/caveat.ts";
+import { type Dataset, QueryError, type Window } from "../../core/dataset.ts";
+import { STATE_COUNTS } from "../../core/item-aggregates.ts";
+import { type Paging, pageOfList } from "../../core/paging.ts";
+import { groupBy } from "../../core/rows.ts";
+import { periodStart, type SumsOf, type TotalsRow, totalOf } from "../../core/totals.ts";
+import { LOST_RUNS, RUN_EDGES, USAGE, USAGE_DIMENSIONS } from "../../core/usage-aggregates.ts";
+import { checkWindow, DAY, type Span } from "../../core/window.ts";
+import { DEFAULT_USAGE_SYSTEM, JOB_SYSTEMS } from "../../systems/index.ts";
+import { compareText } from "../../util/compare.ts";
+import { findZone } from "../../util/zone.ts";
+import { caveatsOf } from "../caveats.ts";
+import { type Capacity, capacityOf } from "./capacity.ts";
+import { noUsers, otherSystems, runningJobs, unknownGpus } from "./caveats.ts";
+import { monthsOf, type Segment, windowOfMonth } from "./months.ts";
+import { prorations } from "./prorate.ts";
+
+export const USAGE_KEYS = ["user", "group", "account", "queue", "site", "system", "month"] as const;
+export const DEFAULT_CAUSES = 10;
+
+type Key = (typeof USAGE_KEYS)[number];
+type Dimension = (typeof USAGE_DIMENSIONS)[number];
+
+interface UsageSums {
+  /** Jobs whose last run ended in the window. */
+  jobs: number;
+  failedJobs: number;
+  /** Of all runs, the lost ones too. */
+  coreHours: number;
+  cpuHours: number;
+  /** CPU time over core time, of the runs that report CPU time: 1 keeps every core busy. */
+  cpuEfficiency: number | null;
+  reruns: number;
+  /** Of the runs that were requeued, evicted or held. */
+  lostCoreHours: number;
+  gpuHours: number;
+}
+
+export interface UsageRow extends UsageSums {
+  /** The keys, joined by " / ". Null for jobs whose records name none. */
+  name: string | null;
+  keys: Partial<Record<Key, string | null>>;
+}
+
+/** Runs that did not succeed. Unlike `lostCoreHours`, these include failed and removed runs. */
+export interface LostTime {
+  outcome: string;
+  /** An exit code, a signal, or the message of a hold or an eviction without its paths and numbers. */
+  cause: string | null;
+  runs: number;
+  coreHours: number;
+  gpuHours: number;
+}
+
+/** The share of the capacity that the runs kept busy in `[from, to)`. It is always prorated. */
+export interface Utilisation extends Capacity, Span {
+  coreShare: number;
+  gpuShare: number | null;
+}
+
+export interface Usage {
+  by: string;
+  /** A batch system, or `all`. */
+  system: string;
+  from: number | null;
+  to: number | null;
+  prorated: boolean;
+  /** Over all pages. */
+  total: UsageSums;
+  /** Most core-hours first; by month, the oldest month first. */
+  usage: UsageRow[];
+  /** Null where the capacity is not known. */
+  utilisation: Utilisation | null;
+  /** Most core-hours first, cut to the number asked for. */
+  lostByCause: LostTime[];
+  causeCount: number;
+  caveats: Caveat[];
+  next: string | null;
+}
+
+export interface UsageFilters extends Window, Partial<Record<Dimension, string>> {
+  /** One of `USAGE_KEYS`, or two with a comma between them. The default is `user`. */
+  by?: string;
+  /** `2025-04`, in place of `from` and `to`. */
+  month?: string;
+  /** Where months begin and end. The default is UTC. */
+  timezone?: string;
+  prorate?: boolean;
+  /** In cores, in place of what the hosts state or their nodes show. */
+  capacity?: number;
+  causes?: number;
+}
+
+function checked({ by = "user", month, timezone = "UTC", from, to }: UsageFilters) {
+  const keys = by.split(",").map((key) => USAGE_KEYS.find((known) => known === key.trim()));
+  if (!keys.every((key) => key !== undefined) || keys.length > 2 || keys[0] === keys[1]) {
+    throw new QueryError(`by takes one or two of ${USAGE_KEYS.join(", ")}, such as group,user`);
+  }
+  const zone = findZone(timezone);
+  if (!zone) throw new QueryError(`"${timezone}" is not a time zone`);
+  if (month !== undefined && (from ?? to) !== undefined) throw new QueryError("month cannot be given with from or to");
+  return {
+    keys,
+    zone,
+    window: checkWindow(month === undefined ? { from, to } : windowOfMonth(month, zone), "quarter"),
+  };
+}
+
+const systemsIn = (system: string) => JOB_SYSTEMS.filter((name) => system === "all" || name === system);
+
+function usageSums(rows: readonly { sums: SumsOf<typeof USAGE> }[]): UsageSums {
+  const sums = totalOf(USAGE, rows);
+  return {
+    jobs: sums.jobs,
+    failedJobs: sums.badJobs,
+    coreHours: sums.coreSeconds / 3600,
+    cpuHours: sums.cpuSeconds / 3600,
+    cpuEfficiency: sums.measuredCoreSeconds ? sums.cpuSeconds / sums.measuredCoreSeconds : null,
+    reruns: sums.reruns,
+    lostCoreHours: sums.lostCoreSeconds / 3600,
+    gpuHours: sums.gpuSeconds / 3600,
+  };
+}
+
+function usageRows(
+  rows: readonly (Partial<Record<Key, string>> & { sums: SumsOf<typeof USAGE> })[],
+  keys: readonly Key[],
+): UsageRow[] {
+  const monthOf = (row: UsageRow) => row.keys.month ?? "";
+  return groupBy(rows, (row) => keys.map((key) => row[key]))
+    .map((group) => {
+      const values = keys.map((key) => group[0][key] || null);
+      const name = values.some(Boolean) ? values.map((value) => value ?? "-").join(" / ") : null;
+      return { name, keys: Object.fromEntries(keys.map((key, at) => [key, values[at]])), ...usageSums(group) };
+    })
+    .filter(({ jobs, reruns, coreHours, gpuHours }) => jobs + reruns + coreHours + gpuHours > 0)
+    .sort(
+      (a, b) =>
+        compareText(monthOf(a), monthOf(b)) || b.coreHours - a.coreHours || compareText(a.name ?? "", b.name ?? ""),
+    );
+}
+
+function lostByCause(rows: readonly TotalsRow<typeof LOST_RUNS, "outcome" | "cause">[]): LostTime[] {
+  return groupBy(rows, ({ outcome, cause }) => [outcome, cause])
+    .map((group) => {
+      const [{ outcome, cause }, { runs, coreSeconds, gpuSeconds }] = [group[0], totalOf(LOST_RUNS, group)];
+      return { outcome, cause: cause || null, runs, coreHours: coreSeconds / 3600, gpuHours: gpuSeconds / 3600 };
+    })
+    .sort((a, b) => b.coreHours - a.coreHours || b.runs - a.runs);
+}
+
+interface Selection {
+  hosts: readonly string[];
+  where: Partial<Record<Dimension, string>>;
+}
+
+/** Closes a window's open ends at the first and the last day (UTC) of any run. Null if there is no run. */
+async function closed(dataset: Dataset, selection: Selection, window: Window): Promise<Span | null> {
+  const query = { ...selection, window, step: "day" } as const;
+  const isOpen = window.from === undefined || window.to === undefined;
+  const rows = isOpen ? await Promise.all([dataset.totals(USAGE, query), dataset.totals(RUN_EDGES, query)]) : [];
+  const days = [...new Set(rows.flat().map(({ start }) => start))];
+  const { from = Math.min(...days), to = Math.max(...days) + DAY } = window;
+  return from < to ? { from, to } : null;
+}
+
+async function utilisationOf(
+  dataset: Dataset,
+  selection: Selection,
+  window: Window,
+  now: number,
+  capacity: Capacity,
+): Promise<Utilisation | null> {
+  const span = await closed(dataset, selection, window);
+  if (!span) return null;
+  const [from, to] = [span.from, Math.min(span.to, periodStart("quarter", now))];
+  if (from >= to) return null;
+  const [ended, [moved = []]] = await Promise.all([
+    dataset.totals(USAGE, { ...selection, window: { from, to } }),
+    prorations(dataset, selection, [{ from, to }]),
+  ]);
+  const { coreSeconds, gpuSeconds } = totalOf(USAGE, [...ended, ...moved]);
+  const gpuShare = capacity.gpus && gpuSeconds / capacity.gpus / (to - from);
+  return { ...capacity, from, to, coreShare: coreSeconds / capacity.cores / (to - from), gpuShare };
+}
+
+/** Who used what. A run counts when it ends, whole unless it is prorated. */
+export async function usage(
+  dataset: Dataset,
+  hosts: readonly string[],
+  now: number,
+  query: UsageFilters & Paging = {},
+): Promise<Usage> {
+  const { keys, zone, window } = checked(query);
+  const { prorate = false, system: asked = "all" } = query;
+  const caveatsFor = (system: string) => caveatsOf(dataset, { hosts, window, systems: systemsIn(system), now });
+  // Rows keep their system, so that one pass over the jobs serves whichever turns out to be the default.
+  const selection = { hosts, where: { ...query, system: undefined } };
+  const by = USAGE_DIMENSIONS.filter((dimension) => dimension === "system" || keys.includes(dimension));
+  const span = keys.includes("month") ? await closed(dataset, selection, window) : null;
+  const segments: Segment[] = span ? monthsOf(span, window, zone) : [window];
+  const [counts, everyone, lost, ended, moved, ofAsked] = await Promise.all([
+    dataset.totals(STATE_COUNTS, { hosts, by: ["host", "type", "state"] }),
+    dataset.totals(USAGE, { hosts, window, by: ["host", "system", "user"] }),
+    dataset.totals(LOST_RUNS, { ...selection, window, by: ["outcome", "cause", "system"] }),
+    Promise.all(segments.map((segment) => dataset.totals(USAGE, { ...selection, window: segment, by }))),
+    prorate ? prorations(dataset, { ...selection, by }, segments) : [],
+    caveatsFor(asked),
+  ]);
+
+  const system =
+    query.system ?? (counts.some(({ type }) => type === DEFAULT_USAGE_SYSTEM) ? DEFAULT_USAGE_SYSTEM : "all");
+  const systems = systemsIn(system);
+  const isShown = (row: { system: string }) => systems.includes(row.system);
+  const rows = segments.flatMap(({ month }, at) =>
+    [...(ended[at] ?? []), ...(moved[at] ?? [])].filter(isShown).map((row) => ({ ...row, month })),
+  );
+  const { entries, next } = pageOfList(usageRows(rows, keys), query);
+  const causes = lostByCause(lost.filter(isShown));
+
+  const present = counts.map((row) => ({ ...row, system: row.type })).filter(isShown);
+  const capacity: Capacity | null = query.capacity
+    ? { cores: query.capacity, gpus: null, source: "stated" }
+    : await capacityOf(dataset, present);
+  const ofSystem = { hosts, where: { ...query, system: system === "all" ? undefined : system } };
+  const namesPeople = (["user", "group", "account"] as const).some(
+    (key) => keys.includes(key) || query[key] !== undefined,
+  );
+  const running = present.filter(({ state }) => state === "Running");
+  return {
+    by: keys.join(","),
+    system,
+    from: window.from ?? null,
+    to: window.to ?? null,
+    prorated: prorate,
+    total: usageSums(rows),
+    usage: entries,
+    utilisation: capacity && (await utilisationOf(dataset, ofSystem, window, now, capacity)),
+    lostByCause: causes.slice(0, query.causes ?? DEFAULT_CAUSES),
+    causeCount: causes.length,
+    caveats: [
+      ...(system === asked ? ofAsked : await caveatsFor(system)),
+      ...(query.system === undefined
+        ? otherSystems(
+            system,
+            everyone.filter((row) => !isShown(row)),
+          )
+        : []),
+      ...(namesPeople ? noUsers(everyone.filter((row) => isShown(row) && row.user === "")) : []),
+      ...(await unknownGpus(dataset, hosts, window, systems)),
+      ...(prorate && window.to !== undefined ? await runningJobs(dataset, running, window.to) : []),
+    ],
+    next,
+  };
+}
