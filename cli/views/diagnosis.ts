@@ -1,19 +1,31 @@
 import type { Finding } from "../../lib/core/finding.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
+import { figure } from "../../lib/util/wording.ts";
 import { csvText } from "../output/csv.ts";
 import { plural, printable } from "../output/text.ts";
 import type { View } from "../output/views.ts";
 
 export type WholeDiagnosis = Omit<Diagnosis, "next">;
 
-const COMMON_FIELDS = ["kind", "subject", "host", "system", "hoursLost", "summary", "sampleJobs", "advice", "key"];
+const COMMON_FIELDS = [
+  "kind",
+  "subject",
+  "host",
+  "system",
+  "hoursLost",
+  "summary",
+  "sampleJobs",
+  "advice",
+  "key",
+  "coreHoursLost",
+];
 
 const day = (time: number) => new Date(time * 1000).toISOString().slice(0, 10);
 
 function* findingLines(finding: Finding, rank: number): Generator<string> {
-  const { kind, subject, hoursLost, summary, sampleJobs, advice, system, host, command } = finding;
+  const { kind, subject, hoursLost, coreHoursLost, summary, sampleJobs, advice, system, host, command } = finding;
   const lines = [
-    `${summary} Hours lost: ${hoursLost.toFixed(1)}.`,
+    `${summary} Hours lost: ${figure(hoursLost.toFixed(1))}${coreHoursLost === hoursLost ? "" : `, or ${figure(coreHoursLost.toFixed(1))} core-hours`}.`,
     ...(sampleJobs.length > 0 ? [`Samples (${system} on ${host}): ${sampleJobs.join(" ")}`] : []),
     advice,
     ...(command ? [`Next: ${command}`] : []),

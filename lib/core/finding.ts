@@ -31,6 +31,8 @@ interface CommonFields {
   host: string;
   system: string;
   hoursLost: number;
+  /** The same time, with each job's multiplied by its cores. */
+  coreHoursLost: number;
   /** The evidence in words. */
   summary: string;
   sampleJobs: string[];
@@ -48,10 +50,12 @@ export interface Examined {
   findings: Finding[];
 }
 
-interface Parts extends Omit<CommonFields, "key" | "hoursLost"> {
+interface Parts extends Omit<CommonFields, "key" | "hoursLost" | "coreHoursLost"> {
   /** What tells it from others of its kind and system. */
   identity: readonly (string | number | null)[];
   secondsLost: number;
+  /** By default `secondsLost`, for logs that state no cores. */
+  coreSecondsLost?: number;
   evidence: Record<string, EvidenceValue>;
 }
 
@@ -69,11 +73,12 @@ export function finding(parts: Parts): Finding {
     .map((part) => String(part ?? "").replace(/[%/]/g, encodeURIComponent))
     .join("/");
   const hoursLost = hoursOf(Math.max(0, secondsLost));
-  return { kind, subject, key, host, system, hoursLost, summary, ...evidence, sampleJobs, advice };
+  const coreHoursLost = hoursOf(Math.max(0, parts.coreSecondsLost ?? secondsLost));
+  return { kind, subject, key, host, system, hoursLost, coreHoursLost, summary, ...evidence, sampleJobs, advice };
 }
 
-type Rank = Pick<CommonFields, "hoursLost" | "key">;
+type Rank = Pick<CommonFields, "coreHoursLost" | "key">;
 
-export function byHoursLost(a: Rank, b: Rank): number {
-  return b.hoursLost - a.hoursLost || compareText(a.key, b.key);
+export function byCoreHoursLost(a: Rank, b: Rank): number {
+  return b.coreHoursLost - a.coreHoursLost || compareText(a.key, b.key);
 }

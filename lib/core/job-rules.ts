@@ -1,7 +1,5 @@
-import type { JobRow } from "./job.ts";
+import type { Hold, JobRow } from "./job.ts";
 import type { RequestedResources } from "./queue-events.ts";
-
-export type Hold = Pick<JobRow, "holdCode" | "holdReason">;
 
 /** What to do about a finding, in the batch system's own commands. Only `held` and `restarts` end with a full stop. */
 export interface Advice {

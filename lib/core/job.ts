@@ -8,9 +8,13 @@ export type RunOutcome = (typeof RUN_OUTCOMES)[number];
 /** The site that reports use for runs whose log names none. */
 export const UNNAMED_SITE = "other";
 
+export type Hold = Pick<JobRow, "holdCode" | "holdSubcode" | "holdReason">;
+
 export interface StateChange {
   state: JobState;
   at: number;
+  /** Of a change to Held, where the log keeps the cause of each hold. */
+  hold?: Hold;
 }
 
 export interface Run {
@@ -36,6 +40,8 @@ export interface Run {
   reason: string | null;
   /** Only of systems that report CPU time for each run. Otherwise usage takes that of the job. */
   cpuSeconds?: number | null;
+  /** It was evicted by an error in starting or supervising it, and not to make room. */
+  aborted?: true;
 }
 
 /** What lists show of a job. Times are epoch seconds; what the log does not say is null. */

@@ -1,5 +1,5 @@
 /** `18,309`, whatever the locale. */
-export function figure(amount: number): string {
+export function figure(amount: number | string): string {
   return String(amount).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 }
 

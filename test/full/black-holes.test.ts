@@ -9,16 +9,17 @@ const FIRST_SEED = 100_001;
 const GENERATOR = "bench/support/big-condor-log.mjs";
 
 it.each([
-  ["ordinary", 0.95],
-  ["harsh", 0.9],
+  ["ordinary", 0.95, {}],
+  ["harsh", 0.9, { harsh: true }],
+  ["shadow-exception", 0.95, { exceptions: true }],
 ])(
   "on 200 %s pools finds %f of the black holes, and blames a healthy machine in at most 2",
   { timeout: 300_000 },
-  async (pools, share) => {
+  async (pools, share, options) => {
     const { holes, missed, wronged, withBug, badSites, badSitesNamed, sitesWronged } = await trial(
       FIRST_SEED,
       200,
-      pools === "harsh",
+      options,
     );
     const atNamedSite = missed.filter(({ isSiteNamed }) => isSiteNamed).length;
     console.log({

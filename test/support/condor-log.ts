@@ -104,6 +104,8 @@ export function hold(id, at, { reason = "via condor_hold (by user alice)", code 
   return event(12, id, at, lines, { HoldReason: reason, HoldReasonCode: code, HoldReasonSubCode: subcode });
 }
 
+export const shadowException = (id, at, message) =>
+  event(7, id, at, ["Shadow exception!", `\t${message}`], { Message: message });
 export const release = (id, at) => event(13, id, at, ["Job was released.", "\tvia condor_release (by user alice)"]);
 export const remove = (id, at) => event(9, id, at, ["Job was aborted.", "\tvia condor_rm (by user alice)"]);
 export const clusterSubmit = (cluster, at) =>

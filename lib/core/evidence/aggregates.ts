@@ -1,4 +1,4 @@
-import { isFinal, type Job, type Run, UNNAMED_SITE } from "../job.ts";
+import { type Hold, isFinal, type Job, type Run, UNNAMED_SITE } from "../job.ts";
 import { hasKnownLength } from "../job-aggregates.ts";
 import type { JobRules } from "../job-rules.ts";
 import { sumOf } from "../rows.ts";
@@ -20,7 +20,7 @@ export const WORKLOADS = {
 export const FAST_FAILURES = {
   name: "fast-failures",
   dimensions: ["system", "site", "machine", ...WORKLOAD_DIMENSIONS],
-  measures: ["runs", "jobs", "lost"],
+  measures: ["runs", "jobs", "lost", "coreLost", "aborted"],
   periods: ["hour"],
   shards: 1,
 } as const satisfies Aggregate;
@@ -29,20 +29,29 @@ export const FAST_FAILURES = {
 export const HOLDS = {
   name: "holds",
   dimensions: ["system", "code", "subcode", "reason", "heldDay"],
-  measures: ["jobs", "since", "lost"],
+  measures: ["jobs", "since", "lost", "cores", "coreSince", "coreLost"],
   periods: ["day", "all"],
   shards: 4,
+} as const satisfies Aggregate;
+
+/** Holds that are over, at the time of the release or removal. */
+export const ENDED_HOLDS = {
+  name: "ended-holds",
+  dimensions: ["system", "code", "subcode", "reason"],
+  measures: ["released", "removed", "lost", "coreLost"],
+  periods: ["day"],
+  shards: 1,
 } as const satisfies Aggregate;
 
 export const RESTARTS = {
   name: "restarts",
   dimensions: ["system", "user", "name"],
-  measures: ["jobs", "unfinished", "runs", "lost", "requeued", "held"],
+  measures: ["jobs", "unfinished", "runs", "lost", "coreLost", "requeued", "held"],
   periods: ["day"],
   shards: 1,
 } as const satisfies Aggregate;
 
-export const EVIDENCE_AGGREGATES = [WORKLOADS, FAST_FAILURES, HOLDS, RESTARTS];
+export const EVIDENCE_AGGREGATES = [WORKLOADS, FAST_FAILURES, HOLDS, ENDED_HOLDS, RESTARTS];
 
 export const FAST_SECONDS = 300;
 
@@ -52,7 +61,11 @@ const LOOP_RUNS = { unfinished: 5, finished: 10 };
 type EndedRun = Run & { end: number };
 
 const hasEnded = (run: Run): run is EndedRun => run.end !== null && run.outcome !== null;
-const hasFailed = ({ outcome }: Run) => outcome === "failed" || outcome === "requeued";
+/** An error that is followed by a hold or a removal is the job's own, such as a missing input file. */
+export const wasAbortedFast = (run: Run) =>
+  run.aborted === true && run.outcome === "evicted" && run.seconds <= FAST_SECONDS;
+const hasFailed = (run: Run) => run.outcome === "failed" || run.outcome === "requeued" || wasAbortedFast(run);
+const coresOf = (job: Job, run?: Run) => Math.round(run?.cores ?? job.cpusRequested ?? 1) || 1;
 
 /** A job that fails on one machine again and again is one piece of evidence, here and among the fast failures. */
 function addWorkload(job: Job, rules: JobRules, add: AddToTotals): void {
@@ -80,7 +93,9 @@ function addFastFailures(job: Job, rules: JobRules, add: AddToTotals): void {
     const { machine, seconds } = run;
     if (!hasEnded(run) || !hasFailed(run) || seconds > FAST_SECONDS) continue;
     if (machine === null || !hasKnownLength(rules, run)) continue;
-    const sums = { runs: 1, jobs: machines.has(machine) ? 0 : 1, lost: seconds + (run.waitedSeconds ?? 0) };
+    const lost = seconds + (run.waitedSeconds ?? 0);
+    const aborted = Number(wasAbortedFast(run));
+    const sums = { runs: 1, jobs: machines.has(machine) ? 0 : 1, lost, coreLost: lost * coresOf(job, run), aborted };
     machines.add(machine);
     add(
       FAST_FAILURES,
@@ -92,16 +107,34 @@ function addFastFailures(job: Job, rules: JobRules, add: AddToTotals): void {
   }
 }
 
-function addHold(job: Job, add: AddToTotals): void {
-  const { system, holdCode, holdSubcode, holdReason, since } = job;
-  const run = job.runs.at(-1);
-  const cause = {
+function causeOf({ system }: Job, { holdCode, holdSubcode, holdReason }: Hold) {
+  return {
+    system,
     code: String(holdCode ?? ""),
     subcode: String(holdSubcode ?? ""),
     reason: generalReason(holdReason ?? ""),
   };
-  const sums = { jobs: 1, since: Math.floor(since), lost: run?.outcome === "held" ? run.seconds : 0 };
-  add(HOLDS, -since, { system, ...cause, heldDay: String(Math.floor(since / 86_400)) }, sums, job.id);
+}
+
+function addHold(job: Job, add: AddToTotals): void {
+  const run = job.runs.at(-1);
+  const [since, cores, lost] = [Math.floor(job.since), coresOf(job, run), run?.outcome === "held" ? run.seconds : 0];
+  const sums = { jobs: 1, since, lost, cores, coreSince: since * cores, coreLost: lost * cores };
+  add(HOLDS, -job.since, { ...causeOf(job, job), heldDay: String(Math.floor(since / 86_400)) }, sums, job.id);
+}
+
+function addEndedHolds(job: Job, add: AddToTotals): void {
+  job.changes.forEach(({ hold, at }, place) => {
+    const next = hold && job.changes[place + 1];
+    if (!next) return;
+    const previousHold = job.changes.findLast(({ state }, before) => before < place && state === "Held");
+    const run = job.runs.findLast(
+      ({ outcome, end }) => outcome === "held" && end !== null && end <= at && end > (previousHold?.at ?? 0),
+    );
+    const lost = Math.round(Math.max(0, next.at - at)) + (run?.seconds ?? 0);
+    const ending = next.state === "Removed" ? { removed: 1 } : { released: 1 };
+    add(ENDED_HOLDS, next.at, causeOf(job, hold), { ...ending, lost, coreLost: lost * coresOf(job, run) }, job.id);
+  });
 }
 
 function addRestarts(job: Job, add: AddToTotals): void {
@@ -113,7 +146,12 @@ function addRestarts(job: Job, add: AddToTotals): void {
   if (lost.length < LOOP_RUNS[over ? "finished" : "unfinished"]) return;
   const sums = { jobs: 1, unfinished: over ? 0 : 1, runs: lost.length, lost: sumOf(lost, ({ seconds }) => seconds) };
   const byOutcome = (outcome: string) => lost.filter((run) => run.outcome === outcome).length;
-  const all = { ...sums, requeued: byOutcome("requeued"), held: byOutcome("held") };
+  const all = {
+    ...sums,
+    coreLost: sumOf(lost, (run) => run.seconds * coresOf(job, run)),
+    requeued: byOutcome("requeued"),
+    held: byOutcome("held"),
+  };
   add(RESTARTS, lost.at(-1)?.end ?? job.since, { system: job.system, ...labelOf(job) }, all, job.id);
 }
 
@@ -126,5 +164,6 @@ export function addEvidence(
   if (wants(WORKLOADS)) addWorkload(job, rules, add);
   if (wants(FAST_FAILURES)) addFastFailures(job, rules, add);
   if (job.state === "Held" && wants(HOLDS)) addHold(job, add);
+  if (wants(ENDED_HOLDS)) addEndedHolds(job, add);
   if (job.runs.length >= LOOP_RUNS.unfinished && wants(RESTARTS)) addRestarts(job, add);
 }

@@ -1,5 +1,5 @@
 import type { Dataset, Window } from "../../core/dataset.ts";
-import { byHoursLost, type Examined, type Finding, type FindingKind } from "../../core/finding.ts";
+import { byCoreHoursLost, type Examined, type Finding, type FindingKind } from "../../core/finding.ts";
 import { DEFAULT_LIMIT, decodeCursor, encodeCursor, type Paging } from "../../core/paging.ts";
 import { periodStart } from "../../core/totals.ts";
 import { checkDays } from "../../core/window.ts";
@@ -20,7 +20,7 @@ export interface Diagnosis {
   /** This and `counts` cover every page. */
   total: number;
   counts: Partial<Record<FindingKind, number>>;
-  /** Most hours lost first. */
+  /** Most core-hours lost first. */
   findings: Finding[];
   next: string | null;
 }
@@ -35,7 +35,7 @@ export async function diagnose(
   query: DiagnosisQuery = {},
 ): Promise<Diagnosis> {
   const { at = periodStart("hour", clock), limit = DEFAULT_LIMIT } = query;
-  const [hoursLost, key] = query.cursor ? decodeCursor<[number, string]>(query.cursor, isRank) : [Infinity, ""];
+  const [coreHoursLost, key] = query.cursor ? decodeCursor<[number, string]>(query.cursor, isRank) : [Infinity, ""];
   const scope = { dataset, hosts, now: at, ...checkDays(query) };
   const isAsked = (system: string) => (query.system ?? system) === system;
   const parts = await Promise.all([
@@ -47,10 +47,10 @@ export async function diagnose(
   ]);
   const examined = parts.flatMap((part) => part ?? []);
   const findings = examined.flatMap((part) => part.findings).filter(({ kind }) => (query.kind ?? kind) === kind);
-  findings.sort(byHoursLost);
+  findings.sort(byCoreHoursLost);
   const counts: Diagnosis["counts"] = {};
   for (const { kind } of findings) counts[kind] = (counts[kind] ?? 0) + 1;
-  const rest = findings.filter((finding) => byHoursLost(finding, { hoursLost, key }) >= 0);
+  const rest = findings.filter((finding) => byCoreHoursLost(finding, { coreHoursLost, key }) >= 0);
   const following = rest[limit];
   return {
     at,
@@ -58,6 +58,6 @@ export async function diagnose(
     total: findings.length,
     counts,
     findings: rest.slice(0, limit),
-    next: following ? encodeCursor([following.hoursLost, following.key]) : null,
+    next: following ? encodeCursor([following.coreHoursLost, following.key]) : null,
   };
 }

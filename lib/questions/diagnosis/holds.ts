@@ -1,51 +1,83 @@
-import { HOLDS } from "../../core/evidence/aggregates.ts";
+import { ENDED_HOLDS, HOLDS } from "../../core/evidence/aggregates.ts";
 import { type Finding, finding, hoursOf } from "../../core/finding.ts";
 import type { JobType } from "../../core/job-type.ts";
-import { groupBy, newestOf, sumOf } from "../../core/rows.ts";
+import { groupBy, newestOf, sampleIdsOf, sumOf } from "../../core/rows.ts";
 import { type TotalsRow, totalOf } from "../../core/totals.ts";
-import { count, duration } from "../../util/wording.ts";
+import { count, duration, figure } from "../../util/wording.ts";
 
-const numberOrNull = (text = "") => (text === "" ? null : Number(text));
+interface HoldRows {
+  /** However long ago they began. */
+  current: readonly TotalsRow<typeof HOLDS>[];
+  /** Within the window. */
+  ended: readonly TotalsRow<typeof ENDED_HOLDS>[];
+}
 
-/** Jobs that are held now, however long ago that began. Only their time within `[from, to)` counts as lost. */
+const numberOrNull = (text: string) => (text === "" ? null : Number(text));
+
+/** One finding for each host and cause. Of a hold that goes on, only the time within `[from, to)` counts as lost. */
 export function findHolds(
   { system, rules }: JobType,
-  rows: readonly TotalsRow<typeof HOLDS>[],
+  rows: HoldRows,
   from: number,
   to: number,
   now: number,
 ): Finding[] {
-  return groupBy(rows, ({ host, code, subcode, reason }) => [host, code, subcode, reason]).map((group) => {
-    const { host, ...first } = group[0];
-    const [code, subcode, reason] = [numberOrNull(first.code), numberOrNull(first.subcode), first.reason || null];
-    const { jobs, since, lost } = totalOf(HOLDS, group);
-    const oldest = newestOf(group);
-    const oldestSince = Math.abs(oldest[0]?.[0] ?? 0);
-    const ageOf = (time: number) => Math.max(0, now - time);
-    const heldSeconds = sumOf(group, ({ sums: { jobs, since } }) =>
-      Math.max(0, jobs * Math.min(to, now) - Math.max(since, jobs * from)),
-    );
-    const codes = code === null ? "" : ` with code ${code}${subcode ? `, subcode ${subcode}` : ""}`;
-    const age = ageOf(oldestSince) < 3600 ? "for less than two hours" : `for ${duration(ageOf(oldestSince))}`;
+  const ageOf = (time: number) => Math.max(0, now - time);
+  const timeHeld = (jobs: number, since: number) =>
+    Math.max(0, jobs * Math.min(to, now) - Math.max(since, jobs * from));
+  const causes = groupBy([...rows.current, ...rows.ended], (row) => [row.host, row.code, row.subcode, row.reason]);
+  return causes.map((group) => {
+    const { host, ...cause } = group[0];
+    const hold = {
+      holdCode: numberOrNull(cause.code),
+      holdSubcode: numberOrNull(cause.subcode),
+      holdReason: cause.reason || null,
+    };
+    const current = group.filter((row) => "heldDay" in row);
+    const ended = group.filter((row): row is HoldRows["ended"][number] => !("heldDay" in row));
+    const [{ jobs, since, ...held }, { released, removed, ...over }] = [
+      totalOf(HOLDS, current),
+      totalOf(ENDED_HOLDS, ended),
+    ];
+    const holds = jobs + released + removed;
+    const oldest = newestOf(current)[0];
+    const oldestSince = oldest ? Math.abs(oldest[0]) : null;
+    const oldestAge = ageOf(oldestSince ?? now);
+    const codes =
+      hold.holdCode === null
+        ? ""
+        : ` with code ${hold.holdCode}${hold.holdSubcode ? `, subcode ${hold.holdSubcode}` : ""}`;
+    const age = `${jobs > 1 ? ", the oldest" : ""} for ${oldestAge < 3600 ? "less than two hours" : duration(oldestAge)}`;
     return finding({
       kind: "held",
-      subject: reason ?? "no reason given",
+      subject: hold.holdReason ?? "no reason given",
       host,
       system,
-      identity: [host, code, subcode, reason],
-      secondsLost: lost + heldSeconds,
-      summary: `${count(jobs, "job")} held${codes}${jobs > 1 ? ", the oldest" : ""} ${age}.`,
+      identity: [host, hold.holdCode, hold.holdSubcode, hold.holdReason],
+      secondsLost: held.lost + over.lost + sumOf(current, ({ sums }) => timeHeld(sums.jobs, sums.since)),
+      coreSecondsLost:
+        held.coreLost + over.coreLost + sumOf(current, ({ sums }) => timeHeld(sums.cores, sums.coreSince)),
+      summary:
+        holds === jobs
+          ? `${count(jobs, "job")} held${codes}${age}.`
+          : `${count(holds, "hold")}${codes}: ${figure(released)} released, ${figure(removed)} removed, ` +
+            (jobs > 0 ? `${figure(jobs)} still held${age}.` : "none still held."),
       evidence: {
         jobs,
-        holdCode: code,
-        holdSubcode: subcode,
-        reason,
+        holdCode: hold.holdCode,
+        holdSubcode: hold.holdSubcode,
+        reason: hold.holdReason,
         oldestSince,
-        oldestAgeHours: hoursOf(ageOf(oldestSince)),
-        meanAgeHours: hoursOf(ageOf(since / jobs)),
+        oldestAgeHours: oldest ? hoursOf(oldestAge) : null,
+        meanAgeHours: oldest ? hoursOf(ageOf(since / jobs)) : null,
+        holds,
+        released,
+        removed,
       },
-      sampleJobs: oldest.map(([, id]) => id),
-      advice: rules.advice.held({ holdCode: code, holdReason: reason }),
+      sampleJobs: sampleIdsOf(oldest ? current : ended),
+      advice: oldest
+        ? rules.advice.held(hold)
+        : "None needs releasing now. Mend what the reason names before submitting more such jobs.",
     });
   });
 }

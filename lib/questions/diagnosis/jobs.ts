@@ -1,12 +1,12 @@
 import type { Scope, Window } from "../../core/dataset.ts";
-import { FAST_FAILURES, HOLDS, RESTARTS, WORKLOADS } from "../../core/evidence/aggregates.ts";
+import { ENDED_HOLDS, FAST_FAILURES, HOLDS, RESTARTS, WORKLOADS } from "../../core/evidence/aggregates.ts";
 import type { Examined } from "../../core/finding.ts";
 import { STATE_COUNTS } from "../../core/item-aggregates.ts";
 import { JOB_STATES, type JobState } from "../../core/job.ts";
 import { RUNS_BY_MACHINE, RUNS_BY_SITE } from "../../core/job-aggregates.ts";
 import type { JobType } from "../../core/job-type.ts";
 import { type Aggregate, type DimensionOf, PERIOD_SECONDS, periodStart } from "../../core/totals.ts";
-import { activeDays, DAY, type Span, spanOf } from "../../core/window.ts";
+import { DAY, recentDays, type Span, spanOf } from "../../core/window.ts";
 import { findBlackHoles } from "./black-holes.ts";
 import { findHolds } from "./holds.ts";
 import { machinesOf } from "./pool.ts";
@@ -47,14 +47,31 @@ async function examineRuns(scope: Scope, type: JobType, span: Span) {
   const fastFailures = failureHours.map((row) =>
     row.step < hourlyFrom ? { ...row, step: periodStart("day", row.step) } : row,
   );
-  const { findings, blamed } = findBlackHoles(type, machinesOf({ workloads, fastFailures, machines }));
+  const { findings, blamed } = await findBlackHoles(
+    scope.dataset,
+    type,
+    machinesOf({ workloads, fastFailures, machines }),
+  );
   findings.push(
     ...findSiteJumps(system, { steps: sites, from: span.from, machines, blamed }),
     ...findFailingJobs(type, workloads, blamed),
     ...findPoorRequests(type, workloads),
     ...findRestartLoops(type, restarts),
   );
-  return { findings, lastRunEnd: sites.reduce((latest, { step }) => Math.max(latest, step + PERIOD_SECONDS.hour), 0) };
+  return findings;
+}
+
+/** The end of the last hour in which a run of this host ended; 0 if none has. */
+async function lastRunEnd(scope: Scope, host: string, system: string): Promise<number> {
+  const selection = { hosts: [host], where: { system } };
+  const day = (await recentDays(scope.dataset, RUNS_BY_SITE, selection, scope)).findLast((day) => day <= scope.now);
+  if (day === undefined) return 0;
+  const hours = await scope.dataset.totals(RUNS_BY_SITE, {
+    ...selection,
+    window: { from: day, to: day + DAY },
+    step: "hour",
+  });
+  return (hours.at(-1)?.start ?? day) + PERIOD_SECONDS.hour;
 }
 
 /** The findings about jobs, for each of the systems that has any jobs. */
@@ -69,21 +86,28 @@ export async function examineJobs(scope: Scope, asked: readonly JobType[]): Prom
       counts.some((row) => row.host === host && row.type === system && states.includes(row.state as JobState)),
     );
   const types = asked.filter(({ system }) => hostsWith(system, JOB_STATES).length > 0);
-  const systems = types.map(({ system }) => system);
-  const days = systems.length > 0 ? await activeDays(dataset, hosts, systems, scope) : undefined;
 
   const examine = async (type: JobType): Promise<Examined> => {
     const { system } = type;
     const holds = holdRows[asked.indexOf(type)] ?? [];
-    const runDays = days?.get(system) ?? [];
+    const daysWith = (aggregate: typeof RUNS_BY_SITE | typeof ENDED_HOLDS) =>
+      recentDays(dataset, aggregate, { hosts, where: { system } }, scope);
+    const runDays = await daysWith(RUNS_BY_SITE);
     const holdDays = holds.map(({ heldDay }) => Number(heldDay) * DAY);
-    const span = spanOf(scope, runDays, now) ?? spanOf(scope, holdDays, now) ?? (spanOf(scope, [now], now) as Span);
-    const { findings, lastRunEnd } = await examineRuns({ ...scope, hosts: hostsWith(system, JOB_STATES) }, type, span);
+    const span =
+      spanOf(scope, runDays, now) ??
+      spanOf(scope, [...holdDays, ...(await daysWith(ENDED_HOLDS))], now) ??
+      (spanOf(scope, [now], now) as Span);
+    const ofSystem = { ...scope, hosts: hostsWith(system, JOB_STATES) };
+    const [findings, ended] = await Promise.all([
+      examineRuns(ofSystem, type, span),
+      readerOf(ofSystem, system)(ENDED_HOLDS, { from: span.from, to: scope.to }),
+    ]);
     const heldUntil = holdDays.reduce((latest, day) => Math.max(latest, day + DAY), span.to);
-    findings.push(...findHolds(type, holds, span.from, scope.to ?? heldUntil, now));
-    // A window that was cut short by `to` does not show when the logs ended.
-    const quietFrom = scope.to === undefined ? lastRunEnd : now;
+    findings.push(...findHolds(type, { current: holds, ended }, span.from, scope.to ?? heldUntil, now));
     for (const host of hostsWith(system, ["Running"])) {
+      // A window that was cut short by `to` does not show when the logs ended.
+      const quietFrom = scope.to === undefined ? await lastRunEnd(scope, host, system) : now;
       findings.push(...(await findSilentLogs(dataset, { host, type, now, from: span.from, quietFrom })));
     }
     return { system, ...span, findings };

@@ -48,6 +48,11 @@ function partAtFault(rows: Group<WorkloadRow>, rule: Rule): WorkloadRow[] {
   return [...atFault, ...[...submitWindows].flatMap((submitWindow) => singles.get(submitWindow) ?? [])];
 }
 
+/** Weighted by run time. */
+function meanCores(rows: readonly WorkloadRow[]): number {
+  return sumOf(rows, ({ cpus, sums }) => Number(cpus) * sums.seconds) / sumOf(rows, ({ sums }) => sums.seconds) || 1;
+}
+
 /** Each origin is judged by itself, so that one log cannot hide another, and those at fault share a finding. */
 function apply({ system }: JobType, rows: readonly WorkloadRow[], rule: Rule): Finding[] {
   return groupBy(rows, (row) => [row.host, row.user, row.name, rule.request(row)]).flatMap((group) => {
@@ -56,12 +61,14 @@ function apply({ system }: JobType, rows: readonly WorkloadRow[], rule: Rule): F
     const verdict = first && rule.judge([first, ...rest]);
     if (!verdict) return [];
     const { user, name } = first;
-    const sampleJobs = sampleIdsOf(having(rule.trait, [first, ...rest]));
+    const marked = having(rule.trait, [first, ...rest]);
+    const sampleJobs = sampleIdsOf(marked);
     // Figures of the worst clusters alone must not pass for those of all the user's jobs.
     const leftOut = sumOf(group, ({ sums }) => sums.jobs) - sumOf([first, ...rest], ({ sums }) => sums.jobs);
     const scope = leftOut > 0 ? ` Not counted: ${count(leftOut, "job")} of other clusters, logs or queues.` : "";
     return finding({
       ...verdict,
+      coreSecondsLost: verdict.secondsLost * meanCores(marked),
       summary: verdict.summary + scope,
       kind: rule.kind,
       subject: subjectOf([first, ...rest], sampleJobs),
@@ -97,7 +104,7 @@ export function findFailingJobs(type: JobType, rows: readonly WorkloadRow[], bla
   const failedByBlamed = new Map<string, number>();
   for (const row of blamed.flatMap(({ failures }) => failures)) {
     const owner = ownerKey(row);
-    failedByBlamed.set(owner, (failedByBlamed.get(owner) ?? 0) + row.sums.jobs);
+    failedByBlamed.set(owner, (failedByBlamed.get(owner) ?? 0) + Math.max(0, row.sums.jobs - row.sums.aborted));
   }
   const judge = (group: Group<WorkloadRow>): Verdict | null => {
     const failedRows = having(TRAITS.failed, group);

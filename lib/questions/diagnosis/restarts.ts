@@ -20,6 +20,7 @@ export function findRestartLoops({ system, rules }: JobType, rows: readonly Tota
       system,
       identity: [host, user, name],
       secondsLost: lost,
+      coreSecondsLost: sums.coreLost,
       summary:
         `${count(jobs, "job")} lost ${count(runs, "run")} (${figure(requeued)} requeued, ${figure(evicted)} evicted, ${figure(held)} held). ` +
         `Still in the queue: ${figure(unfinished)}.`,

@@ -32,7 +32,7 @@ interface Scope {
   now: number;
   /** Of the window. */
   from: number;
-  /** No run has ended since. */
+  /** No run of this host has ended since. */
   quietFrom: number;
 }
 
@@ -58,6 +58,7 @@ export async function findSilentLogs(
       if (now - changed >= SILENT_SECONDS) silent.push({ ...job, changed });
     }
   }
+  const secondsRun = ({ since, changed }: (typeof silent)[number]) => Math.max(0, changed - Math.max(since, from));
   // A log for each job, or for each day, makes one finding between them.
   const nameOf = ({ files: [path = ""] }: ListedJob) => path.slice(path.lastIndexOf("/") + 1).replace(/\.gz$/, "");
   return groupBy(silent, (job) => withoutNumbers(nameOf(job))).map((jobs) => {
@@ -70,7 +71,8 @@ export async function findSilentLogs(
       host,
       system: type.system,
       identity: [host, withoutNumbers(name)],
-      secondsLost: sumOf(jobs, ({ since, changed }) => Math.max(0, changed - Math.max(since, from))),
+      secondsLost: sumOf(jobs, secondsRun),
+      coreSecondsLost: sumOf(jobs, (job) => secondsRun(job) * (job.cpusRequested || 1)),
       summary:
         `${complete ? "" : "At least "}${count(jobs.length, "job")} still Running in ${count(logs, "log")}, ` +
         `with nothing logged after ${moment(silentSince)}.`,

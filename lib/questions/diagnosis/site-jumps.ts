@@ -1,7 +1,8 @@
+import { FAST_FAILURES } from "../../core/evidence/aggregates.ts";
 import { type Finding, finding, rounded } from "../../core/finding.ts";
 import { endedRuns, type RUNS_BY_MACHINE, type RunMeasures } from "../../core/job-aggregates.ts";
 import { type Group, groupBy, newestOfOneHost, sumOf } from "../../core/rows.ts";
-import { PERIOD_SECONDS } from "../../core/totals.ts";
+import { PERIOD_SECONDS, type SumsOf, totalOf } from "../../core/totals.ts";
 import { count, figure, moment, percent } from "../../util/wording.ts";
 import type { DatedRow } from "./peer-groups.ts";
 import type { Machine } from "./pool.ts";
@@ -18,6 +19,7 @@ interface Tally {
 }
 
 type SiteRow = Omit<DatedRow<typeof RUNS_BY_MACHINE>, "machine">;
+type FailureSums = SumsOf<typeof FAST_FAILURES>;
 type Tallies = ReadonlyMap<number, Tally>;
 
 const MEASURES = [
@@ -26,6 +28,7 @@ const MEASURES = [
     verb: "failed",
     lost: ({ badRuns }: RunMeasures) => badRuns,
     seconds: ({ badSeconds }: RunMeasures) => badSeconds,
+    explained: ({ runs, aborted }: FailureSums) => runs - aborted,
     advice: "Read the error output of a sample job. Unless the jobs changed then, ask the site's operators what did.",
   },
   {
@@ -33,6 +36,7 @@ const MEASURES = [
     verb: "were evicted",
     lost: ({ evictedRuns }: RunMeasures) => evictedRuns,
     seconds: ({ evictedSeconds }: RunMeasures) => evictedSeconds,
+    explained: ({ aborted }: FailureSums) => aborted,
     advice:
       "Ask the site's operators what changed. Meanwhile send long jobs elsewhere, or have them write checkpoints.",
   },
@@ -57,13 +61,13 @@ function talliesOf(steps: readonly SiteRow[], measure: Measure, explained: reado
     explained.flatMap(({ failures }) => failures),
     ({ step }) => step,
   );
-  const knownAt = new Map(failures.map((rows) => [rows[0].step, sumOf(rows, ({ sums }) => sums.runs)]));
+  const knownAt = new Map(failures.map((rows) => [rows[0].step, totalOf(FAST_FAILURES, rows)]));
   const tallies = new Map<number, Tally>();
   for (const group of groupBy(steps, ({ step }) => step)) {
-    const known = knownAt.get(group[0].step) ?? 0;
+    const known = knownAt.get(group[0].step) ?? totalOf(FAST_FAILURES);
     tallies.set(group[0].step, {
-      runs: sumOf(group, ({ sums }) => endedRuns(sums)) - known,
-      lost: sumOf(group, ({ sums }) => measure.lost(sums)) - (measure.kind === "site-failure-jump" ? known : 0),
+      runs: sumOf(group, ({ sums }) => endedRuns(sums)) - known.runs,
+      lost: sumOf(group, ({ sums }) => measure.lost(sums)) - measure.explained(known),
       seconds: sumOf(group, ({ sums }) => measure.seconds(sums)),
     });
   }

@@ -1,4 +1,5 @@
-import type { Hold, JobRules } from "../../core/job-rules.ts";
+import type { Hold } from "../../core/job.ts";
+import type { JobRules } from "../../core/job-rules.ts";
 
 const OUT_OF_RESOURCES = 34;
 
@@ -26,8 +27,9 @@ const HOLD_ADVICE: readonly [codes: number[], advice: string][] = [
   [[46, 47], "They ran longer than they were allowed to. Allow more time or split the work, and submit them again."],
 ];
 
-function holdAdvice({ holdCode, holdReason }: Hold): string {
-  if (isMemoryHold({ holdCode, holdReason })) return `Raise RequestMemory with condor_qedit, ${RELEASE}`;
+function holdAdvice(hold: Hold): string {
+  const { holdCode } = hold;
+  if (isMemoryHold(hold)) return `Raise RequestMemory with condor_qedit, ${RELEASE}`;
   const known = HOLD_ADVICE.find(([codes]) => holdCode !== null && codes.includes(holdCode));
   return known?.[1] ?? `Mend what the reason names, ${RELEASE}`;
 }

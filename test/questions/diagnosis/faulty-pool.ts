@@ -2,7 +2,17 @@
  * A simulated HTCondor pool with planted faults, written out as log text. Slots take jobs from a queue and often keep
  * their claim, so a black hole eats far more than its share, and so does a healthy slot that is handed a user's bug.
  */
-import { evict, execute, jobAd, logText, seededRandom, submit, T0, terminate } from "../../support/condor-log.ts";
+import {
+  evict,
+  execute,
+  jobAd,
+  logText,
+  seededRandom,
+  shadowException,
+  submit,
+  T0,
+  terminate,
+} from "../../support/condor-log.ts";
 
 const HOUR = 3600;
 const BUGS = ["everywhere", "some-inputs", "few-machines", "one-job-loops", "near-the-fast-limit"];
@@ -92,14 +102,15 @@ function makeJobs({ between, whole, chance, pick }, machines, { start, hours, ha
 }
 
 /** How a run ends, and after how long. */
-function readStatus({ between, chance }, job, machine, now) {
+function endOfRun({ between, chance }, job, machine, now, exceptions) {
   const { work } = job;
   const { hole, site } = machine;
   const quickly = (end) => [end, between(3, 120)];
   if (hole && now >= hole.from && chance(hole.kills)) {
     if (!["everywhere", "few-machines", "near-the-fast-limit"].includes(work.bug)) machine.victims.add(job.id);
-    return quickly("fails");
+    return quickly(exceptions && job.tries < 20 ? "aborts" : "fails");
   }
+  if (exceptions && chance(0.02)) return quickly("aborts");
   if (chance(site.kills)) return quickly("fails");
   if (work.bug === "everywhere" || work.bug === "few-machines") return quickly("fails");
   if (work.bug === "some-inputs" && chance(work.share)) return quickly("fails");
@@ -111,8 +122,11 @@ function readStatus({ between, chance }, job, machine, now) {
   return chance(site.evicts) ? ["evicted", seconds * between(0, 1)] : ["succeeds", seconds];
 }
 
-/** A `harsh` pool may have as few as 60 jobs, all of one or two works, and half of its machines broken. */
-export function faultyPool(seed, harsh = false) {
+/**
+ * A `harsh` pool may have as few as 60 jobs, all of one or two works, and half of its machines broken.
+ * With `exceptions`, black holes end runs by shadow exceptions, as do 2% of the runs on any machine.
+ */
+export function faultyPool(seed, { harsh = false, exceptions = false } = {}) {
   const roll = dice(seed);
   const hours = roll.pick([4, 12, 24, 72]);
   const start = T0 + roll.whole(0, 23) * HOUR;
@@ -152,17 +166,20 @@ export function faultyPool(seed, harsh = false) {
         ? slot.claim
         : roll.pick(waiting).work.user;
     const job = waiting.find(({ work }) => work.user === user);
-    const [fate, seconds] = readStatus(roll, job, machine, now);
+    const [ending, seconds] = endOfRun(roll, job, machine, now, exceptions);
     const end = now + Math.ceil(seconds);
-    const failed = fate === "fails" || fate === "requeues";
-    const again = fate === "evicted" || fate === "requeues" || (failed && retries && job.tries < 2);
-    const exit = { exitCode: failed ? 1 : fate === "succeeds" ? 0 : undefined };
+    const failed = ending === "fails" || ending === "requeues";
+    const again =
+      ending === "evicted" || ending === "aborts" || ending === "requeues" || (failed && retries && job.tries < 2);
+    const exit = { exitCode: failed ? 1 : ending === "succeeds" ? 0 : undefined };
     write(
       job,
       execute(job.id, now, { site: machine.site.name, machine: machine.name }),
-      (again ? evict : terminate)(job.id, end, exit),
+      ending === "aborts"
+        ? shadowException(job.id, end, "Cannot start the job")
+        : (again ? evict : terminate)(job.id, end, exit),
     );
-    if (failed && end - now <= 300) machine.fastFailures++;
+    if ((failed || ending === "aborts") && end - now <= 300) machine.fastFailures++;
     if (again) Object.assign(job, { ready: end + 1, tries: job.tries + 1 });
     else queue.splice(queue.indexOf(job), 1);
     const isBroken = machine.hole && now >= machine.hole.from;

@@ -129,6 +129,7 @@ describe("held jobs", () => {
         sampleJobs: ["1.1", "1.2", "1.3"],
       },
       { holdCode: 12, jobs: 1, hoursLost: 3 },
+      { holdCode: 1, jobs: 0, released: 1, hoursLost: 1 },
     ]);
   });
 
@@ -218,6 +219,7 @@ describe("a request", () => {
       ]),
     );
     expect(findings).toMatchObject([
+      { kind: "low-cpu-efficiency", subject: "ann: wide", requestedCpus: 16, suggestedCpus: 2, idleCoreHours: 42 },
       {
         kind: "walltime-under-request",
         subject: "ann: long",
@@ -225,7 +227,6 @@ describe("a request", () => {
         suggestedSeconds: 10_800,
         hoursLost: 6.03,
       },
-      { kind: "low-cpu-efficiency", subject: "ann: wide", requestedCpus: 16, suggestedCpus: 2, idleCoreHours: 42 },
       { kind: "walltime-over-request", subject: "ann: brief", advice: expect.stringContaining("walltime=01:00:00") },
     ]);
   });

@@ -177,10 +177,10 @@ describe("the examples", () => {
       expect(readFileSync(`examples/grid/${path}`, "utf8")).toBe(text);
   });
 
-  it("show every kind of finding, most hours lost first", async () => {
+  it("show every kind of finding, most core-hours lost first", async () => {
     const { findings, counts } = await jobtrailJson(["diagnose", "examples", "--at", "2027-06-01"]);
     expect(Object.keys(counts).sort()).toEqual(FINDING_KINDS.toSorted());
-    const hours = findings.map(({ hoursLost }) => hoursLost);
+    const hours = findings.map(({ coreHoursLost }) => coreHoursLost);
     expect(hours).toEqual(hours.toSorted((a, b) => b - a));
   });
 });

@@ -3,7 +3,7 @@ import { MODIFIED, read } from "../../support/read.ts";
 import { faultyPool } from "./faulty-pool.ts";
 
 /** Diagnoses the pools of `count` seeds from their log text, and compares that with what was planted. */
-export async function trial(firstSeed: number, count: number, harsh = false) {
+export async function trial(firstSeed: number, count: number, options = {}) {
   const result = {
     pools: count,
     withBug: 0,
@@ -15,7 +15,7 @@ export async function trial(firstSeed: number, count: number, harsh = false) {
     sitesWronged: [],
   };
   for (let seed = firstSeed; seed < firstSeed + count; seed++) {
-    const { files, machines, bugs, layout } = faultyPool(seed, harsh);
+    const { files, machines, bugs, layout } = faultyPool(seed, options);
     const { dataset, host } = await read(files);
     const { findings } = await diagnose(dataset, [host], MODIFIED);
     const subjects = (kind) => findings.filter((finding) => finding.kind === kind).map(({ subject }) => subject);

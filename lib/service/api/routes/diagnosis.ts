@@ -16,6 +16,7 @@ const finding = z
     host: z.string().describe("Where the sample jobs are"),
     system,
     hoursLost: z.number(),
+    coreHoursLost: z.number().describe("The same time, with each job's multiplied by its cores. It ranks the findings"),
     summary: z.string().describe("The evidence in words"),
     sampleJobs: z.array(z.string()).describe("Ids of jobs, names of a workflow's nodes, or a task's job numbers"),
     advice: z.string(),

@@ -49,6 +49,9 @@ function newJob(id: string, host: string, files: string[]): Job {
   };
 }
 
+/** Submitted on hold, and waiting for input to be spooled: steps of submitting, and no trouble once they are over. */
+const ROUTINE_HOLDS: readonly (number | null)[] = [15, 16];
+
 /** Builds a job from its events, in order. */
 class JobBuilder {
   private site: string | null;
@@ -104,6 +107,7 @@ class JobBuilder {
         job.holdReason = event.holdReason ?? null;
         job.holdCode = event.holdCode ?? null;
         job.holdSubcode = event.holdSubcode ?? null;
+        this.noteHold();
         break;
       case codes.RELEASED:
         this.enter(job.state === "Running" ? "Running" : "Idle", at);
@@ -115,6 +119,12 @@ class JobBuilder {
         this.interrupt("removed", "Removed", at);
         job.ended = at;
     }
+  }
+
+  private noteHold(): void {
+    const { changes, holdCode, holdSubcode, holdReason } = this.job;
+    const change = changes.at(-1);
+    if (change && !ROUTINE_HOLDS.includes(holdCode)) change.hold = { holdCode, holdSubcode, holdReason };
   }
 
   private takeLabels(event: CondorEvent): void {
@@ -208,6 +218,7 @@ class JobBuilder {
       this.exit("requeued", event);
     } else if (openRun) {
       this.endRun(openRun, "evicted", event.at);
+      if (event.code === codes.SHADOW_EXCEPTION) openRun.aborted = true;
       if (event.code === codes.EVICTED || event.code === codes.SHADOW_EXCEPTION) this.lostRun = openRun;
     }
     this.enter(job.state === "Held" ? "Held" : "Wait", event.at);
