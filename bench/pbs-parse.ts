@@ -6,12 +6,14 @@
  * "parse" is bytes in memory to typed records, which are then dropped: format detection, lines, stamps, and every
  * attribute that jobtrail uses. "report" is the whole `jobtrail report` process on the same files, from start to exit.
  */
+
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Scan } from "../lib/parse/scan.ts";
+import { FORMATS } from "../lib/systems/index.ts";
 import { UTC } from "../lib/util/zone.ts";
 import { DIST } from "../scripts/build/paths.ts";
 import { ensureBuilt } from "../scripts/build/targets.ts";
@@ -30,7 +32,7 @@ function parseSeconds(files: readonly Buffer[], totals: PbsLog["totals"]): numbe
   let records = 0;
   const sink = { fact: () => void records++, problem: () => assert.fail("the log has a problem") };
   for (const bytes of files) {
-    const scan = new Scan({ path: "log", zone: UTC, modified: 0 }, sink);
+    const scan = new Scan(FORMATS, { path: "log", zone: UTC, modified: 0 }, sink);
     for (let at = 0; at < bytes.length; at += CHUNK_BYTES) scan.push(bytes.subarray(at, at + CHUNK_BYTES));
     scan.end();
     scan.finish();

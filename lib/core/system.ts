@@ -78,3 +78,8 @@ export interface System {
   /** This system's part of `jobtrail parse`. */
   describe(reading: Reading): Promise<unknown>;
 }
+
+export interface KnownFormat {
+  system: System;
+  format: Format;
+}

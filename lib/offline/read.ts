@@ -9,6 +9,7 @@ import { type Chunks, decode } from "../parse/decode.ts";
 import { LimitExceeded } from "../parse/faults.ts";
 import { addProblem, type Fault, isFault, noProblems, type Problems, readStatus } from "../parse/read-status.ts";
 import { Scan } from "../parse/scan.ts";
+import { FORMATS } from "../systems/index.ts";
 import { machineZone, type Zone } from "../util/zone.ts";
 import { causeOf, findInputs, type Input, type NamePatterns } from "./inputs.ts";
 import { runJoins } from "./joins.ts";
@@ -104,6 +105,7 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     const source = dataset.addSource(path, version);
     const sink = { ...sinkInto(dataset, source, problems, options.omit), record: options.recordsOf?.(path) };
     const scan = new Scan(
+      FORMATS,
       { path, zone, modified, modifiedFraction: input.modifiedFraction, received: input.received },
       sink,
     );

@@ -1,4 +1,5 @@
 import { BrokenPacking, LimitExceeded } from "./faults.ts";
+import { decoderFor } from "./text.ts";
 
 /** A chunk may be overwritten once the next one is asked for. */
 export type Chunks = AsyncIterable<Buffer>;
@@ -11,7 +12,7 @@ const RATIO_FREE_BYTES = 64 * MB;
 /** Bounds what one write can unpack to. */
 const GUNZIP_SLICE_BYTES = 16 * 1024;
 
-async function peek(chunks: Chunks): Promise<[mark: string, all: Chunks]> {
+async function peek(chunks: Chunks): Promise<[start: Buffer, all: Chunks]> {
   const iterator = chunks[Symbol.asyncIterator]();
   let start = Buffer.alloc(0);
   while (start.length < 2) {
@@ -27,7 +28,7 @@ async function peek(chunks: Chunks): Promise<[mark: string, all: Chunks]> {
       await iterator.return?.();
     }
   }
-  return [start.toString("hex", 0, 2), all()];
+  return [start, all()];
 }
 
 /** Driven by hand, as a piped stream drops what it has already unpacked when it meets damage. */
@@ -87,17 +88,15 @@ async function* gunzipped(chunks: Chunks): Chunks {
   }
 }
 
-async function* fromUtf16(chunks: Chunks, encoding: string): Chunks {
-  const decoder = new TextDecoder(encoding);
+async function* asUtf8(chunks: Chunks, decoder: ReturnType<typeof decoderFor>): Chunks {
   for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 
 /** Undoes gzip and UTF-16. `packed` says that offsets in the result are not offsets in the file. */
 export async function decode(raw: Chunks): Promise<{ chunks: Chunks; packed: boolean }> {
-  let [mark, chunks] = await peek(raw);
-  const gzipped = mark === "1f8b";
-  if (gzipped) [mark, chunks] = await peek(gunzipped(chunks));
-  if (mark === "fffe") return { chunks: fromUtf16(chunks, "utf-16le"), packed: true };
-  if (mark === "feff") return { chunks: fromUtf16(chunks, "utf-16be"), packed: true };
-  return { chunks, packed: gzipped };
+  let [start, chunks] = await peek(raw);
+  const gzipped = start.toString("hex", 0, 2) === "1f8b";
+  if (gzipped) [start, chunks] = await peek(gunzipped(chunks));
+  const decoder = decoderFor(start);
+  return decoder.encoding === "utf-8" ? { chunks, packed: gzipped } : { chunks: asUtf8(chunks, decoder), packed: true };
 }

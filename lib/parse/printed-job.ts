@@ -1,5 +1,5 @@
 import type { Redactor } from "../core/format.ts";
-import { isAttribute, SECRET, withoutDsvSecrets } from "../systems/pbs/redact.ts";
+import { isAttribute, SECRET, withoutDsvSecrets } from "./qstat-secrets.ts";
 import { endingOf, indentOf, SpanCutter } from "./redactor.ts";
 
 const SIGN = new RegExp(`Job Id:|${SECRET}|Env(?:ironment)? = `);
@@ -10,7 +10,7 @@ const JSON_SECRET = new RegExp(String.raw`^[ \t]*${QUOTE}Variable_List${QUOTE}:\
 const JSON_KEY = new RegExp(String.raw`^[ \t]*${QUOTE}[\w.]{1,200}${QUOTE}:`);
 
 /** As in a saved listing, a secret ends only at a real attribute that the job has not had yet, or with the job. */
-function textStripper(end: RegExp) {
+function textRedactor(end: RegExp) {
   let seen: Set<string> | null = null;
   let dropping = false;
   return {
@@ -37,7 +37,7 @@ function textStripper(end: RegExp) {
 }
 
 /** A shell function may hold a line like the list's closing brace, so it ends at the job's next key or own brace. */
-function jsonStripper(end: RegExp) {
+function jsonRedactor(end: RegExp) {
   let indent: number | null = null;
   return {
     isIdle: () => indent === null,
@@ -63,7 +63,7 @@ function jsonStripper(end: RegExp) {
  * or escaped within an invocation record, and cut short: nothing from a match of `end` on is dropped.
  */
 export function printedJobRedactor(end: RegExp): Required<Pick<Redactor, "line" | "passes">> {
-  const [text, json] = [textStripper(end), jsonStripper(end)];
+  const [text, json] = [textRedactor(end), jsonRedactor(end)];
   const span = (open: string, close: string) => new SpanCutter(new RegExp(open), new RegExp(`${close}|${end.source}`));
   const xml = span(`(?:<|&lt;)${SECRET}(?:>|&gt;)`, `(?:<|&lt;)/${SECRET}`);
   const oneLine = span(String.raw`${QUOTE}Submit_arguments${QUOTE}:|\bEnv(?:ironment)? = ${QUOTE}`, String.raw`\r?\n`);

@@ -1,10 +1,10 @@
 import type { Redactor } from "../core/format.ts";
 import type { Chunks } from "./decode.ts";
 import { LimitExceeded } from "./faults.ts";
+import { withoutByteOrderMark } from "./text.ts";
 
 const MB = 1024 * 1024;
 const MAX_LINE_BYTES = 16 * MB;
-const BYTE_ORDER_MARK = "\xef\xbb\xbf";
 
 export function endingOf(line: string): string {
   return line.endsWith("\r\n") ? "\r\n" : line.endsWith("\n") ? "\n" : "";
@@ -35,10 +35,10 @@ export class SpanCutter {
   }
 }
 
-function stripLines(bytes: Buffer, redactor: Redactor, isStart: boolean): Buffer {
+function redactLines(bytes: Buffer, redactor: Redactor, isStart: boolean): Buffer {
   const text = bytes.toString("latin1");
   if (redactor.passes?.(text)) return bytes;
-  let kept = isStart && text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
+  let kept = isStart ? text.slice(0, bytes.length - withoutByteOrderMark(bytes).length) : "";
   for (let start = kept.length; start < text.length; ) {
     const end = text.indexOf("\n", start) + 1 || text.length;
     kept += redactor.line(text.slice(start, end));
@@ -59,13 +59,13 @@ export async function* redacted(chunks: Chunks, redactor: Redactor): Chunks {
     held = Buffer.concat([held, chunk]);
     const end = endOfLast(held, "\n") || (held.length > MB ? endOfLast(held, redactor.breaksAfter) : 0);
     if (end > 0) {
-      yield stripLines(held.subarray(0, end), redactor, isStart);
+      yield redactLines(held.subarray(0, end), redactor, isStart);
       [held, isStart] = [held.subarray(end), false];
     }
     if (held.length > MAX_LINE_BYTES) {
       throw new LimitExceeded("too-large", `has a line longer than the limit of ${MAX_LINE_BYTES / MB} MB`);
     }
   }
-  yield stripLines(held, redactor, isStart);
+  yield redactLines(held, redactor, isStart);
   yield Buffer.from(redactor.end?.() ?? "", "latin1");
 }

@@ -1,7 +1,9 @@
 import { type FileContext, HEAD_BYTES, type Reader, type Sink } from "../core/format.ts";
-import { detectFormat, formatNamed, type KnownFormat } from "../systems/index.ts";
+import type { KnownFormat } from "../core/system.ts";
 import type { Json } from "../util/json.ts";
+import { detectFormat } from "./detect.ts";
 import { LimitExceeded } from "./faults.ts";
+import { withoutByteOrderMark } from "./text.ts";
 
 /** A place between two records, from which a new scan can go on. */
 export interface Position {
@@ -21,9 +23,10 @@ const START: Position = { format: null, offset: 0, saved: null };
 /** How much of what it has read a scan remembers, so that the file can be recognised later. */
 const BEHIND_BYTES = 4096;
 
+/** Past this size the buffer is given room for the largest record at once. */
 const GROWN_IN_STEPS_BYTES = 8 * 2 ** 20;
 
-const BYTE_ORDER_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
+const BYTE_ORDER_MARK_BYTES = 3;
 
 function isBlank(bytes: Buffer): boolean {
   return bytes.every((byte) => byte === 0x20 || (byte >= 0x09 && byte <= 0x0d));
@@ -44,6 +47,7 @@ export class Scan {
   private hasRecords: boolean;
 
   constructor(
+    private readonly formats: readonly KnownFormat[],
     { received = Date.now() / 1000, ...file }: ScannedFile,
     private readonly sink: Sink,
     from: Position = START,
@@ -55,7 +59,7 @@ export class Scan {
     this.offset = from.offset;
     this.hasRecords = from.format !== null;
     if (from.format !== null) {
-      const known = formatNamed(from.format);
+      const known = formats.find(({ format }) => format.name === from.format);
       if (!known) throw new Error(`Stored data names a format "${from.format}" that this version does not know`);
       this.open(known, from.saved);
     }
@@ -89,7 +93,7 @@ export class Scan {
 
   push(chunk: Buffer): void {
     this.append(chunk);
-    if (!this.reader && this.heldTo >= HEAD_BYTES + BYTE_ORDER_MARK.length) this.detect();
+    if (!this.reader && this.heldTo >= HEAD_BYTES + BYTE_ORDER_MARK_BYTES) this.detect();
     this.readHeld();
   }
 
@@ -128,8 +132,8 @@ export class Scan {
   }
 
   private detect(): void {
-    if (this.offset === 0 && this.held.subarray(0, 3).equals(BYTE_ORDER_MARK)) this.offset = this.heldFrom = 3;
-    const known = detectFormat(this.held.subarray(0, HEAD_BYTES), this.file.path);
+    if (this.offset === 0) this.offset = this.heldFrom = this.held.length - withoutByteOrderMark(this.held).length;
+    const known = detectFormat(this.formats, this.held.subarray(0, HEAD_BYTES), this.file.path);
     if (known) this.open(known, null);
     else this.unknown = true;
   }

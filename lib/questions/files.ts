@@ -16,7 +16,7 @@ export interface ListedFile extends FileRecord {
   active: boolean;
 }
 
-/** Each file's fate, by host and path. */
+/** Each file's status, by host and path. */
 export async function listFiles(
   dataset: Dataset,
   hosts: readonly string[],

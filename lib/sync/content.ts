@@ -3,10 +3,13 @@ import { posix } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGzip } from "node:zlib";
 import { HEAD_BYTES, type Redactor } from "../core/format.ts";
+import type { KnownFormat } from "../core/system.ts";
 import { type Chunks, decode } from "../parse/decode.ts";
+import { detectFormat } from "../parse/detect.ts";
 import { LimitExceeded } from "../parse/faults.ts";
 import { redacted } from "../parse/redactor.ts";
-import { detectFormat, type KnownFormat } from "../systems/index.ts";
+import { withoutByteOrderMark } from "../parse/text.ts";
+import { FORMATS } from "../systems/index.ts";
 import { denialByContent } from "./deny.ts";
 import type { OpenFile } from "./open-file.ts";
 import type { LocalFile } from "./walk.ts";
@@ -19,8 +22,6 @@ const MAX_UNMARKED_OUTPUT_BYTES = 10_000_000;
 
 /** Weaker than any claim by a file's name. */
 const LAST_RESORT_CLAIM = 3 * HEAD_BYTES;
-
-const BYTE_ORDER_MARK = "efbbbf";
 
 async function firstBytes(chunks: Chunks, length: number): Promise<Buffer> {
   let bytes = Buffer.alloc(0);
@@ -70,9 +71,9 @@ function onlyResembles({ format }: KnownFormat, head: Buffer, path: string): boo
 export async function contentOf(local: LocalFile, file: OpenFile, isInBucket: boolean): Promise<Content | string> {
   const { chunks, packed } = await decode(file.chunks());
   const start = await firstBytes(chunks, HEAD_BYTES + 3);
-  const head = start.subarray(start.toString("hex", 0, 3) === BYTE_ORDER_MARK ? 3 : 0).subarray(0, HEAD_BYTES);
+  const head = withoutByteOrderMark(start).subarray(0, HEAD_BYTES);
   const path = local.path.replace(/\.gz$/, "");
-  const known = detectFormat(head, path);
+  const known = detectFormat(FORMATS, head, path);
   if (!known && file.size === 0 && (isInBucket || path.endsWith(".log"))) return () => file.chunks();
   if (!known) return "not a log";
   if (!isInBucket && onlyResembles(known, head, path)) return "only resembles a log";

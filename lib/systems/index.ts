@@ -1,9 +1,8 @@
 import type { EntityType } from "../core/entity.ts";
 import { FILE_FLAWS } from "../core/file-flaws.ts";
-import type { Format } from "../core/format.ts";
 import { ACTIVE_FILES, STATE_COUNTS } from "../core/item-aggregates.ts";
 import { JOBS_FEED, type JobType } from "../core/job-type.ts";
-import type { System } from "../core/system.ts";
+import type { KnownFormat, System } from "../core/system.ts";
 import type { Aggregate } from "../core/totals.ts";
 import { RUNS_WITHOUT_GPU_FACTS } from "../core/usage-aggregates.ts";
 import { condor } from "./condor/index.ts";
@@ -35,12 +34,7 @@ const AGGREGATES = [
   ...ENTITY_TYPES.flatMap((kind) => kind.aggregates),
 ];
 
-export interface KnownFormat {
-  system: System;
-  format: Format;
-}
-
-const FORMATS: readonly KnownFormat[] = SYSTEMS.flatMap((system) =>
+export const FORMATS: readonly KnownFormat[] = SYSTEMS.flatMap((system) =>
   system.formats.map((format) => ({ system, format })),
 );
 
@@ -56,16 +50,4 @@ export function aggregateNamed(name: string): Aggregate | undefined {
 
 export function formatNamed(name: string): KnownFormat | undefined {
   return FORMATS.find(({ format }) => format.name === name);
-}
-
-/** The format with the lowest claim on a file's head; of equal claims, the first listed. */
-export function detectFormat(head: Buffer, path: string): KnownFormat | null {
-  let best: KnownFormat | null = null;
-  let lowest = Number.POSITIVE_INFINITY;
-  for (const known of FORMATS) {
-    const claim = known.format.claim(head, path);
-    if (claim === 0) return known;
-    if (claim !== null && claim < lowest) [best, lowest] = [known, claim];
-  }
-  return best;
 }

@@ -88,7 +88,7 @@ it("a log too large for one invocation", SLOW, async () => {
   try {
     const Body = logText(times(3000, (job) => [submit(`${job + 1}.0`, T0), terminate(`${job + 1}.0`, T0 + 9)]).flat());
     await services.s3.send(new PutObjectCommand({ Bucket: services.settings.bucket, Key: "logs/pool/job.log", Body }));
-    const ingest = createIngestHandler(services, { ...BATCH_LIMITS, subjects: 500, sliceBytes: 4096 });
+    const ingest = createIngestHandler(services, { ...BATCH_LIMITS, entities: 500, sliceBytes: 4096 });
     // Each invocation has time for one batch, and hands the rest back to the queue.
     const handled = new Set();
     for (const [messageId, { body }] of queue.messages) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { addItem } from "../../lib/core/item-aggregates.ts";
 import { Scan } from "../../lib/parse/scan.ts";
-import { ENTITY_TYPES, SYSTEMS } from "../../lib/systems/index.ts";
+import { ENTITY_TYPES, FORMATS, SYSTEMS } from "../../lib/systems/index.ts";
 import { UTC } from "../../lib/util/zone.ts";
 import { dice as createDice } from "../simulation/random.ts";
 import { MODIFIED, read } from "../support/read.ts";
@@ -22,11 +22,11 @@ function emitted({ path, content }, cuts) {
     fact: (kind, id, fact) => all.push(asStored([kind.name, id, fact])),
     problem: (problem) => all.push(asStored(problem)),
   };
-  let scan = new Scan({ path, zone: UTC, modified: MODIFIED }, sink);
+  let scan = new Scan(FORMATS, { path, zone: UTC, modified: MODIFIED }, sink);
   for (const cut of [...cuts, content.length]) {
     const position = JSON.parse(asStored(scan.position));
     if (position.format === null) all = [];
-    scan = new Scan({ path, zone: UTC, modified: MODIFIED }, sink, position);
+    scan = new Scan(FORMATS, { path, zone: UTC, modified: MODIFIED }, sink, position);
     scan.push(content.subarray(position.offset, cut));
     scan.end();
   }

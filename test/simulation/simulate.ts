@@ -73,7 +73,7 @@ class Simulation {
     this.direct = this.servicesWith(takeClients((command, input) => this.perform(command, input)));
     const { dice } = this;
     this.batchLimits = {
-      subjects: dice.pick([1, 3, 99]),
+      entities: dice.pick([1, 3, 99]),
       factBytes: dice.pick([200, 1200, 1e6]),
       bytes: 1e6,
       sliceBytes: dice.pick([700, 4000]),

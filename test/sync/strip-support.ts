@@ -1,10 +1,11 @@
+import { detectFormat } from "../../lib/parse/detect.ts";
 import { redacted } from "../../lib/parse/redactor.ts";
-import { detectFormat, ENTITY_TYPES, SYSTEMS } from "../../lib/systems/index.ts";
+import { ENTITY_TYPES, FORMATS, SYSTEMS } from "../../lib/systems/index.ts";
 import { read } from "../support/read.ts";
 
 /** Returns a function that strips any bytes as sync would strip the file `path`, which holds `whole`. */
 export function stripAs(path: string, whole: string | Buffer) {
-  const known = detectFormat(Buffer.from(whole), path);
+  const known = detectFormat(FORMATS, Buffer.from(whole), path);
   const redact = known?.format.redact ?? "no-secrets";
   return async (content: string | Buffer, chunkBytes = 65_536) => {
     const bytes = Buffer.from(content);

@@ -6,6 +6,7 @@ import { isFault } from "../../parse/read-status.ts";
 import { Scan } from "../../parse/scan.ts";
 import { CONDOR_FORMATS } from "../../systems/condor/parse/formats.ts";
 import type { LogEvent } from "../../systems/condor/parse/log-event.ts";
+import { FORMATS } from "../../systems/index.ts";
 import type { Zone } from "../../util/zone.ts";
 import { type LogOptions, type Paths, zoneOf } from "./options.ts";
 
@@ -50,6 +51,7 @@ async function* eventsOf(input: Input, zone: Zone, onProblem: typeof warn): Asyn
   const problems: Problem[] = [];
   const problem = (found: Problem) => problems.push(found);
   const scan = new Scan(
+    FORMATS,
     { path, zone, modified },
     { fact() {}, problem, record: (_format, event) => events.push({ path, ...(event as LogEvent) }) },
   );

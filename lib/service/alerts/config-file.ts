@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
+import { decoderFor } from "../../parse/text.ts";
 import { type AlertConfig, alertConfig, ConfigError } from "./config.ts";
 
 function textOf(path: string): string {
   try {
     const bytes = readFileSync(path);
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
+    return decoderFor(bytes).decode(bytes);
   } catch (error) {
     throw new ConfigError(`Cannot read ${path}: ${(error as NodeJS.ErrnoException).code ?? error}`);
   }

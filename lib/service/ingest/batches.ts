@@ -1,6 +1,7 @@
 import { LimitExceeded } from "../../parse/faults.ts";
 import { type Fault, isFault, noProblems, readStatus } from "../../parse/read-status.ts";
 import { type Position, Scan } from "../../parse/scan.ts";
+import { FORMATS } from "../../systems/index.ts";
 import { UTC } from "../../util/zone.ts";
 import type { EntityUpdate, FileProgress } from "../store/cursors.ts";
 import { Collector } from "./collector.ts";
@@ -9,7 +10,7 @@ import type { Upload } from "./upload.ts";
 
 /** A batch is cut once it passes any of these. A file that is read whole is one batch. */
 export interface BatchLimits {
-  subjects: number;
+  entities: number;
   factBytes: number;
   /** Of the file. */
   bytes: number;
@@ -19,28 +20,29 @@ export interface BatchLimits {
 
 /** Large, since a job costs one write for each batch that it appears in, and small enough for 512 MB. */
 export const BATCH_LIMITS: BatchLimits = {
-  subjects: 25_000,
+  entities: 25_000,
   factBytes: 24 * 2 ** 20,
   bytes: 128 * 2 ** 20,
   sliceBytes: 2 ** 18,
 };
 
-/** The pieces of one batch, and where the cursor stands after them. */
+/** The updates of one batch, and where the cursor stands after them. */
 export interface Step {
-  pieces: EntityUpdate[];
+  updates: EntityUpdate[];
   file: FileProgress;
 }
 
 /** Parses an upload from its opening to its end. The last step is the only one whose stage is not `reading`. */
 export async function* batchesOf(
   upload: Upload,
-  { source, from, tails, behind, open }: Opening,
+  { source, from, provisional, behind, open }: Opening,
   settled: boolean,
   limits: BatchLimits,
 ): AsyncGenerator<Step> {
   const { host, path, modified, timezone, timezoneAssumed, zone, object } = upload;
-  const collector = new Collector(from?.position.format ? structuredClone(from.problems) : noProblems(), tails);
+  const collector = new Collector(from?.position.format ? structuredClone(from.problems) : noProblems(), provisional);
   const scan = new Scan(
+    FORMATS,
     { path, zone: zone ?? UTC, modified, modifiedFraction: upload.modifiedFraction, received: object.uploaded },
     collector,
     from?.position,
@@ -50,9 +52,9 @@ export async function* batchesOf(
   let fault: Fault | null = null;
 
   const step = (stage: FileProgress["stage"], position: Position, complete: boolean): Step => {
-    const pieces = collector.take();
+    const updates = collector.take();
     const seen = scan.recentBytes;
-    const fate = readStatus(scan, collector.allProblems, complete, fault);
+    const status = readStatus(scan, collector.allProblems, complete, fault);
     const file: FileProgress = {
       source,
       etag: object.etag,
@@ -62,13 +64,13 @@ export async function* batchesOf(
       position,
       anchor: { from: scan.seenTo - seen.length, to: scan.seenTo, hash: hashOf(seen) },
       problems: structuredClone(collector.problems),
-      tails: pieces.filter(({ tail }) => tail.length > 0).map(({ kind, id }) => ({ kind, id })),
-      record: { host, path, size: object.size, modified, timezone, timezoneAssumed, ...fate },
+      tails: updates.filter(({ tail }) => tail.length > 0).map(({ kind, id }) => ({ kind, id })),
+      record: { host, path, size: object.size, modified, timezone, timezoneAssumed, ...status },
     };
-    return { pieces, file };
+    return { updates, file };
   };
 
-  async function* whileBytesLast(): AsyncGenerator<Step> {
+  async function* fullBatches(): AsyncGenerator<Step> {
     if (!zone)
       throw new LimitExceeded("unknown-timezone", `"${timezone}" is not a time zone, so its times cannot be read`);
     const opened = await open();
@@ -76,7 +78,7 @@ export async function* batchesOf(
     let batchStart = scan.readTo;
     for await (const chunk of opened.chunks) {
       for (let at = 0; at < chunk.length; at += limits.sliceBytes) {
-        const full = collector.subjectCount >= limits.subjects || collector.factBytes >= limits.factBytes;
+        const full = collector.entityCount >= limits.entities || collector.factBytes >= limits.factBytes;
         const read = scan.readTo - batchStart;
         if ((full || read >= limits.bytes) && read > 0 && scan.position.format !== null) {
           yield step("reading", scan.position, false);
@@ -89,7 +91,7 @@ export async function* batchesOf(
   }
 
   try {
-    yield* whileBytesLast();
+    yield* fullBatches();
   } catch (error) {
     if (!isFault(error)) throw error;
     fault = error;
@@ -102,7 +104,7 @@ export async function* batchesOf(
     if (!(fault instanceof LimitExceeded)) {
       scan.end();
       position = scan.position;
-      collector.beginTail();
+      collector.beginProvisional();
       if (scan.endsMidRecord && !settled) stage = "settling";
       else complete = scan.finish();
     }

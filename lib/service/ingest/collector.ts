@@ -8,34 +8,34 @@ import type { EntityUpdate } from "../store/cursors.ts";
 /** A prime, so that the samples do not fall in step with a pattern in the log. */
 const SAMPLE_EVERY = 7;
 
-/** Gathers what a reader emits into the pieces of the next batch. */
+/** Gathers what a reader emits into the updates of the next batch. */
 export class Collector implements Sink {
   /** About the size of the facts as JSON. */
   factBytes = 0;
   private factCount = 0;
   private sampledBytes = 0;
-  private pieces = new Map<string, EntityUpdate>();
-  private tailProblems: Problems | null = null;
+  private updates = new Map<string, EntityUpdate>();
+  private provisionalProblems: Problems | null = null;
 
-  /** Subjects in `tails` get a piece even if nothing new is said of them, which takes their old tail back. */
+  /** Each entity in `provisional` gets an update even with no new facts, which withdraws its provisional ones. */
   constructor(
     readonly problems: Problems,
-    tails: readonly EntityRef[],
+    provisional: readonly EntityRef[],
   ) {
-    for (const { kind, id } of tails) this.updateOf(kind, id);
+    for (const { kind, id } of provisional) this.updateOf(kind, id);
   }
 
-  get subjectCount(): number {
-    return this.pieces.size;
+  get entityCount(): number {
+    return this.updates.size;
   }
 
-  /** `problems`, and those of the tail. */
+  /** `problems`, and the provisional ones. */
   get allProblems(): Problems {
-    return this.tailProblems ?? this.problems;
+    return this.provisionalProblems ?? this.problems;
   }
 
   fact<Fact>(kind: EntityType<Fact, unknown, unknown>, id: string, fact: Fact): void {
-    this.updateOf(kind.name, id)[this.tailProblems ? "tail" : "facts"].push(fact);
+    this.updateOf(kind.name, id)[this.provisionalProblems ? "tail" : "facts"].push(fact);
     if (this.factCount++ % SAMPLE_EVERY === 0) this.sampledBytes = JSON.stringify(fact).length;
     this.factBytes += this.sampledBytes;
   }
@@ -44,24 +44,24 @@ export class Collector implements Sink {
     addProblem(this.allProblems, problem);
   }
 
-  /** What comes from here on is taken back if the file grows. */
-  beginTail(): void {
-    this.tailProblems = structuredClone(this.problems);
+  /** Facts and problems from here on are provisional: they are withdrawn if the file grows. */
+  beginProvisional(): void {
+    this.provisionalProblems = structuredClone(this.problems);
   }
 
   take(): EntityUpdate[] {
-    const pieces = [...this.pieces.values()];
-    this.pieces = new Map();
+    const updates = [...this.updates.values()];
+    this.updates = new Map();
     this.factBytes = 0;
-    return pieces;
+    return updates;
   }
 
   private updateOf(kind: string, id: string): EntityUpdate {
     const key = `${kind}/${id}`;
-    let update = this.pieces.get(key);
+    let update = this.updates.get(key);
     if (!update) {
       update = { kind, id, facts: [], tail: [] };
-      this.pieces.set(key, update);
+      this.updates.set(key, update);
     }
     return update;
   }

@@ -10,7 +10,7 @@ import { getHostSettings } from "../store/host-settings.ts";
 import { storedDataset } from "../store/stored-dataset.ts";
 import { finishBatch } from "./finish-batch.ts";
 
-const SUBJECTS_AT_ONCE = 400;
+const ENTITIES_AT_ONCE = 400;
 
 /**
  * A join with a bug would throw on every retry, and its tick would hold up the reports of every host. So
@@ -21,26 +21,26 @@ async function derivedFacts(services: Services, join: Join, host: Host, changed:
     return await join.derive(changed, storedDataset(services), host);
   } catch (error) {
     if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
-    services.log.error("A join failed", { join: join.name, host: host.name, subjects: changed.slice(0, 5), error });
+    services.log.error("A join failed", { join: join.name, host: host.name, entities: changed.slice(0, 5), error });
     services.count(METRICS.ingestFailures);
     return [];
   }
 }
 
-/** Leaves out what the join has said already, which is how joins that watch each other come to rest. */
+/** Leaves out the facts that are stored already, so that joins that watch each other stop. */
 async function newUpdates(services: Services, host: string, path: string, derived: readonly DerivedFacts[]) {
   const latest = [...new Map(derived.map((facts) => [`${facts.kind}/${facts.id}`, facts])).values()];
-  const pieces: EntityUpdate[] = [];
-  for (const group of groupsOf(latest, SUBJECTS_AT_ONCE)) {
-    const subjects = await entitiesOf(services).getMany(
+  const updates: EntityUpdate[] = [];
+  for (const group of groupsOf(latest, ENTITIES_AT_ONCE)) {
+    const entities = await entitiesOf(services).getMany(
       group.map(({ kind, id }) => entityKey(entityTypeNamed(kind), host, id)),
     );
     for (const [at, { kind, id, facts }] of group.entries()) {
-      const said = subjects[at]?.body.sources.find((source) => source.path === path)?.tail ?? [];
-      if (JSON.stringify(said) !== JSON.stringify(facts)) pieces.push({ kind, id, facts: [], tail: facts });
+      const stored = entities[at]?.body.sources.find((source) => source.path === path)?.tail ?? [];
+      if (JSON.stringify(stored) !== JSON.stringify(facts)) updates.push({ kind, id, facts: [], tail: facts });
     }
   }
-  return pieces;
+  return updates;
 }
 
 /**
@@ -56,9 +56,10 @@ export async function runJoin(services: Services, join: Join, host: string, chan
     const cursor = found && (await finishBatch(services, found));
     if (found && !cursor) continue;
     const derived = await derivedFacts(services, join, { name: host, site }, changed);
-    const pieces = await newUpdates(services, host, source.path, derived);
-    const batch = pieces.length > 0 ? { host, site, source, committed: Math.floor(services.now()), pieces } : null;
-    // Written even with nothing to say, since that too is a newer view.
+    const updates = await newUpdates(services, host, source.path, derived);
+    const batch =
+      updates.length > 0 ? { host, site, source, committed: Math.floor(services.now()), pieces: updates } : null;
+    // Written even with no updates, so that a slower worker with older inputs loses the race.
     const committed = await writeCursor(services, key, cursor, { file: null, batch });
     if (!committed) continue;
     await finishBatch(services, committed);

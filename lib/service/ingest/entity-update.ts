@@ -24,7 +24,7 @@ export interface NamedBatch extends Batch {
   sequence: number;
 }
 
-/** Another worker has taken this batch to all its subjects, and its rollup exists. */
+/** Another worker has taken this batch to all its entities, and its rollup exists. */
 export class BatchOver extends Error {}
 
 /** Snapshots saved under ever new names would otherwise leave a receipt each, for ever. */
@@ -65,7 +65,7 @@ function datedSources({ format, body }: Document<StoredEntity>): StoredSource[] 
   return body.sources.map((source) => (source.path.startsWith(joinPath("")) ? source : { format, ...source }));
 }
 
-/** Adds a piece to its subject exactly once, and returns the same change to every worker that tries. */
+/** Adds an update to its entity exactly once, and returns the same change to every worker that tries. */
 export async function applyUpdate(
   database: Database,
   batch: NamedBatch,

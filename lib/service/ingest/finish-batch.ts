@@ -7,33 +7,33 @@ import { putRollup, type Rollup, rollupId } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
 import { applyUpdate, BatchOver, type NamedBatch } from "./entity-update.ts";
 
-/** Subjects read ahead of their writes. More would only make the reads stale. */
-const PIECES_AT_ONCE = 400;
-/** After so many new subjects in a row, the next are written unread. A wrong guess costs one write that fails. */
+/** Entities read ahead of their writes. More would only make the reads stale. */
+const UPDATES_AT_ONCE = 400;
+/** After so many new entities in a row, the next are written unread. A wrong guess costs one write that fails. */
 const NEW_BEFORE_GUESSING = 2000;
 
 async function applyUpdates(database: Database, batch: NamedBatch): Promise<Rollup> {
   const delta = new TotalsDelta();
   const after = new Set<string>();
-  const subjects: Rollup["subjects"] = [];
+  const entities: Rollup["subjects"] = [];
   const keyOf = ({ kind, id }: EntityUpdate) => entityKey(entityTypeNamed(kind), batch.host, id);
   const documents = entitiesOf(database);
   let newInARow = 0;
-  for (const pieces of groupsOf(batch.pieces, PIECES_AT_ONCE)) {
-    const items = newInARow >= NEW_BEFORE_GUESSING ? [] : await documents.table.getMany(pieces.map(keyOf));
-    await inParallel([...pieces.entries()], async ([at, update]) => {
+  for (const updates of groupsOf(batch.pieces, UPDATES_AT_ONCE)) {
+    const items = newInARow >= NEW_BEFORE_GUESSING ? [] : await documents.table.getMany(updates.map(keyOf));
+    await inParallel([...updates.entries()], async ([at, update]) => {
       const change = await applyUpdate(database, batch, update, await documents.open(items[at] ?? null));
       newInARow = items[at] || change.version > 1 ? 0 : newInARow + 1;
       delta.addPages(change.pages);
       if (change.after !== null) after.add(change.after);
-      subjects.push([update.kind, update.id, change.version, change.moves]);
+      entities.push([update.kind, update.id, change.version, change.moves]);
     });
   }
-  return { host: batch.host, after: [...after], subjects, pages: delta.toPages(), refill: batch.refill };
+  return { host: batch.host, after: [...after], subjects: entities, pages: delta.toPages(), refill: batch.refill };
 }
 
 /**
- * Takes a committed batch to its subjects and its rollup, then clears it. Any number of workers may do so at once,
+ * Takes a committed batch to its entities and its rollup, then clears it. Any number of workers may do so at once,
  * and any may stop anywhere. Returns the cleared cursor, or null if another worker got there first.
  */
 export async function finishBatch(database: Database, cursor: StoredCursor): Promise<StoredCursor | null> {

@@ -43,15 +43,21 @@ async function readUpload(
   const untilSettled = Math.min(upload.modified, upload.object.uploaded) + settleSeconds - services.now();
   const opening = await openUpload(services, start?.body.file ?? null, upload);
   let cursor = start;
-  for await (const { pieces, file } of batchesOf(upload, opening, untilSettled <= 0, budget.limits)) {
+  for await (const { updates, file } of batchesOf(upload, opening, untilSettled <= 0, budget.limits)) {
     const { host, settings } = upload;
-    const batch = { host, site: settings.site, source: file.source, committed: Math.floor(services.now()), pieces };
+    const batch = {
+      host,
+      site: settings.site,
+      source: file.source,
+      committed: Math.floor(services.now()),
+      pieces: updates,
+    };
     cursor = await writeCursor(services, fileCursorKey(upload), cursor, {
       file,
-      batch: pieces.length > 0 ? batch : null,
+      batch: updates.length > 0 ? batch : null,
     });
     cursor &&= await finishBatch(services, cursor);
-    // A twin is at work. It may be reading an older upload, so give way now and check later.
+    // Another worker has this file. It may be reading an older upload, so give way now and check later.
     if (!cursor) return settleSeconds;
     if (file.stage === "reading" && !budget.hasTime()) return 0;
     if (file.stage === "settling") return Math.min(untilSettled, settleSeconds);
@@ -62,7 +68,7 @@ async function readUpload(
 
 /** Brings one file's cursor up to what the bucket holds now, whatever event asked for it. */
 export async function ingestFile(services: Services, logFile: LogFile, budget: IngestBudget): Promise<LookAgain> {
-  // The cursor first: an object that was looked at before it could be older than what it has read.
+  // The cursor is read before the object, so that the object is never older than the cursor.
   const found = await getCursor(services, fileCursorKey(logFile));
   const cursor = found && (await finishBatch(services, found));
   if (found && !cursor) return services.settings.settleSeconds;

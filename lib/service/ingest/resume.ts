@@ -12,8 +12,8 @@ export interface Opening {
   source: BatchSource;
   /** The progress that it goes on from; null for a new source. */
   from: FileProgress | null;
-  /** The subjects whose tail this reading takes back. */
-  tails: FileProgress["tails"];
+  /** The entities whose provisional facts this reading withdraws. */
+  provisional: FileProgress["tails"];
   /** The bytes just before `from.position`. */
   behind: Buffer;
   /** Not opened until it is read, so that whatever is wrong with the bytes shows up there. */
@@ -32,27 +32,27 @@ export function hashOf(bytes: Buffer): string {
 }
 
 /** The same bytes are to be read in another way, so the new reading takes the place of the old. */
-function isMisread({ source, record }: FileProgress, upload: Upload): boolean {
+function needsRereading({ source, record }: FileProgress, upload: Upload): boolean {
   return source.rereads < upload.settings.rereads || record.timezone !== upload.timezone;
 }
 
-function isRedated({ record }: FileProgress, upload: Upload): boolean {
+function hasNewDate({ record }: FileProgress, upload: Upload): boolean {
   return record.modified !== upload.modified && formatNamed(record.format ?? "")?.format.datedByFile === true;
 }
 
 /** True if reading the upload would give nothing that the cursor has not given. */
 export function isRead(progress: FileProgress, upload: Upload): boolean {
   const sameBytes = progress.etag === upload.object.etag;
-  return progress.stage === "done" && sameBytes && !isMisread(progress, upload) && !isRedated(progress, upload);
+  return progress.stage === "done" && sameBytes && !needsRereading(progress, upload) && !hasNewDate(progress, upload);
 }
 
 function mayContinue(progress: FileProgress, upload: Upload): boolean {
-  if (progress.record.status === "refused" || isMisread(progress, upload)) return false;
-  // A snapshot that was complete tells of its own moment, even if the next one happens to begin with all of it.
+  if (progress.record.status === "refused" || needsRereading(progress, upload)) return false;
+  // A new snapshot is a new version, even if it happens to begin with all of the last one.
   const wasSnapshot = progress.record.status === "read" && formatNamed(progress.record.format ?? "")?.format.whole;
-  if (wasSnapshot && isRedated(progress, upload)) return false;
+  if (wasSnapshot && hasNewDate(progress, upload)) return false;
   if (progress.etag !== upload.object.etag) return upload.object.size > progress.record.size;
-  return !isRedated(progress, upload);
+  return !hasNewDate(progress, upload);
 }
 
 /** Gives `take` the bytes in `[from, to)` of a stream that begins at `start`, and returns the stream after them. */
@@ -95,11 +95,11 @@ async function continued(services: Services, progress: FileProgress, upload: Upl
     yield* rest;
   }
   const open = readsAgain ? fromStart : async () => ({ chunks: unread(), packed });
-  return { source, from: progress, tails: progress.tails, behind: seen.subarray(0, read), open };
+  return { source, from: progress, provisional: progress.tails, behind: seen.subarray(0, read), open };
 }
 
 /** Null also if the bytes cannot be unpacked that far. */
-function continuedIfSound(services: Services, progress: FileProgress, upload: Upload): Promise<Opening | null> {
+function continuedIfUnpackable(services: Services, progress: FileProgress, upload: Upload): Promise<Opening | null> {
   return continued(services, progress, upload).catch((error: unknown) => {
     if (isFault(error)) return null;
     throw error;
@@ -107,24 +107,24 @@ function continuedIfSound(services: Services, progress: FileProgress, upload: Up
 }
 
 /** Whether the upload still has the bytes that were seen last. It takes a fetch, so it is asked only where it matters. */
-type StillHolds = () => Promise<boolean>;
+type IsAppend = () => Promise<boolean>;
 
 /** A log that was rewritten as its zone changed is not a second reading of the old one, whose history must stay. */
-async function replacesLast(progress: FileProgress, upload: Upload, stillHolds: StillHolds): Promise<boolean> {
-  if (!isMisread(progress, upload)) return false;
+async function replacesLast(progress: FileProgress, upload: Upload, isAppend: IsAppend): Promise<boolean> {
+  if (!needsRereading(progress, upload)) return false;
   if (progress.source.rereads < upload.settings.rereads || progress.etag === upload.object.etag) return true;
   // A snapshot that was read in the wrong zone could pass for newer than the one that follows it.
   if (formatNamed(progress.record.format ?? "")?.format.whole) return true;
-  return stillHolds();
+  return isAppend();
 }
 
-/** A half-written record may have named a subject that the whole one does not, so a second reading would miss it. */
-async function outgrownTails(progress: FileProgress, upload: Upload, stillHolds: StillHolds) {
+/** A half-written record may have named an entity that the whole one does not, so a second reading would miss it. */
+async function outdatedProvisional(progress: FileProgress, upload: Upload, isAppend: IsAppend) {
   const mayHaveGrown = progress.tails.length > 0 && progress.etag !== upload.object.etag;
-  return mayHaveGrown && isMisread(progress, upload) && (await stillHolds()) ? progress.tails : [];
+  return mayHaveGrown && needsRereading(progress, upload) && (await isAppend()) ? progress.tails : [];
 }
 
-async function nextSource(progress: FileProgress, upload: Upload, stillHolds: StillHolds): Promise<BatchSource> {
+async function nextSource(progress: FileProgress, upload: Upload, isAppend: IsAppend): Promise<BatchSource> {
   const { rereads } = upload.settings;
   const old = progress.source;
   // A second reading that was cut short has not replaced everything yet, so the next one takes that over.
@@ -134,7 +134,7 @@ async function nextSource(progress: FileProgress, upload: Upload, stillHolds: St
     path: upload.path,
     version: old.version + 1,
     rereads: Math.max(rereads, old.rereads),
-    replacesFrom: inherited ?? ((await replacesLast(progress, upload, stillHolds)) ? old.version : undefined),
+    replacesFrom: inherited ?? ((await replacesLast(progress, upload, isAppend)) ? old.version : undefined),
     rebuilds: old.rereads < rereads ? true : unfinished ? old.rebuilds : undefined,
   };
 }
@@ -143,14 +143,14 @@ async function nextSource(progress: FileProgress, upload: Upload, stillHolds: St
 export async function openUpload(services: Services, progress: FileProgress | null, upload: Upload): Promise<Opening> {
   const start = { from: null, behind: Buffer.alloc(0), open: () => decode(objectChunks(services, upload.object, 0)) };
   if (!progress)
-    return { ...start, tails: [], source: { path: upload.path, version: 1, rereads: upload.settings.rereads } };
-  const opening = mayContinue(progress, upload) && (await continuedIfSound(services, progress, upload));
+    return { ...start, provisional: [], source: { path: upload.path, version: 1, rereads: upload.settings.rereads } };
+  const opening = mayContinue(progress, upload) && (await continuedIfUnpackable(services, progress, upload));
   if (opening) return opening;
   let holds: Promise<boolean> | undefined;
-  const stillHolds = () => {
-    holds ??= continuedIfSound(services, progress, upload).then(Boolean);
+  const isAppend = () => {
+    holds ??= continuedIfUnpackable(services, progress, upload).then(Boolean);
     return holds;
   };
-  const tails = await outgrownTails(progress, upload, stillHolds);
-  return { ...start, tails, source: await nextSource(progress, upload, stillHolds) };
+  const provisional = await outdatedProvisional(progress, upload, isAppend);
+  return { ...start, provisional, source: await nextSource(progress, upload, isAppend) };
 }

@@ -9,14 +9,14 @@ function isReplaced(stored: StoredSource, source: BatchSource): boolean {
   return earlier && stored.version >= (source.replacesFrom ?? Infinity);
 }
 
-/** An earlier version of a file adds nothing once a later one has said all the same. */
+/** An earlier version of a file adds nothing if a later one begins with the same facts. */
 function isRepeatedBy(earlier: StoredSource, later: StoredSource): boolean {
   if (earlier.path !== later.path || earlier.version >= later.version) return false;
   const facts = earlier.facts.concat(earlier.tail);
   return JSON.stringify(facts) === JSON.stringify(later.facts.slice(0, facts.length));
 }
 
-/** The newest tail is kept out of it, since it may be taken back and so must not be the reason to drop anything. */
+/** The newest source's provisional facts are left out: they may be withdrawn, so must not displace any other. */
 function compacted(kind: EntityType, sources: readonly StoredSource[], newest: StoredSource): StoredSource[] {
   const offered = sources
     .map((source) => ({ ...source, facts: source === newest ? source.facts : source.facts.concat(source.tail) }))
@@ -30,7 +30,7 @@ function compacted(kind: EntityType, sources: readonly StoredSource[], newest: S
   });
 }
 
-/** A subject's sources once a piece has been added. */
+/** An entity's sources once an update has been added. */
 export function withUpdate(
   kind: EntityType,
   sources: readonly StoredSource[],

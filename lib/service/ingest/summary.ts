@@ -9,10 +9,10 @@ type Summary = Pick<StoredEntity, "states" | "pages">;
 
 const everyAggregate = () => true;
 
-/** What a subject's items add to the reports now, and how that differs from what they added before. */
+/** What an entity's items add to the reports now, and how that differs from what they added before. */
 export function summarize(
   kind: EntityType,
-  subjectId: string,
+  entityId: string,
   items: readonly unknown[],
   before: Summary | undefined,
   lacksGpus = false,
@@ -28,10 +28,10 @@ export function summarize(
   let latest: number | null = null;
   for (const item of items) {
     addItem(kind, item, add, everyAggregate);
-    const { state, since, group = null, id = subjectId } = kind.status(item);
+    const { state, since, group = null, id = entityId } = kind.status(item);
     latest = since;
     if (state === null || kind.changeFeed === null) continue;
-    const ownId: [string?] = id === subjectId ? [] : [id];
+    const ownId: [string?] = id === entityId ? [] : [id];
     states.push([state, group, ...ownId]);
     const stayed = left.findIndex((old) => old[0] === state && old[1] === group);
     if (stayed === -1) moves.push([state, group, 1, since, ...ownId]);

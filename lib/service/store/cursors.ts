@@ -9,10 +9,10 @@ import type { LogFile } from "./log-key.ts";
 import { pack, unpack } from "./pack.ts";
 import { type Database, type Key, tableOf } from "./table.ts";
 
-/** What one batch says of one subject. */
+/** What one batch adds to one entity. */
 export interface EntityUpdate extends EntityRef {
   facts: unknown[];
-  /** Replaces the source's tail. */
+  /** Provisional facts, from a last record that may still grow. They replace the source's earlier provisional ones. */
   tail: unknown[];
 }
 
@@ -61,7 +61,7 @@ export interface FileProgress {
   anchor: { from: number; to: number; hash: string };
   /** Those before `position`. */
   problems: Problems;
-  /** The subjects that hold a tail from this source. */
+  /** The entities that hold provisional facts from this source. */
   tails: EntityRef[];
   record: FileRecord;
 }
@@ -70,7 +70,7 @@ export interface FileProgress {
 export interface Cursor {
   /** Null for the cursor of a join or a refill. */
   file: FileProgress | null;
-  /** Stored in the same write that moves the cursor, and cleared once it has reached its subjects and its rollup. */
+  /** Stored in the same write that moves the cursor, and cleared once it has reached its entities and its rollup. */
   batch: Batch | null;
   refill?: Refill;
 }

@@ -1,34 +1,17 @@
 import type { Redactor } from "../../core/format.ts";
+import { isAttribute, SECRET, SECRET_KEY, withoutDsvSecrets } from "../../parse/qstat-secrets.ts";
 import { endingOf, indentOf, SpanCutter } from "../../parse/redactor.ts";
-import { dsvFields } from "./parse/listing/dsv.ts";
 
-/** What Torque and PBS Pro may print of a job. In text, only these can end the variable list. */
-const ATTRIBUTES = new Set(
-  `Account_Name Checkpoint Error_Path Exit_status Hold_Types Job_Name Job_Owner Join_Path Keep_Files Mail_Points
-  Output_Path Priority Rerunable Resource_List Submit_Host Submit_arguments Walltime array array_id array_index
-  array_indices_remaining array_indices_submitted array_state_count comment comp_time ctime depend egroup eligible_time
-  estimated etime euser exec_host exec_vnode exit_status group_list history_timestamp job_array_id job_array_request
-  job_state jobdir mtime obittime project qtime queue queue_rank queue_type resources_used run_count server session_id
-  start_count start_time stime submit_args submit_host substate total_runtime`.split(/\s+/),
-);
-/** `qsub -v NAME=value` shows in these too. */
-export const SECRET = "(?:Variable_List|Submit_arguments|submit_args)";
-const SECRET_KEY = new RegExp(`^${SECRET}$`);
 const TEXT_SECRET = new RegExp(`^[ \\t]*${SECRET} = `);
-const DSV_SECRET = new RegExp(`([^\\w\\r\\n.])${SECRET}=`);
 const JSON_SECRET = new RegExp(`"${SECRET}"[ \\t]*:[ \\t]*`);
 const JSON_KEY = /^[ \t]*"[^"]{1,300}"[ \t]*:/;
 const JSON_CLOSER = /^[ \t]*\},?\r?\n?$/;
-
-export function isAttribute(key: string): boolean {
-  return ATTRIBUTES.has(key.split(".")[0] ?? "");
-}
 
 /**
  * A value can hold raw newlines, as shell functions do, and such a line can look like an attribute. So a secret value
  * ends only at a new job, or at a real attribute that this job has not had yet.
  */
-function textStripper(): Redactor {
+function textRedactor(): Redactor {
   const seen = new Set<string>();
   let dropping = false;
   return {
@@ -51,25 +34,6 @@ function textStripper(): Redactor {
   };
 }
 
-/** A line of `qstat -F dsv`. As in text, a secret ends only at a real attribute that the job has not had yet. */
-export function withoutDsvSecrets(line: string): string {
-  const delimiter = DSV_SECRET.exec(line)?.[1];
-  if (delimiter === undefined) return line;
-  const ending = endingOf(line);
-  const seen = new Set<string>();
-  let dropping = false;
-  const kept = dsvFields(line.slice(0, line.length - ending.length), delimiter).flatMap((field) => {
-    const key = field.split("=", 1)[0] ?? "";
-    // The delimiter before it may seem escaped, after a value that ends in a backslash.
-    const secret = DSV_SECRET.exec(delimiter + field);
-    if (dropping && !SECRET_KEY.test(key) && (seen.has(key) || !isAttribute(key))) return [];
-    seen.add(key);
-    dropping = secret !== null;
-    return secret ? field.slice(0, secret.index + secret[0].length - 1) : field;
-  });
-  return kept.join(delimiter) + ending;
-}
-
 function withoutSecrets(json: string): string {
   return JSON.stringify(JSON.parse(json), (key, value) => (SECRET_KEY.test(key) ? "" : value));
 }
@@ -78,7 +42,7 @@ function withoutSecrets(json: string): string {
  * PBS Pro's JSON is often invalid, so it is cut by indentation. A shell function may hold a line that looks like the
  * closing brace, so only the braces just before the next key are believed.
  */
-function jsonStripper(): Redactor {
+function jsonRedactor(): Redactor {
   let secret: { indent: number; key: string; ending: string } | null = null;
   let closers: string[] = [];
 
@@ -118,7 +82,7 @@ function jsonStripper(): Redactor {
 
 /** Empties each job's variables and submit arguments in the output of `qstat -f`, in any of its syntaxes. */
 export function qstatRedactor(): Redactor {
-  const [text, json] = [textStripper(), jsonStripper()];
+  const [text, json] = [textRedactor(), jsonRedactor()];
   const xml = new SpanCutter(new RegExp(`<${SECRET}>`), new RegExp(`</${SECRET}>`));
   return {
     breaksAfter: "</Job>",

@@ -1,3 +1,5 @@
+import { decodeText } from "../../parse/text.ts";
+
 /** The most that is kept of an attempt's stdout, and of its stderr. */
 export const CAPTURED_BYTES = 65_535;
 
@@ -26,8 +28,8 @@ export function endOf(text: string, maxBytes: number): CapturedText {
   return { text: bytes.toString("utf8", start), truncated: start > 0 };
 }
 
-export function decodeText(bytes: Buffer): string {
-  return bytes.toString("utf8").replaceAll("\r\n", "\n");
+export function printedText(bytes: Buffer): string {
+  return decodeText(bytes).replaceAll("\r\n", "\n");
 }
 
 /** Names and paths are cut here, so that one absurd value cannot swell every list that shows it. */

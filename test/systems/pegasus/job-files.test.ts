@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Scan } from "../../../lib/parse/scan.ts";
+import { FORMATS } from "../../../lib/systems/index.ts";
 import { describePegasus } from "../../../lib/systems/pegasus/describe.ts";
 import { pegasus } from "../../../lib/systems/pegasus/index.ts";
 import { UTC } from "../../../lib/util/zone.ts";
@@ -153,10 +154,10 @@ function factsOf(path, content, cuts = []) {
     problem: (problem) => facts.push(problem),
   };
   const file = { path, zone: UTC, modified: 0 };
-  let scan = new Scan(file, sink);
+  let scan = new Scan(FORMATS, file, sink);
   for (const end of [...cuts, bytes.length]) {
     const from = JSON.parse(JSON.stringify(scan.position));
-    scan = new Scan(file, sink, from);
+    scan = new Scan(FORMATS, file, sink, from);
     scan.push(bytes.subarray(from.offset, end));
   }
   scan.end();

@@ -1,12 +1,5 @@
-import { isUtf8 } from "node:buffer";
-
 const MAX_NAME_LENGTH = 255;
 const MAX_REASON_LENGTH = 1000;
-
-/** UTF-8 where the bytes are valid as that, else Latin-1. */
-export function decodeText(bytes: Buffer): string {
-  return bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
-}
 
 /** Cuts between characters, and makes a copy, since a slice would keep all of a long text alive. */
 function capped(text: string, length: number): string {

@@ -1,5 +1,5 @@
+import { decodeText } from "../../../parse/text.ts";
 import type { CondorEvent, EventDetails } from "../model/events.ts";
-import { decodeText } from "./attributes.ts";
 import type { Heading } from "./recorder.ts";
 
 /** By code. */

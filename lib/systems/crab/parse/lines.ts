@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { decodeText } from "../../../parse/text.ts";
 import { wallTime, type Zone } from "../../../util/zone.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with ESC
@@ -10,7 +10,7 @@ const RECORD_START =
 export const PREFIX_BYTES = 48;
 
 export function cleanLine(bytes: Buffer): string {
-  const text = bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
+  const text = decodeText(bytes);
   return (text.includes("\u001b") ? text.replace(COLOUR, "") : text).trimEnd();
 }
 

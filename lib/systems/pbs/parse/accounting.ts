@@ -1,10 +1,11 @@
 import type { FileContext, Format, Reader, Sink } from "../../../core/format.ts";
+import { decodeText } from "../../../parse/text.ts";
 import type { Json } from "../../../util/json.ts";
 import { HOLDING_CHECKPOINT, isMain, type JobRecord } from "../model/facts.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { RecordHead } from "./record-head.ts";
 import { readValues } from "./record-values.ts";
-import { decode, ownName, pooled, pooledBytes } from "./text.ts";
+import { ownName, pooled, pooledBytes } from "./text.ts";
 import { isDigit } from "./values.ts";
 import { ZoneCheck } from "./zone-check.ts";
 
@@ -96,16 +97,16 @@ class AccountingReader implements Reader {
       if (wall !== at) record.utcOffset = wall - at;
       record.domain = pooledBytes(bytes, entityIdTo, idTo);
       if (isMain(type)) readValues(bytes, idTo + 1, to, record);
-      else if (type === "C" && decode(bytes, idTo + 1, to).trimEnd() !== "Checkpointed")
+      else if (type === "C" && decodeText(bytes, idTo + 1, to).trimEnd() !== "Checkpointed")
         record.type = HOLDING_CHECKPOINT;
-      else if (type === "D" || type === "A") record.reason = removalReason(type, decode(bytes, idTo + 1, to));
+      else if (type === "D" || type === "A") record.reason = removalReason(type, decodeText(bytes, idTo + 1, to));
       if (unended) record.unended = true;
       else if (!this.zoneCheck.done) this.zoneCheck.examine(record, wall, offset);
       this.sink.fact(pbsJobs, ownName(bytes, idFrom, entityIdTo) ?? "", record);
     }
     if (this.sink.record) {
       const id = ownName(bytes, idFrom, idTo) ?? "";
-      const line: AccountingLine = { at, type, id, message: decode(bytes, idTo + 1, to), record };
+      const line: AccountingLine = { at, type, id, message: decodeText(bytes, idTo + 1, to), record };
       this.sink.record(accountingFormat, line);
     }
     return true;

@@ -1,3 +1,4 @@
+import { decodeText } from "../../../parse/text.ts";
 import { findSpace, viewOf } from "./byte-search.ts";
 
 const SPACE = 32;
@@ -138,7 +139,7 @@ export function parseAttributes(message: string): Record<string, string> {
   const bytes = Buffer.from(message);
   scanAttributes(anyKeys, bytes, 0, bytes.length, ({ name }, from, to) => {
     const isRepeat = (name === "user" || name === "group") && name in attributes;
-    if (!isRepeat) attributes[name] = bytes.toString("utf8", from, to);
+    if (!isRepeat) attributes[name] = decodeText(bytes, from, to);
   });
   return attributes;
 }

@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { decodeText } from "../../../parse/text.ts";
 import { ByteCache, viewOf } from "./byte-search.ts";
 import { fromText } from "./values.ts";
 
@@ -7,14 +7,8 @@ const MAX_TEXT_BYTES = 512;
 /** Of a value in a snapshot. `exec_vnode` of a job on ten thousand nodes is under 1 MB. */
 export const MAX_VALUE_BYTES = 4 * 1024 * 1024;
 
-/** UTF-8, or Latin-1 where the bytes are not that. */
-export function decode(bytes: Buffer, from: number, to: number): string {
-  const text = bytes.toString(undefined, from, to);
-  return text.includes("\uFFFD") && !isUtf8(bytes.subarray(from, to)) ? bytes.toString("latin1", from, to) : text;
-}
-
-const names = new ByteCache(12, decode);
-const ownNames = new ByteCache(6, decode);
+const names = new ByteCache(12, decodeText);
+const ownNames = new ByteCache(6, decodeText);
 
 /** A name. Most recur, and finding one costs less than making a string and keeping it. Empty text is no name. */
 export function pooledBytes(bytes: Buffer, from: number, to: number): string | undefined {
@@ -37,7 +31,7 @@ export function* linesOf(bytes: Buffer, start = 0): Generator<[line: string, off
     const newline = bytes.indexOf(10, from);
     const to = newline === -1 ? bytes.length : newline;
     const end = to > from && bytes[to - 1] === 13 ? to - 1 : to;
-    yield [decode(bytes, from, Math.min(end, from + MAX_VALUE_BYTES)), from];
+    yield [decodeText(bytes, from, Math.min(end, from + MAX_VALUE_BYTES)), from];
     from = to + 1;
   }
 }

@@ -1,9 +1,10 @@
 import type { FileContext, Reader, Sink } from "../../../core/format.ts";
+import { decodeText } from "../../../parse/text.ts";
 import { JOB_FILES } from "../entities/job-files.ts";
 import { TEXTS } from "../entities/text.ts";
 import type { Wrapper } from "../model/job-files.ts";
 import { normalPath, stemId } from "../paths.ts";
-import { CAPTURED_BYTES, decodeText, endOf, field, integer } from "../text.ts";
+import { CAPTURED_BYTES, endOf, field, integer, printedText } from "../text.ts";
 import { claimByName, jobStreamFormats, TEXT_WINDOW_BYTES } from "./job-stream.ts";
 import { signAt } from "./lines.ts";
 
@@ -13,7 +14,7 @@ const WRAPPER_SIGN = /PegasusLite: (?:version|exitcode)/;
 type Start = { wrapped: boolean; host: string | null };
 
 function readStart(bytes: Buffer): Start {
-  const text = bytes.toString("utf8", 0, TEXT_WINDOW_BYTES);
+  const text = decodeText(bytes, 0, TEXT_WINDOW_BYTES);
   return { wrapped: WRAPPER_SIGN.test(text), host: field(/Executing on host (\S{1,255})/.exec(text)?.[1]) };
 }
 
@@ -34,7 +35,7 @@ function openError(file: FileContext, sink: Sink, saved: Start | null): Reader {
     },
     save: () => start,
     finish(rest) {
-      const captured = endOf(decodeText(rest.subarray(-TEXT_WINDOW_BYTES)), CAPTURED_BYTES);
+      const captured = endOf(printedText(rest.subarray(-TEXT_WINDOW_BYTES)), CAPTURED_BYTES);
       const wrapper = wrapperOf(start ?? readStart(rest), captured.text);
       sink.fact(JOB_FILES, stemId(path), { type: "error", path, wrapper });
       if (captured.text === "") return true;

@@ -3,7 +3,17 @@ import { JOB_FILES, type JobFileFact } from "../entities/job-files.ts";
 import { TEXTS, type TextFact } from "../entities/text.ts";
 import { type Cluster, type InvocationRecord, taskFailed } from "../model/job-files.ts";
 import { normalPath, stemId } from "../paths.ts";
-import { CAPTURED_BYTES, decimal, decodeText, endOf, integer, isoTime, startOf, TAIL_BYTES, unquote } from "../text.ts";
+import {
+  CAPTURED_BYTES,
+  decimal,
+  endOf,
+  integer,
+  isoTime,
+  printedText,
+  startOf,
+  TAIL_BYTES,
+  unquote,
+} from "../text.ts";
 import { claimByName, jobStreamFormats, TEXT_WINDOW_BYTES } from "./job-stream.ts";
 import { parseXmlRecord } from "./kickstart-xml.ts";
 import { parseYamlRecord } from "./kickstart-yaml.ts";
@@ -97,7 +107,7 @@ class OutputReader implements Reader {
       const end = find(PART_END.get(text.charAt(start)) ?? /\n/g, text, start + 1);
       if (end === null && !atEnd) return start;
       done = end ?? text.length;
-      this.part(decodeText(bytes.subarray(start, done)), offset + start);
+      this.part(printedText(bytes.subarray(start, done)), offset + start);
     }
     return Math.max(done, text.lastIndexOf("\n") + 1, text.length - LONGEST_START);
   }
@@ -107,7 +117,7 @@ class OutputReader implements Reader {
     this.fact({ type: "output", path: this.path });
     // A record is never kept as text, for it may hold the job's environment.
     if (text === "" || RECORD_START.test(text.slice(0, TEXT_WINDOW_BYTES))) return;
-    this.text({ type: "file", ...startOf(decodeText(bytes.subarray(0, TEXT_WINDOW_BYTES)), CAPTURED_BYTES) });
+    this.text({ type: "file", ...startOf(printedText(bytes.subarray(0, TEXT_WINDOW_BYTES)), CAPTURED_BYTES) });
   }
 
   private part(text: string, offset: number): void {

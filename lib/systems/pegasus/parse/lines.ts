@@ -1,4 +1,5 @@
 import type { Reader, Sink } from "../../../core/format.ts";
+import { decodeText } from "../../../parse/text.ts";
 import type { Json } from "../../../util/json.ts";
 
 /** Only this much of a line is looked at. Nothing that is read from one comes near it; a `PARENT` line may pass it. */
@@ -29,8 +30,7 @@ export function lineReader<State extends Json>(
   const format = open(previous?.state);
   let skipping = previous?.skipping ?? false;
   const take = (bytes: Buffer, start: number, end: number, offset: number) => {
-    if (!skipping)
-      format.line(bytes.toString("utf8", start, Math.min(end, start + LINE_BYTES)).trimEnd(), offset + start);
+    if (!skipping) format.line(decodeText(bytes, start, Math.min(end, start + LINE_BYTES)).trimEnd(), offset + start);
   };
   return {
     read(bytes, offset) {

@@ -1,6 +1,6 @@
 import type { FileContext, Format, Reader, Sink } from "../../../../core/format.ts";
+import { decodeText } from "../../../../parse/text.ts";
 import type { Json } from "../../../../util/json.ts";
-import { decodeText } from "../attributes.ts";
 import { MAX_EVENT_BYTES, Recorder, type SavedRecorder } from "../recorder.ts";
 import { withoutNuls } from "../text/nuls.ts";
 import type { Ad } from "./ad.ts";

@@ -1,5 +1,6 @@
+import { decodeText } from "../../../../parse/text.ts";
 import type { CondorEvent } from "../../model/events.ts";
-import { decodeText, holdReason, machineOfHost, machineOfSlot, usableName } from "../attributes.ts";
+import { holdReason, machineOfHost, machineOfSlot, usableName } from "../attributes.ts";
 import type { Heading } from "../recorder.ts";
 import { COMPILED_SCANNER } from "../scanner/compiled.ts";
 import * as layout from "../scanner/layout.ts";

@@ -1,13 +1,9 @@
+import { dsvFields } from "../../../../parse/qstat-secrets.ts";
 import { linesOf } from "../text.ts";
 import { endsLine, type Listing, newEntry, type OnEntry, type Span, setAttribute } from "./listing.ts";
 
 /** A line of `-F dsv`: its lead, the job's or node's name, and the delimiter, which `-D` chooses. */
 export const DSV_START = /^(Job Id: ?|Name=|vnode=)([\w.[\]@-]{1,300})([^\w\r\n.[\]@-])(?=[A-Za-z_][\w.]{0,100}=)/m;
-
-/** Splits at each delimiter that has no backslash before it. A delimiter is no letter, so it can be escaped. */
-export function dsvFields(text: string, delimiter: string): string[] {
-  return text.split(new RegExp(`(?<!\\\\)\\${delimiter}`));
-}
 
 /** `qstat -f -F dsv` and `pbsnodes -a -F dsv`: one line an entry. */
 export function readDsv({ bytes, from }: Span, onEntry: OnEntry): Listing {

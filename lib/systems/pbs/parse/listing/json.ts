@@ -1,4 +1,5 @@
-import { decode, linesOf } from "../text.ts";
+import { decodeText } from "../../../../parse/text.ts";
+import { linesOf } from "../text.ts";
 import { epoch, fromText } from "../values.ts";
 import {
   type Entry,
@@ -108,7 +109,7 @@ function readByLines({ bytes, from }: Span, collection: string, onEntry: OnEntry
 /** `qstat -f -F json` has its entries under `Jobs`, and `pbsnodes -a -F json` under `nodes`. */
 export function readJson(span: Span, collection: "Jobs" | "nodes", onEntry: OnEntry): Listing {
   const { bytes, from } = span;
-  const text = bytes.length <= MAX_PARSED_BYTES ? decode(bytes, from, bytes.lastIndexOf("}") + 1) : "";
+  const text = bytes.length <= MAX_PARSED_BYTES ? decodeText(bytes, from, bytes.lastIndexOf("}") + 1) : "";
   // Two servers list a moved job under one key, of which JSON.parse would keep only the last.
   const top = MOVED_JOB.test(text) ? undefined : parsed(text);
   return isObject(top) ? readParsed(top, collection, from, onEntry) : readByLines(span, collection, onEntry);

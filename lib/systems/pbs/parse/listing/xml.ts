@@ -1,5 +1,6 @@
+import { decodeText } from "../../../../parse/text.ts";
 import { unescapeXml } from "../../../../util/xml-text.ts";
-import { decode, MAX_VALUE_BYTES } from "../text.ts";
+import { MAX_VALUE_BYTES } from "../text.ts";
 import { type Listing, newEntry, type OnEntry, type Span, setAttribute, UNREAD_ATTRIBUTE } from "./listing.ts";
 
 /** Goes from each opening tag straight to its closing one, so a stray `<` or `&` in a value does no harm. */
@@ -25,7 +26,7 @@ export function readXml({ bytes, from }: Span, element: "Job" | "Node", onEntry:
     end = bytes.indexOf(closing, start);
     if (end === -1) return { complete: false };
     const entry = newEntry("", start);
-    const content = decode(bytes, start + opening.length, Math.min(end, start + 4 * MAX_VALUE_BYTES));
+    const content = decodeText(bytes, start + opening.length, Math.min(end, start + 4 * MAX_VALUE_BYTES));
     for (const [name, inner] of childrenOf(content)) {
       if (name === UNREAD_ATTRIBUTE) continue;
       if (!inner.trimStart().startsWith("<")) setAttribute(entry, name, unescapeXml(inner));

@@ -1,0 +1,19 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { btou } from "js-base64";
+
+/**
+ * The one way from a log's bytes to text. `btou` reads each UTF-8 sequence and leaves any other byte as Latin-1, so a
+ * value reads the same wherever the file is cut, and in a log that several programs wrote.
+ */
+export function decodeText(bytes: Buffer, from?: number, to?: number): string {
+  return btou(bytes.toString("latin1", from, to));
+}
+
+/** For a file that begins with `start`: what its byte-order mark names, as the Encoding Standard has it. */
+export function decoderFor(start: Buffer) {
+  return new TextDecoder(getBOMEncoding(start) ?? undefined);
+}
+
+export function withoutByteOrderMark(start: Buffer): Buffer {
+  return getBOMEncoding(start) === "utf-8" ? start.subarray(3) : start;
+}
