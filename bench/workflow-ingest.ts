@@ -14,7 +14,7 @@ import { PutObjectCommand } from "@aws-sdk/client-s3";
 import { PlainLogger } from "../lib/serve/plain-logger.ts";
 import { type Runtime, startRuntime } from "../lib/serve/runtime.ts";
 import { logKey } from "../lib/service/store/log-key.ts";
-import type { WorkflowDetail } from "../lib/systems/pegasus/questions/detail.ts";
+import type { WorkflowDetail } from "../lib/systems/pegasus/questions/answers.ts";
 import { groupsOf, inParallel } from "../lib/util/concurrency.ts";
 import { T0, UUID, workflowFiles } from "../test/support/workflow.ts";
 

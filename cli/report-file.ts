@@ -1,7 +1,7 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { snapshotOf } from "../lib/client/html/snapshot.ts";
 import { causeOf } from "../lib/offline/inputs.ts";
-import { dashboardPage } from "../lib/service/api/dashboard/page.ts";
+import { dashboardPage } from "../lib/util/dashboard-page.ts";
 import { CommandError } from "./errors.ts";
 import type { LogOptions } from "./options.ts";
 import { clearProgress, showProgress, warn } from "./output/messages.ts";

@@ -1,6 +1,6 @@
+import type { Alerting } from "../lib/questions/alerts/config.ts";
+import { TOPIC_CHANNEL } from "../lib/questions/alerts/config.ts";
 import type { Backing } from "../lib/serve/backing.ts";
-import type { Alerting } from "../lib/service/alerts/config.ts";
-import { TOPIC_CHANNEL } from "../lib/service/alerts/config.ts";
 import { readAlertConfig } from "../lib/service/alerts/config-file.ts";
 import { alertingOnOneMachine } from "../lib/service/alerts/on-one-machine.ts";
 import { CHANNEL_ATTRIBUTE } from "../lib/service/alerts/variables.ts";

@@ -14,7 +14,7 @@ import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import { Topic } from "aws-cdk-lib/aws-sns";
 import { EmailSubscription } from "aws-cdk-lib/aws-sns-subscriptions";
 import { Construct } from "constructs";
-import { ALERT_METRICS } from "../lib/service/alerts/alert.ts";
+import { ALERT_METRICS } from "../lib/core/alert.ts";
 import { METRICS, METRICS_NAMESPACE } from "../lib/service/settings.ts";
 import type { JobtrailData } from "./data.ts";
 import type { FunctionName } from "./function-names.ts";

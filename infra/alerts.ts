@@ -1,7 +1,7 @@
 import { Stack } from "aws-cdk-lib";
 import { type ITopic, Subscription, SubscriptionFilter, SubscriptionProtocol } from "aws-cdk-lib/aws-sns";
 import { Construct } from "constructs";
-import { ConfigError } from "../lib/service/alerts/config.ts";
+import { ConfigError } from "../lib/questions/alerts/config.ts";
 import { readAlertConfig } from "../lib/service/alerts/config-file.ts";
 import { ALERT_VARIABLES, CHANNEL_ATTRIBUTE, packConfig } from "../lib/service/alerts/variables.ts";
 import type { Permission } from "./permissions.ts";

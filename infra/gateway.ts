@@ -5,7 +5,7 @@ import { HttpLambdaAuthorizer, HttpLambdaResponseType } from "aws-cdk-lib/aws-ap
 import { HttpLambdaIntegration } from "aws-cdk-lib/aws-apigatewayv2-integrations";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import type { Construct } from "constructs";
-import { ROUTES } from "../lib/service/api/routes/index.ts";
+import { ROUTES } from "../lib/service/api/routes.ts";
 import { exceptFromRule } from "./exception.ts";
 import { createLogGroup } from "./function.ts";
 

@@ -1,6 +1,6 @@
 import { address, type Parameters } from "../lib/client/html/snapshot-format.ts";
+import type { Alert } from "../lib/core/alert.ts";
 import { FINDING_KINDS, type Finding } from "../lib/core/finding.ts";
-import type { Alert } from "../lib/service/alerts/alert.ts";
 import { link } from "./data/place.ts";
 
 /** Undefined where there is no view to go to, which leaves the link's text plain. */

@@ -1,12 +1,11 @@
 import { render } from "preact";
-import { SNAPSHOT_ELEMENT } from "../lib/client/html/snapshot-format.ts";
 import { App } from "./app.tsx";
 import { snapshotSource } from "./data/snapshot-source.ts";
 import { linkOnlyWhere } from "./links.ts";
 import { SignedIn } from "./sign-in.tsx";
 
 const root = document.body.appendChild(document.createElement("div"));
-const packed = document.getElementById(SNAPSHOT_ELEMENT)?.textContent;
+const packed = document.getElementById("snapshot")?.textContent;
 
 if (packed) {
   snapshotSource(packed).then(

@@ -1,4 +1,5 @@
 import { ListObjectsV2Command } from "@aws-sdk/client-s3";
+import type { HostStatus } from "../../lib/core/activity.ts";
 import {
   type Finding,
   failed,
@@ -8,7 +9,6 @@ import {
   span,
   warning,
 } from "../../lib/service/admin/checks/check.ts";
-import type { HostStatus } from "../../lib/service/aggregate/host-status.ts";
 import { LOGS_PREFIX, logKey } from "../../lib/service/store/log-key.ts";
 import { foreignAnswer } from "../../lib/util/call-failure.ts";
 import { getFromService } from "../service.ts";

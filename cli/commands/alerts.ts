@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { type AlertFilters, type ListedAlert, matchesFilters } from "../../lib/service/alerts/alert.ts";
-import { ALERT_KINDS } from "../../lib/service/alerts/config.ts";
+import { type AlertFilters, type ListedAlert, matchesFilters } from "../../lib/core/alert.ts";
+import { ALERT_KINDS } from "../../lib/questions/alerts/config.ts";
+import { previewAlerts } from "../../lib/questions/alerts/preview.ts";
 import { readAlertConfig } from "../../lib/service/alerts/config-file.ts";
-import { previewAlerts } from "../../lib/service/alerts/preview.ts";
 import { askList } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import {

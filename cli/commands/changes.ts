@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import type { TickDetail, TickSummary } from "../../lib/core/activity.ts";
 import { MAX_LIMIT } from "../../lib/core/paging.ts";
-import type { TickDetail, TickSummary } from "../../lib/service/aggregate/changes.ts";
 import { ENTITY_TYPES, SYSTEMS } from "../../lib/systems/index.ts";
 import { servicePages } from "../ask.ts";
 import { CommandError } from "../errors.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { HostStatus } from "../../lib/service/aggregate/host-status.ts";
+import type { HostStatus } from "../../lib/core/activity.ts";
 import { servicePages } from "../ask.ts";
 import { type QueryOptions, withExamples, withServiceOptions, zoneOf } from "../options.ts";
 import { durationCell, timeCell } from "../output/cells.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import type { Alert, Delivery } from "../../lib/service/alerts/alert.ts";
+import type { Alert, Delivery } from "../../lib/core/alert.ts";
 import { listedAlerts } from "../../lib/service/alerts/list.ts";
 import { alertKey, channelStates, getAlerts, storeAlert } from "../../lib/service/alerts/store.ts";
 import { testAlert } from "../../lib/service/alerts/test-alert.ts";

@@ -3,18 +3,14 @@ import { JOB_STATES } from "../../lib/core/job.ts";
 import { MAX_LIMIT, type Paging } from "../../lib/core/paging.ts";
 import { topmostWorkflow } from "../../lib/systems/pegasus/describe.ts";
 import { OUTCOMES } from "../../lib/systems/pegasus/model/attempts.ts";
-import {
-  describeWorkflow,
-  listWorkflowNodes,
-  type NodePage,
-  type WorkflowDetail,
-} from "../../lib/systems/pegasus/questions/detail.ts";
-import {
-  findWorkflowNode,
-  type NodeDetail,
-  type NodeFilters,
-  type WorkflowNode,
-} from "../../lib/systems/pegasus/questions/nodes.ts";
+import type {
+  NodeDetail,
+  NodePage,
+  WorkflowDetail,
+  WorkflowNode,
+} from "../../lib/systems/pegasus/questions/answers.ts";
+import { describeWorkflow, listWorkflowNodes } from "../../lib/systems/pegasus/questions/detail.ts";
+import { findWorkflowNode, type NodeFilters } from "../../lib/systems/pegasus/questions/nodes.ts";
 import { allPages, checkServiceQuery } from "../ask.ts";
 import { CommandError } from "../errors.ts";
 import {

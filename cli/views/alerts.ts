@@ -1,4 +1,4 @@
-import type { ListedAlert } from "../../lib/service/alerts/alert.ts";
+import type { ListedAlert } from "../../lib/core/alert.ts";
 import { PLAIN } from "../../lib/service/alerts/markup.ts";
 import { inFull } from "../../lib/service/alerts/messages.ts";
 import type { Zone } from "../../lib/util/zone.ts";

@@ -1,4 +1,4 @@
-import type { TickDetail, TickSummary } from "../../lib/service/aggregate/changes.ts";
+import type { TickDetail, TickSummary } from "../../lib/core/activity.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";

@@ -1,4 +1,4 @@
-import type { LostTime, Usage, UsageRow } from "../../lib/questions/usage/usage.ts";
+import type { LostTime, Usage, UsageRow } from "../../lib/questions/usage/answer.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";

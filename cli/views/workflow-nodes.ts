@@ -1,6 +1,10 @@
-import type { WorkflowAttempt, WorkflowTask } from "../../lib/systems/pegasus/questions/attempt.ts";
-import type { NodeDetail, WorkflowNode } from "../../lib/systems/pegasus/questions/nodes.ts";
-import type { Trouble } from "../../lib/systems/pegasus/questions/trouble.ts";
+import type {
+  NodeDetail,
+  Trouble,
+  WorkflowAttempt,
+  WorkflowNode,
+  WorkflowTask,
+} from "../../lib/systems/pegasus/questions/answers.ts";
 import type { CapturedText } from "../../lib/systems/pegasus/text.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { durationCell, timeCell } from "../output/cells.ts";

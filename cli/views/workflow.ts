@@ -1,6 +1,5 @@
 import { JOB_STATES } from "../../lib/core/job.ts";
-import type { Breakdown, Statistics, Tally } from "../../lib/systems/pegasus/model/statistics.ts";
-import type { WorkflowDetail } from "../../lib/systems/pegasus/questions/detail.ts";
+import type { Breakdown, Statistics, Tally, WorkflowDetail } from "../../lib/systems/pegasus/questions/answers.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
 import { tableText } from "../output/table.ts";

@@ -1,6 +1,6 @@
 import { JOB_STATES, type JobState } from "../../lib/core/job.ts";
+import type { WorkflowSummary } from "../../lib/systems/pegasus/questions/answers.ts";
 import type { WorkflowChanges } from "../../lib/systems/pegasus/questions/changes.ts";
-import type { WorkflowSummary } from "../../lib/systems/pegasus/questions/workflows.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
 import type { ListView } from "../output/views.ts";

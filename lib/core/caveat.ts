@@ -1,9 +1,11 @@
-/** Something that an answer lacks, or had to leave out. */
-export interface Caveat {
-  /** A stable name, such as `missing-days`. docs/promises.md lists them. */
-  kind: string;
-  /** Null if it is about no one host. */
-  host: string | null;
-  /** Names the days or files, and the cure. */
-  message: string;
-}
+import * as s from "./schema.ts";
+
+const CAVEAT = s.object({
+  kind: s.text("Such as `missing-days`"),
+  host: s.textOrNull(),
+  message: s.text("Names the days or files, and the cure"),
+});
+export type Caveat = s.Infer<typeof CAVEAT>;
+
+/** An answer that has this field gets `--strict` from its command, which also prints each caveat. */
+export const CAVEATS = s.list(CAVEAT, "What the answer lacks; empty when the input is whole");

@@ -1,4 +1,5 @@
 import { compareText } from "./entity.ts";
+import * as s from "./schema.ts";
 
 export const FINDING_KINDS = [
   "black-hole",
@@ -22,22 +23,22 @@ export type FindingKind = (typeof FINDING_KINDS)[number];
 
 export type EvidenceValue = number | string | boolean | null | string[];
 
-interface CommonFields {
-  kind: FindingKind;
-  subject: string;
-  /** Names the trouble itself, so it stays the same while the numbers change. */
-  key: string;
-  /** Where `sampleJobs` are. A machine or a site may serve other hosts too. */
-  host: string;
-  system: string;
-  hoursLost: number;
-  /** The same time, with each job's multiplied by its cores. */
-  coreHoursLost: number;
-  /** The evidence in words. */
-  summary: string;
-  sampleJobs: string[];
-  advice: string;
-}
+export const FINDING = s.object(
+  {
+    kind: s.oneOf(FINDING_KINDS),
+    subject: s.text(),
+    key: s.text("Names the trouble itself, so it stays the same while the numbers change"),
+    host: s.text("Where the sample jobs are. A machine or a site may serve other hosts too"),
+    system: s.text(),
+    hoursLost: s.number(),
+    coreHoursLost: s.number("The same time, with each job's multiplied by its cores. It ranks the findings"),
+    summary: s.text("The evidence in words"),
+    sampleJobs: s.list(s.text(), "Ids of jobs, names of a workflow's nodes, or a task's job numbers"),
+    advice: s.text(),
+  },
+  "Its other fields are its evidence, which depends on its kind",
+);
+type CommonFields = s.Infer<typeof FINDING>;
 
 /** Its other fields are its evidence, which depends on its kind. */
 export type Finding = CommonFields & Record<string, EvidenceValue>;

@@ -1,21 +1,18 @@
-import { type JobState, UNNAMED_SITE } from "./job.ts";
+import { JOB_STATES, UNNAMED_SITE } from "./job.ts";
 import type { ListedJob } from "./job-type.ts";
+import * as p from "./params.ts";
 
-export interface JobFilters {
-  system?: string;
-  state?: JobState;
-  /** Of the job's latest run, like `machine`. */
-  site?: string;
-  machine?: string;
-  user?: string;
-  /** The start of the path of a file that holds the job. */
-  path?: string;
-  /** Submitted in `[from, to)`. */
-  from?: number;
-  to?: number;
-  /** By id. The default is `asc`. */
-  order?: "asc" | "desc";
-}
+export const JOB_FILTERS = {
+  state: p.choice(JOB_STATES, "only jobs in this state"),
+  site: p.text("only jobs whose latest run was at this site"),
+  machine: p.text("only jobs whose latest run was on this machine"),
+  user: p.text("only this user's jobs"),
+  path: p.text("only jobs in a file whose path starts so", "prefix"),
+  from: p.time("only jobs submitted at or after this time"),
+  to: p.time("only jobs submitted before this time"),
+  order: p.choice(["asc", "desc"], "by rising (the default) or falling id"),
+};
+export type JobFilters = p.ValuesOf<typeof JOB_FILTERS> & { system?: string };
 
 /** The filters that no index serves, as a test of one job; undefined if there are none. */
 export function unindexedFilter({ site, machine, user, path, from, to }: JobFilters) {

@@ -1,3 +1,4 @@
+import * as s from "./schema.ts";
 export const JOB_STATES = ["Wait", "Idle", "Running", "Held", "Completed", "Removed"] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
@@ -8,85 +9,70 @@ export type RunOutcome = (typeof RUN_OUTCOMES)[number];
 /** The site that reports use for runs whose log names none. */
 export const UNNAMED_SITE = "other";
 
-export type Hold = Pick<JobRow, "holdCode" | "holdSubcode" | "holdReason">;
-
-export interface StateChange {
-  state: JobState;
-  at: number;
-  /** Of a change to Held, where the log keeps the cause of each hold. */
-  hold?: Hold;
-}
-
-export interface Run {
-  site: string | null;
-  machine: string | null;
-  /** Null when the log holds the run's end alone. */
-  start: number | null;
-  /** Null, like `outcome`, while the run goes on or when its end was never logged. */
-  end: number | null;
-  outcome: RunOutcome | null;
-  /** What the run adds to reports. */
-  seconds: number;
-  /** How long the job had been queued, holds aside, when this run started. */
-  waitedSeconds: number | null;
-  exitCode: number | null;
-  exitSignal: number | null;
-  /** The job's latest image size when the run ended. */
-  imageSizeKb: number | null;
-  /** What the run held, like `gpus`. Null where the log does not say. */
-  cores: number | null;
-  gpus: number | null;
-  /** The batch system's message on evicting or holding it. */
-  reason: string | null;
-  /** Only of systems that report CPU time for each run. Otherwise usage takes that of the job. */
-  cpuSeconds?: number | null;
-  /** It was evicted by an error in starting or supervising it, and not to make room. */
-  aborted?: true;
-}
+export const RUN = s.object({
+  site: s.textOrNull(),
+  machine: s.textOrNull(),
+  start: s.numberOrNull("Null when the log holds the run's end alone"),
+  end: s.numberOrNull("Null, like `outcome`, while the run goes on or when its end was never logged"),
+  outcome: s.orNull(s.oneOf(RUN_OUTCOMES)),
+  seconds: s.number("What the run adds to reports"),
+  waitedSeconds: s.numberOrNull("How long the job had been queued, holds aside, when this run started"),
+  exitCode: s.numberOrNull(),
+  exitSignal: s.numberOrNull(),
+  imageSizeKb: s.numberOrNull("The job's latest image size when the run ended"),
+  cores: s.numberOrNull("What the run held, like `gpus`"),
+  gpus: s.numberOrNull(),
+  reason: s.textOrNull("The batch system's message on evicting or holding it"),
+  cpuSeconds: s.optional(s.numberOrNull("Only of systems that report CPU time for each run")),
+  aborted: s.optional(s.boolean("It was evicted by an error in starting or supervising it, and not to make room")),
+});
+export type Run = s.Infer<typeof RUN>;
 
 /** What lists show of a job. Times are epoch seconds; what the log does not say is null. */
-export interface JobRow {
-  host: string;
-  system: string;
-  id: string;
-  state: JobState;
-  /** When the job entered `state`. */
-  since: number;
-  exitCode: number | null;
-  exitSignal: number | null;
-  submitted: number | null;
-  started: number | null;
-  ended: number | null;
-  starts: number;
-  /** Of the latest run, like `machine`. */
-  site: string | null;
-  machine: string | null;
-  user: string | null;
-  group: string | null;
-  account: string | null;
-  queue: string | null;
-  name: string | null;
-  dagNode: string | null;
-  /** Of the latest hold, even after a release. */
-  holdReason: string | null;
-  holdCode: number | null;
-  holdSubcode: number | null;
-  imageSizeKb: number | null;
-  memoryUsedMb: number | null;
-  memoryRequestedMb: number | null;
-  /** Cores kept busy on average, such as 0.93. */
-  cpusUsed: number | null;
-  cpusRequested: number | null;
-  cpuSeconds: number | null;
-  /** These three sum finished stretches only, so they do not depend on the clock. */
-  queuedSeconds: number;
-  runningSeconds: number;
-  heldSeconds: number;
-  gpusRequested: number | null;
-  /** The scheduler's own word on why a job waits, and on when it will start. */
-  waitReason: string | null;
-  estimatedStart: number | null;
-}
+export const JOB_ROW = s.object({
+  host: s.text(),
+  system: s.text(),
+  id: s.text(),
+  state: s.oneOf(JOB_STATES),
+  since: s.number("When the job entered its state"),
+  exitCode: s.numberOrNull(),
+  exitSignal: s.numberOrNull(),
+  submitted: s.numberOrNull(),
+  started: s.numberOrNull(),
+  ended: s.numberOrNull(),
+  starts: s.int(),
+  site: s.textOrNull("Of the latest run"),
+  machine: s.textOrNull("Of the latest run"),
+  user: s.textOrNull(),
+  group: s.textOrNull(),
+  account: s.textOrNull(),
+  queue: s.textOrNull(),
+  name: s.textOrNull(),
+  dagNode: s.textOrNull(),
+  holdReason: s.textOrNull("Of the latest hold, even after a release"),
+  holdCode: s.numberOrNull(),
+  holdSubcode: s.numberOrNull(),
+  imageSizeKb: s.numberOrNull(),
+  memoryUsedMb: s.numberOrNull(),
+  memoryRequestedMb: s.numberOrNull(),
+  cpusUsed: s.numberOrNull("Cores kept busy on average"),
+  cpusRequested: s.numberOrNull(),
+  cpuSeconds: s.numberOrNull(),
+  queuedSeconds: s.number("Finished stretches only, as are runningSeconds and heldSeconds"),
+  runningSeconds: s.number(),
+  heldSeconds: s.number(),
+  gpusRequested: s.numberOrNull(),
+  waitReason: s.textOrNull("The scheduler's own word on why it waits"),
+  estimatedStart: s.numberOrNull(),
+});
+export type JobRow = s.Infer<typeof JOB_ROW>;
+
+const { state, holdCode, holdSubcode, holdReason } = JOB_ROW.fields;
+const HOLD = s.object({ holdCode, holdSubcode, holdReason }, "Of a change to Held, where the log keeps each cause");
+export type Hold = s.Infer<typeof HOLD>;
+
+export const STATE_CHANGE = s.object({ state, at: s.number(), hold: s.optional(HOLD) });
+export type StateChange = s.Infer<typeof STATE_CHANGE>;
 
 export interface Job extends JobRow {
   runs: Run[];

@@ -117,3 +117,25 @@ export function pageOfList<T>(list: readonly T[], { limit = DEFAULT_LIMIT, curso
   const to = from + limit;
   return { entries: list.slice(from, to), next: to < list.length ? encodeCursor([to]) : null };
 }
+
+/**
+ * As `pageOfList`, where entries can come or go between two requests. `list` is sorted by `rankOf`, and the cursor is
+ * the rank of the next page's first entry.
+ */
+export function pageByRank<T>(
+  list: readonly T[],
+  { limit = DEFAULT_LIMIT, cursor }: Paging,
+  rankOf: (entry: T) => (string | number)[],
+): Page<T> {
+  const model = list[0] ? rankOf(list[0]) : [];
+  const isRank = (parts: unknown[]) => model.every((part, at) => typeof part === typeof parts[at]);
+  const from = cursor ? decodeCursor<(string | number)[]>(cursor, isRank) : [];
+  const rest = cursor ? list.filter((entry) => compareRanks(rankOf(entry), from) >= 0) : list;
+  const following = rest[limit];
+  return { entries: rest.slice(0, limit), next: following ? encodeCursor(rankOf(following)) : null };
+}
+
+export function compareRanks(a: readonly (string | number)[], b: readonly (string | number)[]): number {
+  const at = a.findIndex((part, index) => part !== b[index]);
+  return at === -1 ? 0 : (a[at] ?? "") < (b[at] ?? "") ? -1 : 1;
+}

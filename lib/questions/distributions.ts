@@ -1,48 +1,47 @@
 import type { Dataset } from "../core/dataset.ts";
 import { Histogram, RELATIVE_ERROR } from "../core/histogram.ts";
 import { JOB_TIMES, TIMES } from "../core/job-aggregates.ts";
+import * as p from "../core/params.ts";
+import { question } from "../core/question.ts";
+import * as s from "../core/schema.ts";
 import { type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
 import { checkWindow } from "../core/window.ts";
-import { type ReportFilters, seriesOf } from "./report.ts";
+import { REPORT_FILTERS, SPAN, STEPS, seriesOf } from "./report.ts";
 
 export const GROUPINGS = ["site", "queue"] as const;
 
-export interface DistributionQuery extends ReportFilters {
-  queue?: string;
-  by?: (typeof GROUPINGS)[number];
-  step?: "hour" | "day";
-}
+const PARAMS = {
+  by: p.choice(GROUPINGS, "what to group by (default: site)", "group"),
+  step: p.choice(STEPS, "also show each hour or day"),
+  ...REPORT_FILTERS,
+  from: p.time("only from this whole hour on, or whole day with a step of a day", "hour"),
+  to: p.time("only before this whole hour or day", "hour"),
+  queue: p.text("only this queue"),
+};
 
-/** In seconds, but for `count`. All else is null when that is 0. */
-interface Spread {
-  count: number;
-  mean: number | null;
-  p50: number | null;
-  p90: number | null;
-  p99: number | null;
-}
+const seconds = s.intOrNull();
+const SPREAD = s.object({ count: s.int(), mean: seconds, p50: seconds, p90: seconds, p99: seconds });
+const WAIT_AND_RUN = s.object({
+  wait: s.describe(SPREAD, "Seconds queued before each run, holds aside, counted when the run starts"),
+  run: s.describe(SPREAD, "Seconds of the last run of each job that exited, counted when it ends"),
+});
+const GROUPED = s.object({
+  total: WAIT_AND_RUN,
+  groups: s.list(s.object({ name: s.textOrNull(), ...WAIT_AND_RUN.fields }), "The busiest first"),
+});
+const DISTRIBUTIONS = s.object({
+  by: s.oneOf(GROUPINGS),
+  relativeError: s.number("Each percentile is within this share of the true one. Counts and means are exact"),
+  ...GROUPED.fields,
+  step: s.orNull(s.oneOf(STEPS)),
+  series: s.list(s.object({ ...SPAN, ...GROUPED.fields }), "Oldest first, and empty without `step`"),
+});
 
-export interface Times {
-  wait: Spread;
-  run: Spread;
-}
+export type Times = s.Infer<typeof WAIT_AND_RUN>;
+export type GroupedTimes = s.Infer<typeof GROUPED>;
+export type Distributions = s.Infer<typeof DISTRIBUTIONS>;
 
-export interface GroupedTimes {
-  total: Times;
-  /** The busiest first. A null name stands for jobs with no queue. */
-  groups: (Times & { name: string | null })[];
-}
-
-export interface Distributions extends GroupedTimes {
-  by: (typeof GROUPINGS)[number];
-  /** Each percentile is within this share of the true one. Counts and means are exact. */
-  relativeError: number;
-  step: "hour" | "day" | null;
-  /** Oldest first, and empty without `step`. A step with nothing in it is left out. */
-  series: (GroupedTimes & { from: number; to: number })[];
-}
-
-function spreadOf(sums: SumsOf<typeof JOB_TIMES>, { prefix, total }: (typeof TIMES)[keyof Times]): Spread {
+function spreadOf(sums: SumsOf<typeof JOB_TIMES>, { prefix, total }: (typeof TIMES)[keyof Times]) {
   const histogram = new Histogram(sums, prefix);
   const { count } = histogram;
   const mean = count > 0 ? Math.round(sums[total] / count) : null;
@@ -64,7 +63,7 @@ function groupedTimes<By extends string>(rows: readonly TotalsRow<typeof JOB_TIM
 export async function distributions(
   dataset: Dataset,
   hosts: readonly string[],
-  query: DistributionQuery = {},
+  query: p.ValuesOf<typeof PARAMS> = {},
 ): Promise<Distributions> {
   const { by = "site", step = null } = query;
   const selection = { hosts, window: checkWindow(query, step ?? "hour"), where: query, by: [by] };
@@ -75,3 +74,14 @@ export async function distributions(
   const series = seriesOf(stepRows, step ?? "day", (ofStep) => groupedTimes(ofStep, by));
   return { by, relativeError: RELATIVE_ERROR, ...groupedTimes(rows, by), step, series };
 }
+
+export const distributionsQuestion = question({
+  path: "/v1/distributions",
+  summary: "Queue wait and run time at the 50th, 90th and 99th percentile, by site or queue and over time",
+  params: PARAMS,
+  answer: DISTRIBUTIONS,
+  keptUntilTick: true,
+  run: ({ dataset, hosts }, params) => distributions(dataset, hosts, params),
+});
+
+export type DistributionQuery = p.ValuesOf<typeof PARAMS>;

@@ -1,27 +1,49 @@
 import type { Dataset } from "../core/dataset.ts";
-import type { FileRecord, FileStatus } from "../core/file-record.ts";
+import type { FileRecord } from "../core/file-record.ts";
+import { FILE_STATUSES } from "../core/file-record.ts";
 import { ACTIVE_FILES } from "../core/item-aggregates.ts";
 import { type Paging, type Part, pageThrough } from "../core/paging.ts";
+import * as p from "../core/params.ts";
+import { question } from "../core/question.ts";
+import * as s from "../core/schema.ts";
 
 const QUIET_SECONDS = 24 * 3600;
 
-export interface FileFilters {
-  /** The start of the path. */
-  path?: string;
-  status?: FileStatus;
-}
+const FILTERS = {
+  status: p.choice(FILE_STATUSES, "only files with this status"),
+  path: p.text("only files whose path starts so", "prefix"),
+};
 
-export interface ListedFile extends FileRecord {
-  /** It holds a job that is not over, or has changed in the last 24 hours. */
-  active: boolean;
-}
+const PROBLEM = s.object({
+  offset: s.int(),
+  severity: s.oneOf(["damage", "notice"], "`damage` means that some of the file was skipped"),
+  code: s.text(),
+  message: s.text(),
+});
+
+const FILE = s.object({
+  host: s.text(),
+  path: s.text(),
+  system: s.textOrNull(),
+  format: s.textOrNull(),
+  status: s.oneOf(FILE_STATUSES),
+  size: s.int(),
+  bytesRead: s.int("After unpacking, like the offset of a problem"),
+  modified: s.int(),
+  timezone: s.text(),
+  timezoneAssumed: s.boolean("Neither the file nor its host names a zone"),
+  active: s.boolean("It holds a job that is not over, or has changed in the last 24 hours"),
+  problems: s.list(PROBLEM, "The first few"),
+  problemCount: s.int(),
+});
+export type ListedFile = s.Infer<typeof FILE>;
 
 /** Each file's status, by host and path. */
 export async function listFiles(
   dataset: Dataset,
   hosts: readonly string[],
   now: number,
-  query: FileFilters & Paging = {},
+  query: p.ValuesOf<typeof FILTERS> & Paging = {},
 ): Promise<{ files: ListedFile[]; next: string | null }> {
   const parts = hosts.map(
     (host): Part<FileRecord> => ({
@@ -44,3 +66,14 @@ export async function listFiles(
   }
   return { files, next };
 }
+
+export const filesQuestion = question({
+  path: "/v1/files",
+  summary: "What became of each file, by host and path",
+  params: FILTERS,
+  answer: s.object({ files: s.list(FILE), next: s.next }),
+  list: "files",
+  run: ({ dataset, hosts, now }, params) => listFiles(dataset, hosts, now, params),
+});
+
+export type FileFilters = p.ValuesOf<typeof FILTERS>;

@@ -1,10 +1,29 @@
 import type { Dataset, Listed } from "../core/dataset.ts";
 import { sortKey } from "../core/entity.ts";
 import type { Job, JobRow } from "../core/job.ts";
-import { type JobFilters, unindexedFilter } from "../core/job-filter.ts";
+import { JOB_ROW, RUN, STATE_CHANGE } from "../core/job.ts";
+import { JOB_FILTERS, type JobFilters, unindexedFilter } from "../core/job-filter.ts";
 import type { ListedJob } from "../core/job-type.ts";
 import { type Paging, type Part, pageThrough } from "../core/paging.ts";
-import { JOB_TYPES } from "../systems/index.ts";
+import * as p from "../core/params.ts";
+import { found, question } from "../core/question.ts";
+import * as s from "../core/schema.ts";
+import { JOB_SYSTEMS, JOB_TYPES } from "../systems/index.ts";
+
+const ROW = s.object({
+  ...JOB_ROW.fields,
+  cores: s.optional(s.numberOrNull("PBS only, like the three below")),
+  wallSeconds: s.optional(s.numberOrNull()),
+  requestedWallSeconds: s.optional(s.numberOrNull()),
+  unlisted: s.optional(s.numberOrNull("When qstat stopped listing it, while nothing else shows that it is over")),
+});
+
+const JOB = s.object({
+  ...ROW.fields,
+  runs: s.list(RUN),
+  changes: s.list(STATE_CHANGE),
+  files: s.list(s.text()),
+});
 
 /** Jobs by host, system and id. */
 export async function listJobs(
@@ -41,3 +60,28 @@ export async function findJob(dataset: Dataset, host: string, system: string, id
   const newest = jobs.at(-1);
   return newest ? { ...newest, earlier: jobs.slice(0, -1) } : null;
 }
+
+export const jobsQuestion = question({
+  path: "/v1/jobs",
+  summary: "Jobs by host, system and id. Filters other than those and state may leave a page empty with `next` set",
+  params: { system: p.choice(JOB_SYSTEMS, "only this batch system"), ...JOB_FILTERS },
+  answer: s.object({ jobs: s.list(ROW), next: s.next }),
+  list: "jobs",
+  run: ({ dataset, hosts }, params) => listJobs(dataset, hosts, params),
+});
+
+export const jobQuestion = question({
+  path: "/v1/jobs/{host}/{system}/{id}",
+  summary: "One job with its runs and state changes",
+  params: {
+    host: p.text("the job's submit host"),
+    system: p.choice(JOB_SYSTEMS, "the job's batch system"),
+    id: p.text("such as 1234.0 or 4215033.server"),
+  },
+  answer: s.object({ ...JOB.fields, earlier: s.list(JOB, "Older jobs that had the same id, oldest first") }),
+  run: async ({ dataset, hosts }, { host, system, id }) =>
+    found(
+      hosts.includes(host) ? await findJob(dataset, host, system, id) : null,
+      `No log of ${host} holds the ${system} job ${id}`,
+    ),
+});

@@ -1,39 +1,31 @@
 import { type Dataset, QueryError } from "../core/dataset.ts";
 import { compareText } from "../core/entity.ts";
-import { RUNS_BY_MACHINE, type RunSums, runSums } from "../core/job-aggregates.ts";
+import { RUNS_BY_MACHINE, runSums } from "../core/job-aggregates.ts";
+import * as p from "../core/params.ts";
+import { found, question } from "../core/question.ts";
+import * as s from "../core/schema.ts";
 import { newestSamples, PERIOD_SECONDS, totalOf } from "../core/totals.ts";
 import { activeDays, checkWindow, DAY } from "../core/window.ts";
-import { type ReportFilters, seriesOf } from "./report.ts";
+import { REPORT_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf } from "./report.ts";
 
 /** Each step holds the rows of all machines, so a series is kept short. */
-const STEPS = { hour: { usual: 48, most: 168 }, day: { usual: 30, most: 92 } };
+const SERIES_STEPS = { hour: { usual: 48, most: 168 }, day: { usual: 30, most: 92 } };
 const SAMPLES_SHOWN = 20;
 
-export interface MachineQuery extends ReportFilters {
-  step?: "hour" | "day";
-}
+const FILTERS = { ...REPORT_FILTERS, step: p.choice(STEPS, "by default a day (UTC)") };
 
-export interface SampleJob {
-  host: string;
-  system: string;
-  id: string;
-  /** When its run failed. */
-  at: number;
-}
-
-export interface MachineDetail {
-  machine: string;
-  sites: string[];
-  /** Over the window if one was asked for, else over all time. */
-  total: RunSums;
-  step: "hour" | "day";
-  /** The span of the series: what was asked for, or else the last steps up to the newest logs. */
-  from: number;
-  to: number;
-  series: (RunSums & { from: number; to: number })[];
-  /** Jobs of its failed runs, newest first. */
-  sampleJobs: SampleJob[];
-}
+const MACHINE = s.object({
+  machine: s.text(),
+  sites: s.list(s.text()),
+  total: s.object(RUN_SUMS, "Over the window if one was asked for, else over all time"),
+  step: s.oneOf(STEPS),
+  from: s.int("Of the series: by default 30 days or 48 hours before `to`"),
+  to: s.int("Of the series: by default the end of the last day of logs"),
+  series: s.list(s.object({ ...SPAN, ...RUN_SUMS })),
+  sampleJobs: s.list(s.object({ host: s.text(), system: s.text(), id: s.text(), at: s.int("When its run failed") })),
+});
+export type MachineDetail = s.Infer<typeof MACHINE>;
+export type SampleJob = MachineDetail["sampleJobs"][number];
 
 /** Null if the machine has never ended a run. */
 export async function machineDetail(
@@ -41,10 +33,10 @@ export async function machineDetail(
   hosts: readonly string[],
   now: number,
   machine: string,
-  query: MachineQuery = {},
+  query: p.ValuesOf<typeof FILTERS> = {},
 ): Promise<MachineDetail | null> {
   const { step = "day" } = query;
-  const [seconds, { usual, most }] = [PERIOD_SECONDS[step], STEPS[step]];
+  const [seconds, { usual, most }] = [PERIOD_SECONDS[step], SERIES_STEPS[step]];
   const asked = checkWindow(query, step);
   const selection = { where: { ...query, machine }, by: ["host", "system", "site"] } as const;
   const ever = await dataset.totals(RUNS_BY_MACHINE, { ...selection, hosts });
@@ -84,3 +76,16 @@ export async function machineDetail(
       .slice(0, SAMPLES_SHOWN),
   };
 }
+
+export const machineQuestion = question({
+  path: "/v1/machines/{machine}",
+  summary: "One machine's good, failed and preempted time, over time, and the jobs of its latest failed runs",
+  params: { machine: p.text("the machine's name"), ...FILTERS },
+  answer: MACHINE,
+  keptUntilTick: true,
+  run: async ({ dataset, hosts, now }, { machine, ...params }) =>
+    found(
+      await machineDetail(dataset, hosts, now, machine, params),
+      "No run has ended on a machine of that name; /v1/report lists the machines",
+    ),
+});

@@ -4,12 +4,15 @@ import { HOLDS } from "../core/evidence/aggregates.ts";
 import { Histogram, ROUND_BOUNDS } from "../core/histogram.ts";
 import { STATE_COUNTS } from "../core/item-aggregates.ts";
 import { endedRuns, JOB_TIMES, RUNS_BY_SITE, type RunMeasures, runSums, TIMES } from "../core/job-aggregates.ts";
+import { question } from "../core/question.ts";
 import { groupBy, sumOf } from "../core/rows.ts";
+import * as s from "../core/schema.ts";
 import { type TotalsRow, totalOf } from "../core/totals.ts";
 import { TASKS } from "../systems/crab/entities.ts";
 import { JOB_TYPES } from "../systems/index.ts";
 import { WORKFLOWS } from "../systems/pegasus/entities/workflow.ts";
 import type { Family, Labels, Series } from "./metrics-text.ts";
+import { METRICS_CONTENT_TYPE, metricsText } from "./metrics-text.ts";
 
 /** Sites come from log text, so their number is bounded here, over all hosts together. */
 export const MAX_SITE_ROWS = 500;
@@ -130,3 +133,11 @@ export async function metricFamilies(dataset: Dataset, hosts: readonly HostUploa
     ),
   ];
 }
+
+export const metricsQuestion = question({
+  path: "/metrics",
+  summary: "States, runs, waits and each host's last upload, for Prometheus",
+  answer: s.text(),
+  contentType: METRICS_CONTENT_TYPE,
+  run: async ({ dataset, activity }) => metricsText(await metricFamilies(dataset, await activity.hosts())),
+});

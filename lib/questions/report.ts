@@ -1,44 +1,64 @@
-import { type Dataset, QueryError, type Window } from "../core/dataset.ts";
+import { type Dataset, QueryError } from "../core/dataset.ts";
 import { STATE_COUNTS } from "../core/item-aggregates.ts";
-import { type JobState, zeroCounts } from "../core/job.ts";
+import { JOB_STATES, type JobState, zeroCounts } from "../core/job.ts";
 import { RUNS_BY_MACHINE, RUNS_BY_SITE, type RunSums, runSums } from "../core/job-aggregates.ts";
+import * as p from "../core/params.ts";
+import { question } from "../core/question.ts";
 import { groupBy, sampleIdsOf } from "../core/rows.ts";
+import * as s from "../core/schema.ts";
 import { PERIOD_SECONDS, type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
 import { checkWindow } from "../core/window.ts";
-import { JOB_TYPES } from "../systems/index.ts";
+import { JOB_SYSTEMS, JOB_TYPES } from "../systems/index.ts";
 
 export const DEFAULT_MACHINES = 500;
 export const MAX_MACHINES = 10_000;
 const MAX_SERIES_STEPS = 1000;
 
-export interface SiteSums extends RunSums {
-  avgImageSizeMb: number | null;
-}
+export const RUN_SUMS = {
+  goodJobs: s.int(),
+  badJobs: s.int(),
+  badRuns: s.int("Failed jobs, and runs that exited and were requeued"),
+  goodSeconds: s.int(),
+  badSeconds: s.int(),
+  preemptedSeconds: s.int("The sum of evictedSeconds, heldSeconds and removedSeconds"),
+  evictedSeconds: s.int(),
+  heldSeconds: s.int(),
+  removedSeconds: s.int(),
+  preemptedRuns: s.int(),
+};
 
-export interface MachineSums extends RunSums {
-  machine: string;
-  site: string;
-  /** The jobs of its latest failed runs. */
-  sampleJobs: string[];
-}
+const SITE_SUMS = s.object({ ...RUN_SUMS, avgImageSizeMb: s.numberOrNull() });
+const SITE_TOTALS = s.object({ total: SITE_SUMS, sites: s.record(SITE_SUMS) });
+const MACHINE_SUMS = s.object({
+  machine: s.text(),
+  site: s.text(),
+  ...RUN_SUMS,
+  sampleJobs: s.list(s.text(), "The jobs of its latest failed runs"),
+});
+const REPORT = s.object({
+  counts: s.recordOf(JOB_STATES, s.int(), "The present, whatever the window and the site"),
+  ...SITE_TOTALS.fields,
+  machines: s.list(MACHINE_SUMS, "Most failed runs first"),
+  machineCount: s.int(),
+});
 
-export interface SiteTotals {
-  total: SiteSums;
-  sites: Record<string, SiteSums>;
-}
+export const STEPS = ["hour", "day"] as const;
+export const SPAN = { from: s.int(), to: s.int() };
+const SITE_SERIES = s.object({ step: s.oneOf(STEPS), series: s.list(s.object({ ...SPAN, ...SITE_TOTALS.fields })) });
 
-export interface Report extends SiteTotals {
-  /** The present, whatever the window and the site. */
-  counts: Record<JobState, number>;
-  /** Most failed runs first, cut to the number asked for. */
-  machines: MachineSums[];
-  machineCount: number;
-}
+export const REPORT_FILTERS = {
+  from: p.time("only runs that ended at or after this whole hour", "hour"),
+  to: p.time("only runs that ended before this whole hour", "hour"),
+  site: p.text("only this site; `other` stands for runs that name none"),
+  system: p.choice(JOB_SYSTEMS, "only this batch system"),
+};
 
-export interface ReportFilters extends Window {
-  system?: string;
-  site?: string;
-}
+export type SiteSums = s.Infer<typeof SITE_SUMS>;
+export type SiteTotals = s.Infer<typeof SITE_TOTALS>;
+export type MachineSums = s.Infer<typeof MACHINE_SUMS>;
+export type Report = s.Infer<typeof REPORT>;
+export type SiteSeries = s.Infer<typeof SITE_SERIES>;
+export type ReportFilters = p.ValuesOf<typeof REPORT_FILTERS>;
 
 function siteSums(sums: SumsOf<typeof RUNS_BY_SITE>): SiteSums {
   return { ...runSums(sums), avgImageSizeMb: sums.sizedRuns ? sums.imageKb / sums.sizedRuns / 1024 : null };
@@ -91,7 +111,6 @@ export function seriesOf<Row extends { start: number }, Step>(
   }));
 }
 
-/** Throws unless the window's ends are whole hours or days, in order. */
 export async function siteReport(
   dataset: Dataset,
   hosts: readonly string[],
@@ -112,12 +131,6 @@ export async function siteReport(
   };
 }
 
-export interface SiteSeries {
-  step: "hour" | "day";
-  /** Oldest first. A step in which no run ended is left out. */
-  series: (SiteTotals & { from: number; to: number })[];
-}
-
 /** The site report for each hour or day of a window. */
 export async function siteSeries(
   dataset: Dataset,
@@ -129,3 +142,24 @@ export async function siteSeries(
   const rows = await dataset.totals(RUNS_BY_SITE, { hosts, window, where: query, by: ["site"], step });
   return { step, series: seriesOf(rows, step, siteTotals).filter(({ sites }) => Object.keys(sites).length > 0) };
 }
+
+export const reportQuestion = question({
+  path: "/v1/report",
+  summary: "Jobs by state, and good, failed and preempted time by site and machine",
+  params: {
+    ...REPORT_FILTERS,
+    machines: p.count(0, MAX_MACHINES, `how many machines to list (default: ${DEFAULT_MACHINES}; fewer in a table)`),
+  },
+  answer: REPORT,
+  keptUntilTick: true,
+  run: ({ dataset, hosts }, params) => siteReport(dataset, hosts, params),
+});
+
+export const reportSeriesQuestion = question({
+  path: "/v1/report/series",
+  summary: "The site report for each hour or day in which a run ended, oldest first",
+  params: { ...REPORT_FILTERS, step: p.choice(STEPS, "the sites for each UTC hour or day") },
+  answer: SITE_SERIES,
+  keptUntilTick: true,
+  run: ({ dataset, hosts }, params) => siteSeries(dataset, hosts, params),
+});

@@ -1,10 +1,10 @@
 import { createServer, type Server } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
+import type { Alerting } from "../questions/alerts/config.ts";
 import { acceptingOidc } from "../service/access/api-options.ts";
 import type { OidcSettings } from "../service/access/oidc-settings.ts";
 import { createReportHandler } from "../service/aggregate/handler.ts";
-import type { Alerting } from "../service/alerts/config.ts";
 import { alertingOnOneMachine } from "../service/alerts/on-one-machine.ts";
 import { alertHooks } from "../service/alerts/setup.ts";
 import { createApi } from "../service/api/app.ts";

@@ -17,7 +17,7 @@ const isTooling = (from: string, to: string) =>
   to === "package.json" || (from === "infra/app.ts" && to.startsWith("scripts/"));
 
 /** The lists of systems, questions and alert rules, and the library, which has functions for single systems. */
-const MAY_NAME_SYSTEMS = /^lib\/(index\.ts|(systems|questions|service\/alerts\/rules)\/index\.ts|client\/library\/)/;
+const MAY_NAME_SYSTEMS = /^lib\/(index\.ts|(systems|questions|questions\/alerts\/rules)\/index\.ts|client\/library\/)/;
 
 /** DAGMan's jobs are HTCondor's. */
 const BUILT_ON: Record<string, string> = { pegasus: "condor" };

@@ -2,9 +2,9 @@ import { CreateTopicCommand, SNSClient, SubscribeCommand } from "@aws-sdk/client
 import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { afterAll, expect, it, onTestFinished } from "vitest";
+import { alertOf } from "../../lib/core/alert.ts";
+import { alertConfig } from "../../lib/questions/alerts/config.ts";
 import { startBacking } from "../../lib/serve/backing.ts";
-import { alertOf } from "../../lib/service/alerts/alert.ts";
-import { alertConfig } from "../../lib/service/alerts/config.ts";
 import { deliverAlerts } from "../../lib/service/alerts/deliver.ts";
 import { listAlerts } from "../../lib/service/alerts/list.ts";
 import { alertingOnAws } from "../../lib/service/alerts/on-aws.ts";

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { taskRoutes } from "../../lib/service/api/routes/tasks.ts";
+import { tasksQuestion } from "../../lib/systems/crab/questions/index.ts";
 import { startAlerting } from "../support/crab-alerts.ts";
+import { asDeclared } from "../support/schemas.ts";
 
 const CORPUS = "../shared/corpus/crab";
 
@@ -22,7 +23,7 @@ it.runIf(existsSync(CORPUS))("serves each corpus case as expected, and alerts on
   await service.caughtUp();
 
   const answer = await service.get("/v1/tasks");
-  expect(taskRoutes[0].response.parse(answer)).toEqual(answer);
+  expect(asDeclared(tasksQuestion, answer)).toEqual(answer);
   const expected = cases.flatMap(({ host, tasks }) => tasks.map((task) => ({ host, ...task })));
   const byName = (a, b) => a.taskName.localeCompare(b.taskName);
   expect(answer.tasks.sort(byName)).toMatchObject(expected.sort(byName));

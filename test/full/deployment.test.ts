@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { CloudFormation } from "@aws-sdk/client-cloudformation";
 import { SSM } from "@aws-sdk/client-ssm";
 import { afterAll, afterEach, beforeAll, expect, it, vi } from "vitest";
-import { ROUTES } from "../../lib/service/api/routes/index.ts";
+import { ROUTES } from "../../lib/service/api/routes.ts";
 import { createToken } from "../../lib/service/store/tokens.ts";
 import { deploy } from "../support/aws/deployment.ts";
 import { unusedGrants } from "../support/aws/iam.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { FUNCTION_NAMES } from "../../infra/function-names.ts";
 import { oidcSettingsFrom } from "../../lib/service/access/oidc-settings.ts";
-import { ROUTES } from "../../lib/service/api/routes/index.ts";
+import { ROUTES } from "../../lib/service/api/routes.ts";
 import { settingsFrom } from "../../lib/service/settings.ts";
 import { ACCOUNT } from "../support/aws/account.ts";
 import { isAllowed } from "../support/aws/iam.ts";

@@ -2,10 +2,11 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { encodeCursor } from "../../lib/core/paging.ts";
 import { listJobs } from "../../lib/questions/jobs.ts";
 import { siteReport, siteSeries } from "../../lib/questions/report.ts";
-import { ROUTES } from "../../lib/service/api/routes/index.ts";
+import { ROUTES } from "../../lib/service/api/routes.ts";
 import { createToken } from "../../lib/service/store/tokens.ts";
 import { execute, logText, randomPool, submit, T0, terminate } from "../support/condor-log.ts";
 import { read } from "../support/read.ts";
+import { asDeclared } from "../support/schemas.ts";
 import { startService } from "../support/service.ts";
 
 const HOUR = 3600;
@@ -198,8 +199,11 @@ describe("the OpenAPI document", () => {
     ["/v1/changes/{tick}", "/v1/changes/2"],
   ])("describes every field that %s gives", async (path, address) => {
     const answer = await service.get(address);
-    expect(ROUTES.find((route) => route.path === path).response.parse(answer)).toEqual(
-      JSON.parse(JSON.stringify(answer), (name, value) => (name === "__proto__" ? undefined : value)),
-    );
+    expect(
+      asDeclared(
+        ROUTES.find((route) => route.path === path),
+        answer,
+      ),
+    ).toEqual(JSON.parse(JSON.stringify(answer), (name, value) => (name === "__proto__" ? undefined : value)));
   });
 });

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { alertConfig } from "../../lib/service/alerts/config.ts";
+import { alertConfig } from "../../lib/questions/alerts/config.ts";
 import { alertingOnOneMachine } from "../../lib/service/alerts/on-one-machine.ts";
 import { HOUR, SUBMITTED } from "./crab.ts";
 import { startService } from "./service.ts";

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { alertConfig } from "../../lib/service/alerts/config.ts";
+import { alertConfig } from "../../lib/questions/alerts/config.ts";
 import { alertingOnOneMachine } from "../../lib/service/alerts/on-one-machine.ts";
 import { filesUnder, ROOT } from "../../scripts/build/paths.ts";
 import { startService } from "./service.ts";

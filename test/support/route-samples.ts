@@ -1,4 +1,4 @@
-import { ROUTES } from "../../lib/service/api/routes/index.ts";
+import { ROUTES } from "../../lib/service/api/routes.ts";
 
 /** Every route that needs a token. `values` fills its parameters; any other gets a "1", which may name nothing. */
 export function dataPaths(values: Record<string, string> = {}) {

@@ -1,8 +1,8 @@
 import { answerKey, type Parameters, type Snapshot } from "../../lib/client/html/snapshot-format.ts";
+import type { TickDetail } from "../../lib/core/activity.ts";
 import type { Job } from "../../lib/core/job.ts";
 import { type JobFilters, unindexedFilter } from "../../lib/core/job-filter.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
-import type { TickDetail } from "../../lib/service/aggregate/changes.ts";
 import { AnswerError, type Source } from "./source.ts";
 
 function jobsPage({ jobs }: Snapshot, { limit, cursor, ...given }: Parameters) {

@@ -1,4 +1,4 @@
-import type { WorkflowAttempt } from "../../lib/systems/pegasus/questions/attempt.ts";
+import type { WorkflowAttempt } from "../../lib/systems/pegasus/questions/answers.ts";
 import type { Tone } from "./blocks.tsx";
 import type { Span } from "./timeline.tsx";
 

@@ -1,4 +1,4 @@
-import type { HostStatus } from "../../lib/service/aggregate/host-status.ts";
+import type { HostStatus } from "../../lib/core/activity.ts";
 import { useList, useSession } from "../data/answers.ts";
 import { ago, dateTime, plural } from "../format.ts";
 import { Choice } from "./filters.tsx";

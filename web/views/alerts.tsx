@@ -1,4 +1,4 @@
-import type { ListedAlert } from "../../lib/service/alerts/alert.ts";
+import type { ListedAlert } from "../../lib/core/alert.ts";
 import { useList, useSession } from "../data/answers.ts";
 import { words } from "../format.ts";
 import { alertLink } from "../links.ts";

@@ -1,6 +1,6 @@
+import type { HostStatus } from "../../lib/core/activity.ts";
 import { FILE_STATUSES } from "../../lib/core/file-record.ts";
 import type { ListedFile } from "../../lib/questions/files.ts";
-import type { HostStatus } from "../../lib/service/aggregate/host-status.ts";
 import { useList, useSession } from "../data/answers.ts";
 import { ago, bytes, dateTime, plural } from "../format.ts";
 import { Answered, Section, Title } from "../parts/blocks.tsx";

@@ -1,5 +1,5 @@
 import type { Distributions } from "../../lib/questions/distributions.ts";
-import type { Usage, UsageRow } from "../../lib/questions/usage/usage.ts";
+import type { Usage, UsageRow } from "../../lib/questions/usage/answer.ts";
 import type { ListedNode, Nodes, QueueNow } from "../../lib/systems/pbs/questions/nodes.ts";
 import { useAnswer, useList, useSession } from "../data/answers.ts";
 import { windowOf } from "../data/window.ts";

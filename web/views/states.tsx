@@ -1,7 +1,7 @@
 import { stepOver } from "../../lib/client/html/timed-changes.ts";
+import type { TickSummary } from "../../lib/core/activity.ts";
 import { JOB_STATES, type JobState } from "../../lib/core/job.ts";
 import type { Report } from "../../lib/questions/report.ts";
-import type { TickSummary } from "../../lib/service/aggregate/changes.ts";
 import { useAnswer, useList, useSession } from "../data/answers.ts";
 import { count, duration } from "../format.ts";
 import { jobsLink, tickLink } from "../links.ts";

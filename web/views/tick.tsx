@@ -1,6 +1,6 @@
 import { address } from "../../lib/client/html/snapshot-format.ts";
+import type { TickDetail, Transition } from "../../lib/core/activity.ts";
 import { JOB_STATES } from "../../lib/core/job.ts";
-import type { TickDetail, Transition } from "../../lib/service/aggregate/changes.ts";
 import { useList, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { dateTime } from "../format.ts";

@@ -1,5 +1,5 @@
 import { address } from "../../lib/client/html/snapshot-format.ts";
-import type { NodeDetail } from "../../lib/systems/pegasus/questions/nodes.ts";
+import type { NodeDetail } from "../../lib/systems/pegasus/questions/answers.ts";
 import { useAnswer, useOwnHost, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { duration } from "../format.ts";

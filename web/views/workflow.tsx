@@ -1,6 +1,6 @@
 import { address } from "../../lib/client/html/snapshot-format.ts";
 import { JOB_STATES } from "../../lib/core/job.ts";
-import type { NodePage, WorkflowDetail } from "../../lib/systems/pegasus/questions/detail.ts";
+import type { NodePage, WorkflowDetail } from "../../lib/systems/pegasus/questions/answers.ts";
 import { useAnswer, useList, useOwnHost, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { dateTime, duration } from "../format.ts";

@@ -1,4 +1,5 @@
-import type { WorkflowList, WorkflowSummary } from "../../lib/systems/pegasus/questions/workflows.ts";
+import type { WorkflowSummary } from "../../lib/systems/pegasus/questions/answers.ts";
+import type { WorkflowList } from "../../lib/systems/pegasus/questions/workflows.ts";
 import { type AskedList, useList, useSession } from "../data/answers.ts";
 import { count } from "../format.ts";
 import { workflowLink } from "../links.ts";

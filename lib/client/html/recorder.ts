@@ -1,7 +1,6 @@
 import { MAX_LIMIT } from "../../core/paging.ts";
 import type { Reading } from "../../core/system.ts";
-import type { RouteRequest } from "../../service/api/route.ts";
-import { ROUTES } from "../../service/api/routes/index.ts";
+import { QUESTIONS } from "../../questions/index.ts";
 import { answerKey, type Parameters } from "./snapshot-format.ts";
 
 const MAX_LIST_ENTRIES = 10_000;
@@ -40,12 +39,12 @@ export class Recorder {
   }
 
   private async page(path: string, params: Record<string, string>, query: Parameters): Promise<Answer> {
-    const route = ROUTES.find((candidate) => candidate.path === path);
+    const route = Object.values(QUESTIONS).find((candidate) => candidate.path === path);
     if (!route) throw new Error(`There is no route ${path}`);
     const { dataset, host } = this.reading;
-    // The routes asked here take nothing from the services but the time.
-    const services = { now: () => this.now } as RouteRequest<unknown, unknown>["services"];
-    const request = { query, params, dataset, services, options: {}, covers: () => true, hosts: async () => [host] };
-    return (await route.handle(request)) as Answer;
+    return (await route.run(
+      { dataset, hosts: [host], now: this.now } as never,
+      { ...query, ...params } as never,
+    )) as Answer;
   }
 }

@@ -16,8 +16,6 @@ export interface Snapshot {
   omissions: string[];
 }
 
-export const SNAPSHOT_ELEMENT = "snapshot";
-
 /** The same for the same question, however it is paged. */
 export function answerKey(route: string, parameters: Parameters = {}): string {
   const given = Object.entries(parameters).filter(([name, value]) => value !== undefined && name !== "limit");

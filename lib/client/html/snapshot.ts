@@ -9,7 +9,7 @@ import type { MachineDetail } from "../../questions/machine.ts";
 import type { Report } from "../../questions/report.ts";
 import type { TaskList } from "../../systems/crab/questions/tasks.ts";
 import { WORKFLOW_STATUSES } from "../../systems/pegasus/model/runs.ts";
-import type { WorkflowDetail } from "../../systems/pegasus/questions/detail.ts";
+import type { WorkflowDetail } from "../../systems/pegasus/questions/answers.ts";
 import type { WorkflowList } from "../../systems/pegasus/questions/workflows.ts";
 import { latestSeries } from "./latest-series.ts";
 import { Recorder } from "./recorder.ts";

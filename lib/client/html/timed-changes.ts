@@ -1,6 +1,6 @@
+import type { TickDetail, TickSummary } from "../../core/activity.ts";
 import { JOB_STATES, type Job, type JobState } from "../../core/job.ts";
 import { entryOf } from "../../core/rows.ts";
-import type { TickDetail, TickSummary } from "../../service/aggregate/changes.ts";
 
 const DAY = 86_400;
 const STEPS = [60, 300, 900, 3600, 6 * 3600, DAY, 7 * DAY, 30 * DAY, 365 * DAY];

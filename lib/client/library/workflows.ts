@@ -2,16 +2,21 @@ import { allEntries } from "../../core/dataset.ts";
 import type { FileRecord } from "../../core/file-record.ts";
 import { MAX_LIMIT } from "../../core/paging.ts";
 import { readPaths } from "../../offline/read.ts";
-import { describeWorkflow, listWorkflowNodes, type WorkflowDetail } from "../../systems/pegasus/questions/detail.ts";
-import { findWorkflowNode, type NodeDetail, type NodeFilters } from "../../systems/pegasus/questions/nodes.ts";
-import { listWorkflows, type WorkflowSummary } from "../../systems/pegasus/questions/workflows.ts";
+import type { NodeDetail, WorkflowDetail, WorkflowSummary } from "../../systems/pegasus/questions/answers.ts";
+import { describeWorkflow, listWorkflowNodes } from "../../systems/pegasus/questions/detail.ts";
+import { findWorkflowNode, type NodeFilters } from "../../systems/pegasus/questions/nodes.ts";
+import { listWorkflows } from "../../systems/pegasus/questions/workflows.ts";
 import { type LogOptions, type Paths, zoneOf } from "./options.ts";
 
-export type { Statistics as WorkflowStatistics } from "../../systems/pegasus/model/statistics.ts";
-export type { WorkflowAttempt, WorkflowTask } from "../../systems/pegasus/questions/attempt.ts";
-export type { NodeDetail as WorkflowNodeDetail, WorkflowNode } from "../../systems/pegasus/questions/nodes.ts";
-export type { Trouble as WorkflowTrouble } from "../../systems/pegasus/questions/trouble.ts";
-export type { WorkflowSummary } from "../../systems/pegasus/questions/workflows.ts";
+export type {
+  NodeDetail as WorkflowNodeDetail,
+  Statistics as WorkflowStatistics,
+  Trouble as WorkflowTrouble,
+  WorkflowAttempt,
+  WorkflowNode,
+  WorkflowSummary,
+  WorkflowTask,
+} from "../../systems/pegasus/questions/answers.ts";
 
 export type Workflow = Omit<WorkflowDetail, "next">;
 

@@ -1,7 +1,8 @@
-import type { Caveat } from "../../core/caveat.ts";
 import { type Dataset, QueryError, type Window } from "../../core/dataset.ts";
 import { STATE_COUNTS } from "../../core/item-aggregates.ts";
 import { type Paging, pageOfList } from "../../core/paging.ts";
+import * as p from "../../core/params.ts";
+import { question } from "../../core/question.ts";
 import { groupBy } from "../../core/rows.ts";
 import { periodStart, type SumsOf, type TotalsRow, totalOf } from "../../core/totals.ts";
 import { LOST_RUNS, RUN_EDGES, USAGE, USAGE_DIMENSIONS } from "../../core/usage-aggregates.ts";
@@ -10,6 +11,7 @@ import { DEFAULT_USAGE_SYSTEM, JOB_SYSTEMS } from "../../systems/index.ts";
 import { compareText } from "../../util/compare.ts";
 import { findZone } from "../../util/zone.ts";
 import { caveatsOf } from "../caveats.ts";
+import { type LostTime, USAGE_ANSWER, type Usage, type UsageRow, type UsageSums, type Utilisation } from "./answer.ts";
 import { type Capacity, capacityOf } from "./capacity.ts";
 import { noUsers, otherSystems, runningJobs, unknownGpus } from "./caveats.ts";
 import { monthsOf, type Segment, windowOfMonth } from "./months.ts";
@@ -21,75 +23,23 @@ export const DEFAULT_CAUSES = 10;
 type Key = (typeof USAGE_KEYS)[number];
 type Dimension = (typeof USAGE_DIMENSIONS)[number];
 
-interface UsageSums {
-  /** Jobs whose last run ended in the window. */
-  jobs: number;
-  failedJobs: number;
-  /** Of all runs, the lost ones too. */
-  coreHours: number;
-  cpuHours: number;
-  /** CPU time over core time, of the runs that report CPU time: 1 keeps every core busy. */
-  cpuEfficiency: number | null;
-  reruns: number;
-  /** Of the runs that were requeued, evicted or held. */
-  lostCoreHours: number;
-  gpuHours: number;
-}
-
-export interface UsageRow extends UsageSums {
-  /** The keys, joined by " / ". Null for jobs whose records name none. */
-  name: string | null;
-  keys: Partial<Record<Key, string | null>>;
-}
-
-/** Runs that did not succeed. Unlike `lostCoreHours`, these include failed and removed runs. */
-export interface LostTime {
-  outcome: string;
-  /** An exit code, a signal, or the message of a hold or an eviction without its paths and numbers. */
-  cause: string | null;
-  runs: number;
-  coreHours: number;
-  gpuHours: number;
-}
-
-/** The share of the capacity that the runs kept busy in `[from, to)`. It is always prorated. */
-export interface Utilisation extends Capacity, Span {
-  coreShare: number;
-  gpuShare: number | null;
-}
-
-export interface Usage {
-  by: string;
-  /** A batch system, or `all`. */
-  system: string;
-  from: number | null;
-  to: number | null;
-  prorated: boolean;
-  /** Over all pages. */
-  total: UsageSums;
-  /** Most core-hours first; by month, the oldest month first. */
-  usage: UsageRow[];
-  /** Null where the capacity is not known. */
-  utilisation: Utilisation | null;
-  /** Most core-hours first, cut to the number asked for. */
-  lostByCause: LostTime[];
-  causeCount: number;
-  caveats: Caveat[];
-  next: string | null;
-}
-
-export interface UsageFilters extends Window, Partial<Record<Dimension, string>> {
-  /** One of `USAGE_KEYS`, or two with a comma between them. The default is `user`. */
-  by?: string;
-  /** `2025-04`, in place of `from` and `to`. */
-  month?: string;
-  /** Where months begin and end. The default is UTC. */
-  timezone?: string;
-  prorate?: boolean;
-  /** In cores, in place of what the hosts state or their nodes show. */
-  capacity?: number;
-  causes?: number;
-}
+const PARAMS = {
+  by: p.text("one or two of user, group, account, queue, site, system and month (default: user)", "keys"),
+  system: p.choice([...JOB_SYSTEMS, "all"], "only this batch system"),
+  month: p.text("only this month, in place of from and to", "YYYY-MM"),
+  timezone: p.text("where months begin and end; UTC by default"),
+  prorate: p.flag("charge a run for its hours within the window or month"),
+  capacity: p.count(1, 1e9, "the cores to measure utilisation against", "cores"),
+  causes: p.count(0, 1000, `how many causes of lost time to list (default: ${DEFAULT_CAUSES})`),
+  from: p.time("only runs that ended at or after this time", "quarter"),
+  to: p.time("only runs that ended before this time", "quarter"),
+  user: p.text("only this user's jobs"),
+  group: p.text("only this group's jobs"),
+  account: p.text("only this account's jobs"),
+  queue: p.text("only this queue's jobs"),
+  site: p.text("only this site's jobs"),
+};
+export type UsageFilters = p.ValuesOf<typeof PARAMS>;
 
 function checked({ by = "user", month, timezone = "UTC", from, to }: UsageFilters) {
   const keys = by.split(",").map((key) => USAGE_KEYS.find((known) => known === key.trim()));
@@ -253,3 +203,12 @@ export async function usage(
     next,
   };
 }
+
+export const usageQuestion = question({
+  path: "/v1/usage",
+  summary: "Jobs, core-hours, GPU-hours, CPU efficiency and lost time",
+  params: PARAMS,
+  answer: USAGE_ANSWER,
+  list: "usage",
+  run: ({ dataset, hosts, now }, params) => usage(dataset, hosts, now, params),
+});

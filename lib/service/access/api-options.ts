@@ -1,5 +1,5 @@
-import type { ApiOptions } from "../api/route.ts";
 import type { Services } from "../services.ts";
+import type { ApiOptions } from "./authenticate.ts";
 import { createOidcCheck } from "./oidc.ts";
 import type { OidcSettings } from "./oidc-settings.ts";
 

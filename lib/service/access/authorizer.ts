@@ -1,7 +1,7 @@
-import { authenticate } from "../api/authenticate.ts";
-import { HttpError } from "../api/problem.ts";
-import type { ApiOptions } from "../api/route.ts";
 import type { Services } from "../services.ts";
+import type { ApiOptions } from "./authenticate.ts";
+import { authenticate } from "./authenticate.ts";
+import { HttpError } from "./problem.ts";
 
 interface AuthorizerEvent {
   headers?: Record<string, string | undefined>;

@@ -1,5 +1,5 @@
 import { createRemoteJWKSet, decodeJwt, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
-import type { Caller } from "../api/route.ts";
+import type { Caller } from "./authenticate.ts";
 import { isTrustedUrl, type OidcSettings } from "./oidc-settings.ts";
 
 /** Two requests to the issuer must fit in the authorizer's time. */

@@ -1,6 +1,7 @@
+import type { ChangeFilters, TickDetail, TickSummary } from "../../core/activity.ts";
 import { QueryError } from "../../core/dataset.ts";
 import { JOBS_FEED } from "../../core/job-type.ts";
-import { type Paging, type Part, pageThrough } from "../../core/paging.ts";
+import { type Part, pageThrough } from "../../core/paging.ts";
 import { ENTITY_TYPES } from "../../systems/index.ts";
 import type { Services } from "../services.ts";
 import {
@@ -13,35 +14,6 @@ import {
   type TickCounts,
 } from "../store/changes.ts";
 import type { Database } from "../store/table.ts";
-
-export interface ChangeFilters extends Paging {
-  host?: string;
-  /** Without it: the jobs of every system. */
-  system?: string;
-  /** Needs `host`. */
-  group?: string;
-}
-
-export interface TickSummary {
-  tick: number;
-  at: number;
-  states: Record<string, { entered: number; exited: number }>;
-}
-
-export interface Transition {
-  host: string;
-  system: string;
-  id: string;
-  /** When the log says that it happened. */
-  at: number | null;
-}
-
-export interface TickDetail {
-  tick: number;
-  at: number;
-  states: Record<string, { entered: Transition[]; exited: Transition[] }>;
-  next: string | null;
-}
 
 type History = Database & Pick<Services, "now">;
 
@@ -89,7 +61,7 @@ export async function listChanges(database: History, filters: ChangeFilters, cov
 export async function tickDetail(
   database: History,
   tick: number,
-  filters: ChangeFilters & { state?: string },
+  filters: ChangeFilters,
   covers: (host: string) => boolean,
 ): Promise<TickDetail | null> {
   const { scope, systemOf, wanted, byState } = selection(filters, covers);

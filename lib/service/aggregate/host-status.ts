@@ -1,5 +1,5 @@
+import type { HostStatus } from "../../core/activity.ts";
 import { compareText } from "../../core/entity.ts";
-import type { WaitingUploads } from "../api/route.ts";
 import { unfinishedFiles } from "../store/cursors.ts";
 import { listHostSettings } from "../store/host-settings.ts";
 import { lastUploads } from "../store/hosts.ts";
@@ -7,13 +7,9 @@ import { refillingHosts } from "../store/refills.ts";
 import { untakenRollups } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
 
-export interface HostStatus {
-  host: string;
-  lastUpload: number | null;
-  /** Uploads, files, batches and a refill on their way. 0 means that every upload seen is in the report. */
-  pending: number;
-  timezone: string | null;
-  site: string | null;
+export interface WaitingUploads {
+  count: number;
+  lastUpload: number;
 }
 
 /** Every host that has uploaded or has been added, in name order. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { decoderFor } from "../../parse/text.ts";
-import { type AlertConfig, alertConfig, ConfigError } from "./config.ts";
+import { type AlertConfig, alertConfig, ConfigError } from "../../questions/alerts/config.ts";
 
 function textOf(path: string): string {
   try {

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { ALERT_METRICS, type Delivery } from "../../core/alert.ts";
+import type { Alerting } from "../../questions/alerts/config.ts";
+import { channelsFor } from "../../questions/alerts/config.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import type { Services } from "../services.ts";
 import type { Document } from "../store/documents.ts";
-import { ALERT_METRICS, type Delivery } from "./alert.ts";
-import type { Alerting } from "./config.ts";
-import { channelsFor } from "./config.ts";
 import { messagesOf } from "./messages.ts";
 import { SEND_SECONDS, SendError, senderFor } from "./send.ts";
 import {

@@ -1,6 +1,6 @@
+import { type AlertFilters, type ListedAlert, matchesFilters } from "../../core/alert.ts";
 import { type Paging, pageThrough } from "../../core/paging.ts";
 import type { Database } from "../store/table.ts";
-import { type AlertFilters, type ListedAlert, matchesFilters } from "./alert.ts";
 import { alertKey, channelStates, KEPT_SECONDS, pageOfAlerts, type StoredAlert } from "./store.ts";
 
 /** Alerts as the API shows them: one that waits also shows why its channel last failed. */

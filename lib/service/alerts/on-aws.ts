@@ -1,5 +1,5 @@
 import { GetParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
-import type { Alerting } from "./config.ts";
+import type { Alerting } from "../../questions/alerts/config.ts";
 import { SEND_SECONDS, SendError } from "./send.ts";
 import { ALERT_VARIABLES, unpackConfig } from "./variables.ts";
 

@@ -1,5 +1,5 @@
-import type { Alerting } from "./config.ts";
-import { type AlertConfig, alertConfig, ConfigError } from "./config.ts";
+import type { Alerting } from "../../questions/alerts/config.ts";
+import { type AlertConfig, alertConfig, ConfigError } from "../../questions/alerts/config.ts";
 import { webhookUrl } from "./send.ts";
 
 /** The channel that `--webhook` gives its address to. */

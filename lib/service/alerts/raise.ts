@@ -1,3 +1,6 @@
+import { ALERT_METRICS, type Alert } from "../../core/alert.ts";
+import type { ActiveRule } from "../../questions/alerts/config.ts";
+import { evaluate, HOSTS, NEW_WATCH, type Watch, type Watched, watchedType } from "../../questions/alerts/evaluate.ts";
 import { entityTypeNamed } from "../../systems/index.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import type { Services } from "../services.ts";
@@ -6,9 +9,6 @@ import { lastUploads } from "../store/hosts.ts";
 import { fitKey, numberKey, shortHash } from "../store/key-parts.ts";
 import { storedDataset } from "../store/stored-dataset.ts";
 import { type Key, tableOf } from "../store/table.ts";
-import { ALERT_METRICS, type Alert } from "./alert.ts";
-import type { ActiveRule } from "./config.ts";
-import { evaluate, HOSTS, NEW_WATCH, type Watch, type Watched, watchedType } from "./evaluate.ts";
 import { storeAlert } from "./store.ts";
 
 const WAKES = "alert-wakes";

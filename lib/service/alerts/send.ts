@@ -1,7 +1,7 @@
 import { PublishCommand } from "@aws-sdk/client-sns";
+import type { Alerting } from "../../questions/alerts/config.ts";
+import { type Channel, TOPIC_CHANNEL } from "../../questions/alerts/config.ts";
 import type { Services } from "../services.ts";
-import type { Alerting } from "./config.ts";
-import { type Channel, TOPIC_CHANNEL } from "./config.ts";
 import { CHAT, PLAIN } from "./markup.ts";
 import type { Layout, Message } from "./messages.ts";
 import { CHANNEL_ATTRIBUTE } from "./variables.ts";

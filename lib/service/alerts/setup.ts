@@ -1,6 +1,6 @@
+import { type Alerting, activeRules } from "../../questions/alerts/config.ts";
 import type { ReportHooks } from "../aggregate/hooks.ts";
 import type { Services } from "../services.ts";
-import { type Alerting, activeRules } from "./config.ts";
 import { deliverAlerts } from "./deliver.ts";
 import { reviewDue, reviewEntities } from "./raise.ts";
 

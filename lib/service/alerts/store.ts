@@ -1,8 +1,8 @@
+import type { Alert, Delivery } from "../../core/alert.ts";
 import type { Page } from "../../core/dataset.ts";
 import { type Document, Documents, FORMAT_VERSION } from "../store/documents.ts";
 import { numberKey } from "../store/key-parts.ts";
 import { type Database, type Key, tableOf } from "../store/table.ts";
-import type { Alert, Delivery } from "./alert.ts";
 
 export const KEPT_SECONDS = 90 * 86_400;
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Alert, alertId, alertOf, TEST_KIND } from "./alert.ts";
+import { type Alert, alertId, alertOf, TEST_KIND } from "../../core/alert.ts";
 
 /** With neither a host nor an owner it goes to every channel. */
 export function testAlert(now: number, { host = "", owner }: { host?: string; owner?: string }): Alert {

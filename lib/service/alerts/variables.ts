@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { type AlertConfig, alertConfig } from "./config.ts";
+import { type AlertConfig, alertConfig } from "../../questions/alerts/config.ts";
 
 /** What CDK tells the report function. Neither holds a secret. */
 export const ALERT_VARIABLES = {

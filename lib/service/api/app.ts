@@ -1,13 +1,18 @@
 import { type Context, Hono } from "hono";
+import type { Activity } from "../../core/activity.ts";
 import { QueryError } from "../../core/dataset.ts";
+import { checked } from "../../core/params.ts";
+import { NotFoundError } from "../../core/question.ts";
+import type { ApiOptions, Caller } from "../access/authenticate.ts";
+import { authenticate } from "../access/authenticate.ts";
+import { HttpError, problemResponse } from "../access/problem.ts";
+import { listChanges, tickDetail } from "../aggregate/changes.ts";
+import { hostStatuses } from "../aggregate/host-status.ts";
+import { listAlerts } from "../alerts/list.ts";
 import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
 import { storedDataset } from "../store/stored-dataset.ts";
-import { authenticate } from "./authenticate.ts";
-import { validated } from "./parameters.ts";
-import { HttpError, problemResponse } from "./problem.ts";
-import type { ApiOptions, Caller, Route } from "./route.ts";
-import { ROUTES } from "./routes/index.ts";
+import { ROUTES, type Route } from "./routes.ts";
 import { TickCache } from "./tick-cache.ts";
 
 /** Lambda returns at most 6 MB, and wraps the body in JSON of its own first. */
@@ -25,21 +30,38 @@ function hostCover(caller: Caller, named: readonly unknown[]): (host: string) =>
   return (host) => allows(host) && asked.every((name) => name === host);
 }
 
+function queryOf(request: Context["req"]): Record<string, string | undefined> {
+  const repeated = Object.entries(request.queries()).find(([, values]) => values.length > 1);
+  if (repeated) throw new HttpError(400, `${repeated[0]} is given more than once`);
+  return request.query();
+}
+
+function storedActivity(services: Services, options: ApiOptions, covers: (host: string) => boolean): Activity {
+  return {
+    hosts: async () =>
+      (await hostStatuses(services, await options.waitingUploads?.())).filter(({ host }) => covers(host)),
+    ticks: (filters) => listChanges(services, filters, covers),
+    tick: (tick, filters) => tickDetail(services, tick, filters, covers),
+    alerts: (filters) => listAlerts(services, services.now(), covers, filters),
+  };
+}
+
 export function createApi(services: Services, options: ApiOptions = {}): Hono {
   const dataset = storedDataset(services);
   const cache = new TickCache(services);
 
   const answer = async (route: Route, { req }: Context): Promise<Response> => {
     const caller = route.open ? NOBODY : await authenticate(services, options, req.header("authorization"));
-    const query = validated(route.query, req.queries());
-    const params = validated(route.params, req.param());
+    const query = queryOf(req);
+    const params = checked(route.params, { ...query, ...req.param() });
     const covers = hostCover(caller, route.open ? [] : [query.host, params.host]);
-    const hosts = async () => (await dataset.hosts()).filter(covers);
     const compute = async () => {
-      const result = await route.handle({ query, params, services, dataset, options, covers, hosts });
+      const hosts = route.open ? [] : (await dataset.hosts()).filter(covers);
+      const activity = storedActivity(services, options, covers);
+      const result = await route.run({ dataset, hosts, now: services.now(), activity }, params as never);
       return route.contentType ? String(result) : JSON.stringify(result);
     };
-    const cacheKey = JSON.stringify([route.path, params, query, caller.hosts]);
+    const cacheKey = JSON.stringify([route.path, params, caller.hosts]);
     const body = await (route.keptUntilTick ? cache.get(cacheKey, compute) : compute());
     if (Buffer.byteLength(body) > MAX_ANSWER_BYTES) {
       throw new HttpError(400, "The answer is larger than the limit of 5 MB: ask for less at a time");
@@ -65,7 +87,7 @@ export function createApi(services: Services, options: ApiOptions = {}): Hono {
   app.notFound(() => problemResponse(404, "There is no such route; /v1/openapi.json lists them"));
   app.onError((error, { req }) => {
     if (error instanceof HttpError) return problemResponse(error.status, error.message);
-    if (error instanceof QueryError) return problemResponse(400, error.message);
+    if (error instanceof QueryError) return problemResponse(error instanceof NotFoundError ? 404 : 400, error.message);
     services.log.error("Request failed", { path: req.path, error });
     services.count(METRICS.apiErrors);
     return problemResponse(500, "The service failed; its log has the cause");

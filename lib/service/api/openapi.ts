@@ -1,36 +1,22 @@
-import * as z from "zod";
-import type { Route } from "./route.ts";
+import { pathNames, type Question } from "../../core/question.ts";
+import * as s from "../../core/schema.ts";
 
-const problem = z.object({ type: z.string(), title: z.string(), status: z.int(), detail: z.string() });
+type Route = Question & { open?: true };
 
-function jsonSchema(schema: z.ZodType, io: "input" | "output") {
-  const { $schema: _dialect, ...described } = z.toJSONSchema(schema, {
-    io,
-    unrepresentable: "any",
-    override: ({ jsonSchema: part }) => {
-      // Later versions may add fields, and the bounds of a safe integer tell a reader nothing.
-      if (part.additionalProperties === false) delete part.additionalProperties;
-      if (part.minimum === Number.MIN_SAFE_INTEGER) delete part.minimum;
-      if (part.maximum === Number.MAX_SAFE_INTEGER) delete part.maximum;
-    },
+const problem = s.object({ type: s.text(), title: s.text(), status: s.int(), detail: s.text() });
+
+function operationOf({ path, summary, params, answer, contentType = "application/json", open }: Route) {
+  const parameters = Object.entries(params).map(([name, { help, json }]) => {
+    const required = pathNames(path).includes(name);
+    const description = help.replace(/^./, (first) => first.toUpperCase());
+    return { name, in: required ? "path" : "query", required, description, schema: json };
   });
-  return described;
-}
-
-function parametersOf(values: z.ZodObject, place: "path" | "query") {
-  return Object.entries<z.ZodType>(values.shape).map(([name, value]) => {
-    const { description, ...schema } = jsonSchema(value, "input");
-    return { name, in: place, required: !value.safeParse(undefined).success, description, schema };
-  });
-}
-
-function operationOf(route: Route) {
-  const content = { [route.contentType ?? "application/json"]: { schema: jsonSchema(route.response, "output") } };
+  const success = { description: summary, content: { [contentType]: { schema: answer.json } } };
   return {
-    summary: route.summary,
-    security: route.open ? [] : undefined,
-    parameters: [...parametersOf(route.params, "path"), ...parametersOf(route.query, "query")],
-    responses: { 200: { description: route.summary, content }, default: { $ref: "#/components/responses/problem" } },
+    summary,
+    security: open && [],
+    parameters,
+    responses: { 200: success, default: { $ref: "#/components/responses/problem" } },
   };
 }
 
@@ -51,7 +37,7 @@ export function openApiDocument(routes: readonly Route[]) {
         problem: {
           description:
             "400 for wrong input, 401 without a valid token, 403 for another's host, 404 for what is unknown",
-          content: { "application/problem+json": { schema: jsonSchema(problem, "output") } },
+          content: { "application/problem+json": { schema: problem.json } },
         },
       },
     },

@@ -12,7 +12,7 @@ export class TickCache {
 
   async get(key: string, compute: () => Promise<string>): Promise<string> {
     const tick = await lastTick(this.database);
-    // An open tick is changing the sheets, and a request that read an older tick must not store under a newer one.
+    // An open tick is changing the totals, and a request that read an older tick must not store under a newer one.
     if (!tick || tick.body.rollups || tick.version < this.version) return compute();
     if (tick.version > this.version || this.answers.size >= MAX_ANSWERS) this.answers.clear();
     this.version = tick.version;

@@ -2,7 +2,8 @@ import * as z from "zod";
 import type { EntityRule, Notice } from "../../core/alert-rule.ts";
 import { utcTime } from "../../util/alert-wording.ts";
 import { WORKFLOWS, type Workflow } from "./entities/workflow.ts";
-import { describeWorkflow, type WorkflowDetail } from "./questions/detail.ts";
+import type { WorkflowDetail } from "./questions/answers.ts";
+import { describeWorkflow } from "./questions/detail.ts";
 
 const NODES_SHOWN = 3;
 const STDERR_LINES = 5;

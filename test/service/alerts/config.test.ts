@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { alertConfig } from "../../../lib/service/alerts/config.ts";
+import { alertConfig } from "../../../lib/questions/alerts/config.ts";
 import { readAlertConfig } from "../../../lib/service/alerts/config-file.ts";
 import { alertingOnOneMachine } from "../../../lib/service/alerts/on-one-machine.ts";
 import { packConfig, unpackConfig } from "../../../lib/service/alerts/variables.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { alertOf } from "../../../lib/service/alerts/alert.ts";
+import { alertOf } from "../../../lib/core/alert.ts";
 import { CHAT, PLAIN } from "../../../lib/service/alerts/markup.ts";
 import { messagesOf } from "../../../lib/service/alerts/messages.ts";
 

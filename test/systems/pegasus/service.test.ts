@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { workflowRoutes } from "../../../lib/service/api/routes/workflows.ts";
+import * as workflowQuestions from "../../../lib/systems/pegasus/questions/index.ts";
 import { startAlerting } from "../../support/crab-alerts.ts";
+import { asDeclared } from "../../support/schemas.ts";
 import { startService } from "../../support/service.ts";
 import { hierarchy, inFolder, plainDag, T0, UUID, workflowFiles } from "../../support/workflow.ts";
 import { offlineAnswers, serviceAnswers, uploadInPieces } from "../../support/workflow-answers.ts";
@@ -75,9 +76,10 @@ describe("workflows in the service", () => {
     const files = workflowFiles({ uuid: "shared", nodes: TROUBLED });
     await put("left", files);
     const [{ tick }] = await service.all("/v1/workflows/shared/changes", "ticks");
-    for (const { path, response } of workflowRoutes) {
+    for (const question of Object.values(workflowQuestions)) {
+      const { path } = question;
       const answer = await service.get(path.replace("{id}", "shared").replace("{name}", "a").replace("{tick}", tick));
-      expect(response.parse(answer)).toEqual(answer);
+      expect(asDeclared(question, answer)).toEqual(answer);
     }
 
     await put("right", { "braindump.yml": files["braindump.yml"] });

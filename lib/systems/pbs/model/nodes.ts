@@ -1,17 +1,16 @@
 import { compareText, type EntityType, naturalKey, type Source } from "../../../core/entity.ts";
+import * as s from "../../../core/schema.ts";
 
-export interface PbsNode {
-  name: string;
-  /** As `pbsnodes` prints it, such as `down,offline`. */
-  state: string;
-  up: boolean;
-  slots: number;
-  slotsUsed: number;
-  /** 0 on a node that is not up. */
-  slotsFree: number;
-  /** What an administrator noted, such as why it is offline. */
-  comment: string | null;
-}
+export const NODE = s.object({
+  name: s.text(),
+  state: s.text("As pbsnodes prints it, such as `down,offline`"),
+  up: s.boolean(),
+  slots: s.int(),
+  slotsUsed: s.int(),
+  slotsFree: s.int("0 on a node that is not up, or that a job or reservation has to itself"),
+  comment: s.textOrNull("What an administrator noted, such as why it is offline"),
+});
+export type PbsNode = s.Infer<typeof NODE>;
 
 export interface NodeSnapshot {
   at: number;
@@ -22,16 +21,16 @@ export interface NodesFact extends NodeSnapshot {
   complete: boolean;
 }
 
-export interface NodeTotals {
-  nodeCount: number;
-  nodesUp: number;
-  nodesDown: number;
-  slots: number;
-  /** These three leave out the nodes that are not up. */
-  slotsUp: number;
-  slotsUsed: number;
-  slotsFree: number;
-}
+export const NODE_TOTALS = {
+  nodeCount: s.int(),
+  nodesUp: s.int(),
+  nodesDown: s.int("Every node that is not up: offline ones too"),
+  slots: s.int(),
+  slotsUp: s.int("On nodes that are up, like slotsUsed and slotsFree"),
+  slotsUsed: s.int(),
+  slotsFree: s.int(),
+};
+type NodeTotals = s.ObjectOf<typeof NODE_TOTALS>;
 
 /** A host's nodes are all in one entity. */
 export const NODES_ID = "nodes";

@@ -1,41 +1,35 @@
 import type { Dataset } from "../../../core/dataset.ts";
 import { type Paging, pageOfList } from "../../../core/paging.ts";
+import * as p from "../../../core/params.ts";
+import { question } from "../../../core/question.ts";
+import * as s from "../../../core/schema.ts";
 import { QUEUE_COUNTS } from "../model/aggregates.ts";
-import { NODES_ID, type NodeTotals, nodeTotals, type PbsNode, pbsNodes } from "../model/nodes.ts";
+import { NODE, NODE_TOTALS, NODES_ID, nodeTotals, pbsNodes } from "../model/nodes.ts";
 
-export interface ListedNode extends PbsNode {
-  host: string;
-}
+const QUEUE = s.object({
+  host: s.text(),
+  queue: s.textOrNull(),
+  idle: s.int(),
+  held: s.int(),
+  running: s.int(),
+  idleCores: s.int(),
+  runningCores: s.int(),
+});
+export type QueueNow = s.Infer<typeof QUEUE>;
 
-interface HostNodes extends NodeTotals {
-  host: string;
-  /** The time of its newest `pbsnodes` snapshot. */
-  at: number;
-}
+export const LISTED_NODE = s.object({ host: s.text(), ...NODE.fields });
+export type ListedNode = s.Infer<typeof LISTED_NODE>;
 
-/** One PBS queue's unfinished jobs, from accounting and `qstat` together. */
-export interface QueueNow {
-  host: string;
-  queue: string | null;
-  idle: number;
-  held: number;
-  running: number;
-  idleCores: number;
-  runningCores: number;
-}
+const NODES = s.object({
+  ...NODE_TOTALS,
+  hosts: s.list(s.object({ host: s.text(), at: s.int("The snapshot's time"), ...NODE_TOTALS })),
+  queues: s.list(QUEUE, "From accounting and qstat together"),
+  nodes: s.list(LISTED_NODE, "By host and name. The other fields cover all pages"),
+  next: s.next,
+});
+export type Nodes = s.Infer<typeof NODES>;
 
-/** Only `nodes` is filtered and paged. */
-export interface Nodes extends NodeTotals {
-  hosts: HostNodes[];
-  queues: QueueNow[];
-  nodes: ListedNode[];
-  next: string | null;
-}
-
-export interface NodeFilters {
-  /** `down` is every node that is not up: offline ones too. */
-  state?: "up" | "down";
-}
+const FILTERS = { state: p.choice(["up", "down"], "list only the nodes that are up, or only the others") };
 
 async function queuesOf(dataset: Dataset, host: string): Promise<QueueNow[]> {
   const queues = new Map<string, QueueNow>();
@@ -58,7 +52,7 @@ async function queuesOf(dataset: Dataset, host: string): Promise<QueueNow[]> {
 export async function listNodes(
   dataset: Dataset,
   hosts: readonly string[],
-  query: NodeFilters & Paging = {},
+  query: p.ValuesOf<typeof FILTERS> & Paging = {},
 ): Promise<Nodes> {
   const clusters = await Promise.all(
     hosts.map(async (host) => {
@@ -82,3 +76,14 @@ export async function listNodes(
     next,
   };
 }
+
+export const nodesQuestion = question({
+  path: "/v1/nodes",
+  summary: "PBS nodes and slots from each host's newest pbsnodes snapshot, and the jobs in each queue now",
+  params: FILTERS,
+  answer: NODES,
+  list: "nodes",
+  run: ({ dataset, hosts }, params) => listNodes(dataset, hosts, params),
+});
+
+export type NodeFilters = p.ValuesOf<typeof FILTERS>;

@@ -1,48 +1,8 @@
 import { compareText } from "../../../core/entity.ts";
+import type { Breakdown, Statistics, Tally } from "../questions/answers.ts";
 import type { Attempt, Outcome } from "./attempts.ts";
 import type { BriefTask, Cluster } from "./job-files.ts";
 import { stepSeconds, sumOf, toMilliseconds } from "./times.ts";
-
-/** One row of the summary that `pegasus-statistics` prints. Succeeded and failed go by the last attempt. */
-export interface Tally {
-  succeeded: number;
-  failed: number;
-  incomplete: number;
-  total: number;
-  retries: number;
-  totalWithRetries: number;
-}
-
-/** The ended runs of one transformation, or at one site. Times are multiplied by cores, but for `cpuSeconds`. */
-export interface Breakdown {
-  name: string | null;
-  count: number;
-  succeeded: number;
-  failed: number;
-  /** Runs that were not their node's first attempt. */
-  retries: number;
-  minSeconds: number | null;
-  maxSeconds: number | null;
-  meanSeconds: number | null;
-  totalSeconds: number;
-  badputSeconds: number;
-  cpuSeconds: number | null;
-}
-
-export interface Statistics {
-  tasks: Tally;
-  jobs: Tally;
-  subWorkflows: Tally;
-  /** By the tasks' records, or for an attempt with none by DAGMan's times. */
-  jobSeconds: number;
-  badputSeconds: number;
-  /** By DAGMan's times alone. */
-  submitSideJobSeconds: number;
-  submitSideBadputSeconds: number;
-  /** The most time first. */
-  transformations: Breakdown[];
-  sites: Breakdown[];
-}
 
 interface CountedAttempt extends Pick<Attempt, "outcome" | "main" | "site"> {
   tasks: readonly BriefTask[];

@@ -1,47 +1,12 @@
 import type { JobFiles } from "../entities/job-files.ts";
 import { type Attempt, plainState } from "../model/attempts.ts";
-import type { Cluster, Invocation, Submit } from "../model/job-files.ts";
+import type { Submit } from "../model/job-files.ts";
 import { queueSeconds, stepSeconds, sumOf, toMilliseconds } from "../model/times.ts";
+import type { WorkflowAttempt, WorkflowTask } from "./answers.ts";
 import type { NodeFiles } from "./files.ts";
 import { firstThatFit, lastThatFit } from "./size.ts";
 
 export type AttemptFiles = NodeFiles<JobFiles>["attempts"][number];
-
-interface WorkflowEvent {
-  /** From 1, within the attempt. */
-  number: number;
-  at: number;
-  state: string;
-  code: number | null;
-  reason: string | null;
-}
-
-export type WorkflowTask = { number: number } & Omit<Invocation, "schedId">;
-
-export interface WorkflowAttempt extends Omit<Attempt, "events" | "run">, Submit {
-  /** From 1. */
-  number: number;
-  /** Its HTCondor job, for `/v1/jobs/{host}/{system}/{id}`. That is known if a job log was read too. */
-  job: { host: string; system: "condor"; id: string } | null;
-  /** The worker node. */
-  machine: string | null;
-  remoteUser: string | null;
-  remoteDirectory: string | null;
-  queueSeconds: number | null;
-  /** By DAGMan's times. */
-  runSeconds: number | null;
-  postSeconds: number | null;
-  /** By the tasks' own records, like `cpuSeconds`. */
-  taskSeconds: number | null;
-  cpuSeconds: number | null;
-  cluster: (Cluster & { overheadSeconds: number | null }) | null;
-  stdoutFile: string | null;
-  stderrFile: string | null;
-  /** Very many events are cut at their start, and very many tasks at their end. */
-  events: WorkflowEvent[];
-  taskCount: number;
-  tasks: WorkflowTask[];
-}
 
 const NO_SUBMIT: Submit = {
   site: null,

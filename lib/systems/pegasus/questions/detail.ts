@@ -2,35 +2,18 @@ import type { Dataset } from "../../../core/dataset.ts";
 import type { Paging } from "../../../core/paging.ts";
 import { addSums, type Sums } from "../../../core/totals.ts";
 import { sumsOfNode } from "../entities/node.ts";
-import type { DagmanRun, WorkflowStatus } from "../model/runs.ts";
-import { type Statistics, statisticsOf } from "../model/statistics.ts";
+import { statisticsOf } from "../model/statistics.ts";
+import type { NodePage, WorkflowDetail } from "./answers.ts";
 import { JobFileReader } from "./files.ts";
 import { findWorkflow } from "./lookup.ts";
-import { type NodeFilters, NodeViews, type WorkflowNode } from "./nodes.ts";
+import { type NodeFilters, NodeViews } from "./nodes.ts";
 import { firstThatFit, lastThatFit } from "./size.ts";
 import { survey } from "./survey.ts";
-import type { Trouble } from "./trouble.ts";
-import { summarize, type WorkflowSummary } from "./workflows.ts";
+import { summarize } from "./workflows.ts";
 
 const TROUBLES_SHOWN = 50;
 /** For each of the answer's five lists but its nodes. */
 const LIST_BYTES = 300_000;
-
-export interface NodePage {
-  nodes: WorkflowNode[];
-  next: string | null;
-}
-
-export interface WorkflowDetail extends WorkflowSummary, NodePage {
-  runs: DagmanRun[];
-  children: { id: string; name: string; node: string; status: WorkflowStatus }[];
-  /** Its sub-workflows are counted in. */
-  statistics: Statistics;
-  /** Nodes that have had no attempt and are not marked done. */
-  unsubmitted: number;
-  /** The first held and failed nodes. Every node has its own `trouble`. */
-  troubles: Trouble[];
-}
 
 /** One page of a workflow's nodes, at the cost of that page. Null if there is no such workflow. */
 export async function listWorkflowNodes(

@@ -1,46 +1,24 @@
 import { type Dataset, QueryError } from "../../../core/dataset.ts";
 import type { JobState } from "../../../core/job.ts";
-import { type Paging, pageThrough } from "../../../core/paging.ts";
+import { MAX_LIMIT, type Paging, pageThrough } from "../../../core/paging.ts";
 import { NODES } from "../entities/node.ts";
 import type { Outcome } from "../model/attempts.ts";
 import { memberId } from "../paths.ts";
-import type { CapturedText } from "../text.ts";
-import { attemptView, type WorkflowAttempt } from "./attempt.ts";
+import type { NodeDetail, WorkflowNode } from "./answers.ts";
+import { attemptView } from "./attempt.ts";
 import { FileFinder, JobFileReader } from "./files.ts";
 import { type FoundWorkflow, findWorkflow, workflowsAt } from "./lookup.ts";
 import { firstThatFit, lastThatFit } from "./size.ts";
-import { type Trouble, textOf, troubleOf } from "./trouble.ts";
+import { textOf, troubleOf } from "./trouble.ts";
 
 const PAGE_BYTES = 2_000_000;
 const NODE_BYTES = 500_000;
 const LISTED_ATTEMPT_BYTES = 100_000;
 const SINGLE_ATTEMPT_BYTES = 750_000;
 
-export interface WorkflowNode {
-  name: string;
-  state: JobState;
-  since: number | null;
-  outcome: Outcome | null;
-  transformation: string | null;
-  site: string | null;
-  submitFile: string | null;
-  retriesAllowed: number;
-  /** The id of the workflow that it runs, if that was read. */
-  subWorkflow: string | null;
-  trouble: Trouble | null;
-  attemptCount: number;
-  /** Of very many, the latest. */
-  attempts: WorkflowAttempt[];
-}
-
 export interface NodeFilters {
   state?: JobState;
   outcome?: Outcome;
-}
-
-export interface NodeDetail extends WorkflowNode {
-  /** The attempt that was asked for, by default the latest, with its captured text. */
-  attempt: (WorkflowAttempt & { stdout: CapturedText | null; stderr: CapturedText | null }) | null;
 }
 
 /** Builds what is shown of one workflow's nodes. */
@@ -78,7 +56,7 @@ export class NodeViews {
         ({ row }) =>
           row.state !== null && row.state === (state ?? row.state) && row.outcome === (outcome ?? row.outcome),
       );
-    const { entries, next } = await rowsFor(paging);
+    const { entries, next } = await rowsFor({ ...paging, limit: paging.limit && Math.min(paging.limit, MAX_LIMIT) });
     const all = (await Promise.all(entries.map(({ row }) => this.named(row.name)))).filter((node) => node !== null);
     const nodes = firstThatFit(all, PAGE_BYTES);
     return {

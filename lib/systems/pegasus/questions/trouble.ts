@@ -1,29 +1,14 @@
 import { JOB_TYPES } from "../../index.ts";
 import { type FileText, TEXTS } from "../entities/text.ts";
 import type { Lookups } from "../joins/lookups.ts";
-import type { FailureCause } from "../model/attempts.ts";
 import { taskFailed, type Wrapper } from "../model/job-files.ts";
 import { endOf, TAIL_BYTES } from "../text.ts";
-import { type AttemptFiles, tasksOf, type WorkflowAttempt, type WorkflowTask } from "./attempt.ts";
+import type { Trouble, WorkflowAttempt, WorkflowTask } from "./answers.ts";
+import { type AttemptFiles, tasksOf } from "./attempt.ts";
 import { firstThatFit } from "./size.ts";
 
 const FAILED_TASKS_SHOWN = 10;
 const FAILED_TASKS_BYTES = 100_000;
-
-/** Why a node's latest attempt failed or is held. */
-export interface Trouble
-  extends Pick<WorkflowAttempt, "state" | "lastState" | "schedId" | "site" | "machine" | "stdoutFile" | "stderrFile"> {
-  node: string;
-  attempt: number;
-  cause: FailureCause | "held";
-  /** One or two sentences. */
-  why: string;
-  holdReason: string | null;
-  submitFile: string | null;
-  /** The end of its `.err` file. */
-  stderrTail: string | null;
-  failedTasks: (WorkflowTask & { stdoutTail: string; stderrTail: string })[];
-}
 
 export function textOf(
   lookups: Lookups,

@@ -1,46 +1,13 @@
 import type { Dataset } from "../../../core/dataset.ts";
-import { JOB_STATES, type JobState, zeroCounts } from "../../../core/job.ts";
+import { JOB_STATES, zeroCounts } from "../../../core/job.ts";
 import { type Paging, pageThrough } from "../../../core/paging.ts";
 import type { Sums } from "../../../core/totals.ts";
 import { NODE_COUNTS } from "../entities/node.ts";
 import { WORKFLOWS, type WorkflowRow } from "../entities/workflow.ts";
 import { Lookups } from "../joins/lookups.ts";
 import type { WorkflowStatus } from "../model/runs.ts";
-import { type ParentRef, parentOf } from "./lookup.ts";
-
-export interface WorkflowSummary {
-  id: string;
-  name: string;
-  host: string;
-  /** Of its DAG file, whether or not that was read; failing that, of the file that tells of it. */
-  path: string;
-  status: WorkflowStatus;
-  /** DAGMan's, from its last run. */
-  exitCode: number | null;
-  started: number | null;
-  ended: number | null;
-  /** Summed over DAGMan's ended runs. */
-  wallSeconds: number | null;
-  /** Its nodes by the state of their latest attempt. */
-  counts: Record<JobState, number>;
-  /** More than `counts` adds up to when DAGMan counted nodes that no file names. */
-  total: number;
-  succeeded: number;
-  failed: number;
-  /** Attempts beyond each node's first. */
-  retries: number;
-  /** The share of `total` that has succeeded, from 0 to 1. */
-  progress: number | null;
-  parent: ParentRef | null;
-  /** From the braindump, like the next five. */
-  rootId: string | null;
-  user: string | null;
-  submitHost: string | null;
-  plannerVersion: string | null;
-  planned: number | null;
-  submitDirectory: string | null;
-  notices: string[];
-}
+import type { WorkflowSummary } from "./answers.ts";
+import { parentOf } from "./lookup.ts";
 
 export interface WorkflowFilters {
   status?: WorkflowStatus;

@@ -1,7 +1,22 @@
+import type { WaitingUploads } from "../aggregate/host-status.ts";
 import type { Services } from "../services.ts";
 import { verifyToken } from "../store/tokens.ts";
 import { HttpError } from "./problem.ts";
-import type { ApiOptions, Caller } from "./route.ts";
+
+/** Who is asking. */
+export interface Caller {
+  /** A token's id or an identity provider's subject, for logs. */
+  id: string;
+  /** Null allows every host. */
+  hosts: readonly string[] | null;
+}
+
+export interface ApiOptions {
+  /** By host, the uploads that ingest has not finished with. Only a runtime that owns the queue can tell. */
+  waitingUploads?(): ReadonlyMap<string, WaitingUploads> | Promise<ReadonlyMap<string, WaitingUploads>>;
+  /** Tried for a bearer token that is not one of ours. */
+  verifyForeignToken?(token: string): Promise<Caller | null>;
+}
 
 export async function authenticate(
   services: Services,

@@ -4,7 +4,7 @@ import type { HostRule, Notice } from "../../../core/alert-rule.ts";
 import { FINDING_KINDS, type Finding, type FindingKind } from "../../../core/finding.ts";
 import { periodStart } from "../../../core/totals.ts";
 import { DAY } from "../../../core/window.ts";
-import { diagnose } from "../../../questions/diagnosis/diagnose.ts";
+import { diagnose } from "../../diagnosis/diagnose.ts";
 
 /** The rest wait for the next check. */
 const NOTICES_PER_CHECK = 50;

@@ -1,7 +1,7 @@
+import { type Alert, alertId, alertOf } from "../../core/alert.ts";
 import type { Outcome } from "../../core/alert-rule.ts";
 import type { Dataset } from "../../core/dataset.ts";
 import type { Json } from "../../util/json.ts";
-import { type Alert, alertId, alertOf } from "./alert.ts";
 import type { ActiveRule } from "./config.ts";
 
 /** What the rules know of one subject or host. */

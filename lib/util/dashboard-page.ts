@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import { SNAPSHOT_ELEMENT, type Snapshot } from "../../../client/html/snapshot-format.ts";
 
 const ICON = `data:image/svg+xml,${encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="#2a6fdb"><path d="M0 2h8v3H0zM4 7h12v3H4zM2 12h8v3H2z"/></svg>',
@@ -26,7 +25,7 @@ export async function securityPolicy(served: boolean): Promise<string> {
 }
 
 /** The dashboard as one document. With a snapshot it needs no service; packed, no text of a log can end its element. */
-export async function dashboardPage(snapshot?: Snapshot): Promise<string> {
+export async function dashboardPage(snapshot?: object): Promise<string> {
   const { script, style } = await import("#dashboard");
   const policy = snapshot && `<meta http-equiv="Content-Security-Policy" content="${await securityPolicy(false)}">`;
   const packed = snapshot && gzipSync(JSON.stringify(snapshot)).toString("base64");
@@ -42,7 +41,7 @@ export async function dashboardPage(snapshot?: Snapshot): Promise<string> {
 </head>
 <body>
 <noscript>This page needs JavaScript. The jobtrail command gives the same answers.</noscript>
-${packed ? `<script type="text/plain" id="${SNAPSHOT_ELEMENT}">${packed}</script>` : ""}
+${packed ? `<script type="text/plain" id="snapshot">${packed}</script>` : ""}
 <script>${script}</script>
 </body>
 </html>

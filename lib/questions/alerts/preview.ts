@@ -1,7 +1,7 @@
+import type { ListedAlert } from "../../core/alert.ts";
 import { allEntries } from "../../core/dataset.ts";
 import { MAX_LIMIT } from "../../core/paging.ts";
 import type { Reading } from "../../core/system.ts";
-import type { ListedAlert } from "./alert.ts";
 import { type AlertConfig, activeRules } from "./config.ts";
 import { evaluate, HOSTS, NEW_WATCH } from "./evaluate.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { type Alert, TEST_KIND } from "../../core/alert.ts";
 import type { Rule } from "../../core/alert-rule.ts";
 import { QueryError } from "../../core/dataset.ts";
-import { type Alert, TEST_KIND } from "./alert.ts";
 import { RULES } from "./rules/index.ts";
 
 /** The channel that is always there: every alert is published to the SNS topic under this name. */
