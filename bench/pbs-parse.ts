@@ -14,6 +14,7 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Scan } from "../lib/parse/scan.ts";
 import { FORMATS } from "../lib/systems/index.ts";
+import { pbsJobs } from "../lib/systems/pbs/model/job-type.ts";
 import { UTC } from "../lib/util/zone.ts";
 import { DIST } from "../scripts/build/paths.ts";
 import { ensureBuilt } from "../scripts/build/targets.ts";
@@ -30,7 +31,12 @@ function median(values: number[]): number {
 function parseSeconds(files: readonly Buffer[], totals: PbsLog["totals"]): number {
   const before = process.cpuUsage();
   let records = 0;
-  const sink = { fact: () => void records++, problem: () => assert.fail("the log has a problem") };
+  const sink = {
+    fact: (type: unknown) => {
+      if (type === pbsJobs) records++;
+    },
+    problem: () => assert.fail("the log has a problem"),
+  };
   for (const bytes of files) {
     const scan = new Scan(FORMATS, { path: "log", zone: UTC, modified: 0 }, sink);
     for (let at = 0; at < bytes.length; at += CHUNK_BYTES) scan.push(bytes.subarray(at, at + CHUNK_BYTES));

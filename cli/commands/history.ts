@@ -1,11 +1,21 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { HistoryRecorder, type PbsHistory } from "../../lib/systems/pbs/model/history.ts";
 import type { PbsEvent } from "../../lib/systems/pbs/model/replay.ts";
+import { accountingFormat } from "../../lib/systems/pbs/parse/accounting.ts";
 import { CommandError } from "../errors.ts";
-import { parseName, type QueryOptions, withExamples, withLimit, zoneOf } from "../options.ts";
+import {
+  parseName,
+  type QueryOptions,
+  withExamples,
+  withFormat,
+  withLimit,
+  withLogOptions,
+  zoneOf,
+} from "../options.ts";
 import { timeCell } from "../output/cells.ts";
 import { printList } from "../output/views.ts";
+import { readLogs } from "../read.ts";
 import { parseWindow, TIME_HELP, type WindowOptions } from "../time.ts";
-import { readHistory, withAccountingLogs } from "./history-input.ts";
 
 interface Options extends QueryOptions, WindowOptions {
   job?: string;
@@ -24,9 +34,19 @@ function* pagesOf(events: readonly PbsEvent[]): Generator<PbsEvent[]> {
   for (let from = 0; from < events.length; from += EVENTS_A_PAGE) yield events.slice(from, from + EVENTS_A_PAGE);
 }
 
+async function readHistory(paths: string[], options: Options): Promise<PbsHistory> {
+  const recorder = new HistoryRecorder();
+  const reading = await readLogs(paths, { ...options, recordsOf: recorder.recordsOf });
+  const isEmpty = (file: { system: string | null; status: string }) => file.system === null && file.status === "read";
+  if (!reading.files.some((file) => file.format === accountingFormat.name || isEmpty(file))) {
+    throw new CommandError("found no PBS accounting log: the server keeps them in server_priv/accounting");
+  }
+  return recorder.history(reading);
+}
+
 async function history(paths: string[], options: Options): Promise<void> {
   const { from = Number.NEGATIVE_INFINITY, to = Number.POSITIVE_INFINITY } = parseWindow(options);
-  const events = (await readHistory(paths, options, true)).events(options.job);
+  const events = (await readHistory(paths, options)).events(options.job);
   if (options.job !== undefined && events.length === 0) {
     throw new CommandError(`there is no job ${options.job}; \`jobtrail jobs\` lists the ids`);
   }
@@ -45,7 +65,7 @@ async function history(paths: string[], options: Options): Promise<void> {
 }
 
 export function define(command: Command): void {
-  withAccountingLogs(command)
+  withLogOptions(withFormat(command.argument("<paths...>", "PBS accounting logs, folders of them, or -")))
     .description(`List the records of PBS accounting logs by time. JSON also has their attributes.\n\n${TIME_HELP}`)
     .option("--job <id>", "only this job or reservation", parseName)
     .option("--type <letters>", "only these types of record, such as E or D,A (case matters)", parseTypes)

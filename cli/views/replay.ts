@@ -1,10 +1,5 @@
-import type { QueueCounts, QueuedJob } from "../../lib/systems/pbs/model/replay.ts";
-import {
-  type NamedCounts,
-  type QueueAt,
-  REPLAY_DIMENSIONS,
-  type ReplayDimension,
-} from "../../lib/systems/pbs/questions/replay.ts";
+import type { QueueCounts, QueuedJob } from "../../lib/core/queue-state.ts";
+import { type NamedCounts, type QueueAt, REPLAY_DIMENSIONS, type ReplayDimension } from "../../lib/questions/replay.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";

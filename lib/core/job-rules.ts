@@ -18,6 +18,8 @@ export interface Advice {
 export interface JobRules {
   /** An id as people and logs write it, in the spelling that it is stored under. */
   normalizeId(text: string): string;
+  /** Its ids end in a dot and a server's name, which people leave out. */
+  namesServer?: true;
   /** The cluster or array that an id shows its job to be part of. */
   arrayOf(id: string): string | null;
   /** The record of a run's end gives its length, so that is known even where its start is not. */

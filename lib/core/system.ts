@@ -1,8 +1,9 @@
 import type { Caveat } from "./caveat.ts";
 import type { Dataset, Scope } from "./dataset.ts";
-import type { EntityType, Host } from "./entity.ts";
+import type { EntityType, Host, Source } from "./entity.ts";
 import type { Examined } from "./finding.ts";
 import type { Format } from "./format.ts";
+import type { QueueHistory } from "./queue-state.ts";
 
 export interface EntityRef {
   kind: string;
@@ -38,6 +39,8 @@ export interface Reading {
   dataset: Dataset;
   /** Every item of a type, in no set order of ids. */
   items<Fact, Item>(kind: EntityType<Fact, Item, unknown>): Iterable<Item>;
+  /** Every entity of a type, with its facts. */
+  facts<Fact>(kind: EntityType<Fact, unknown, unknown>): Iterable<[id: string, sources: Source<Fact>[]]>;
   /** The `recordCounts` of the files of one format, added up. */
   recordCounts(format: Format): Record<string, number>;
 }
@@ -75,6 +78,8 @@ export interface System {
   caveats?(scope: Scope): Promise<Caveat[]>;
   /** What the host's newest listing of nodes adds up to, for utilisation. */
   capacity?(dataset: Dataset, host: string): Promise<{ cores: number; gpus: number | null } | null>;
+  /** For a system whose records tell a replay more than its jobs' state changes do. Null if it has none. */
+  queueHistory?(reading: Reading): Promise<QueueHistory | null>;
   /** This system's part of `jobtrail parse`. */
   describe(reading: Reading): Promise<unknown>;
 }

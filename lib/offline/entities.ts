@@ -35,14 +35,22 @@ export class Entities<Fact = unknown, Item = unknown> {
   }
 
   items(id: string): Item[] {
+    const sources = this.sources(id);
+    return sources.length === 0 ? [] : this.kind.resolve(id, sources, this.host);
+  }
+
+  *everyEntity(): Generator<[string, Source<Fact>[]]> {
+    for (const id of this.ids()) yield [id, this.sources(id)];
+  }
+
+  private sources(id: string): Source<Fact>[] {
     const sources: Source<Fact>[] = [];
     if (this.derived.size > 0) sources.push(...(this.derived.get(id) ?? []));
     for (const [source, facts] of this.store.get(id)) {
       const name = this.sourceNames[source];
       if (name) sources.push({ path: name.path, version: name.version, facts });
     }
-    if (sources.length > 1) sources.sort(compareSources);
-    return sources.length === 0 ? [] : this.kind.resolve(id, sources, this.host);
+    return sources.length > 1 ? sources.sort(compareSources) : sources;
   }
 
   /** Replaces what a join said of a subject, and tells whether that changed anything. */

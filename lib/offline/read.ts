@@ -143,6 +143,7 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     dataset,
     files: dataset.fileRecords,
     items: (kind) => dataset.everyItem(kind),
+    facts: (kind) => dataset.subjects(kind).everyEntity(),
     recordCounts: (format) => counts.get(format) ?? {},
   };
 }

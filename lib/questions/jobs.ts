@@ -1,9 +1,9 @@
-import type { Dataset, Listed } from "../core/dataset.ts";
+import { type Dataset, type Listed, QueryError } from "../core/dataset.ts";
 import { sortKey } from "../core/entity.ts";
 import type { Job, JobRow } from "../core/job.ts";
 import { JOB_ROW, RUN, STATE_CHANGE } from "../core/job.ts";
 import { JOB_FILTERS, type JobFilters, unindexedFilter } from "../core/job-filter.ts";
-import type { ListedJob } from "../core/job-type.ts";
+import type { JobType, ListedJob } from "../core/job-type.ts";
 import { type Paging, type Part, pageThrough } from "../core/paging.ts";
 import * as p from "../core/params.ts";
 import { found, question } from "../core/question.ts";
@@ -24,6 +24,8 @@ const JOB = s.object({
   changes: s.list(STATE_CHANGE),
   files: s.list(s.text()),
 });
+
+const SERVERS_TRIED = 5;
 
 /** Jobs by host, system and id. */
 export async function listJobs(
@@ -52,10 +54,20 @@ export interface JobDetail extends Job {
   earlier: Job[];
 }
 
+/** A number alone, such as `5233`, stands for the one id that goes on from it with a server's name. */
+async function entityIdFor(dataset: Dataset, kind: JobType, host: string, id: string): Promise<string> {
+  if (!kind.rules.namesServer || id.includes(".")) return kind.entityIdOf?.(id) ?? id;
+  if ((await dataset.items(kind, host, id)).length > 0) return id;
+  const { entries } = await dataset.rows(kind, host, { after: sortKey(kind, `${id}.`), limit: SERVERS_TRIED });
+  const ids = [...new Set(entries.map((entry) => entry.id).filter((full) => full.startsWith(`${id}.`)))];
+  if (ids.length > 1) throw new QueryError(`Several servers have a job ${id}. Give one of: ${ids.join(", ")}`);
+  return ids[0] ?? id;
+}
+
 /** The newest job with an id, with its runs and state changes. */
 export async function findJob(dataset: Dataset, host: string, system: string, id: string): Promise<JobDetail | null> {
   const kind = JOB_TYPES.find((candidate) => candidate.system === system);
-  const all = kind ? await dataset.items(kind, host, kind.entityIdOf?.(id) ?? id) : [];
+  const all = kind ? await dataset.items(kind, host, await entityIdFor(dataset, kind, host, id)) : [];
   const jobs = all.some((job) => job.id === id) ? all.filter((job) => job.id === id) : all;
   const newest = jobs.at(-1);
   return newest ? { ...newest, earlier: jobs.slice(0, -1) } : null;

@@ -58,6 +58,17 @@ export const OTHER_STORIES = {
     });
     return [...(onePath ? [snapshots.flat()] : snapshots), growing(dice, "20250303", accountingLines(dice).join(""))];
   },
+  "a qstat and an accounting record dated far ahead": (dice) => {
+    const FAR = 40 * 365 * 86_400;
+    const snapshots = dice.chance(0.5) ? [FAR, 3000] : [3000, FAR];
+    const listing = (time) => qstat.json(time === FAR ? { "7.srv": "H" } : { "7.srv": "R", "8.srv": "Q" }, time);
+    const lines = accountingLines(dice);
+    lines.splice(dice.between(0, lines.length), 0, wholeJob("9.srv", FAR)[2]);
+    return [
+      snapshots.map((time, n) => ({ path: "qstat.json", bytes: Buffer.from(listing(time)), modified: T0 + 3000 + n })),
+      growing(dice, "20250303", lines.join("")),
+    ];
+  },
   "a workflow directory": (dice) => {
     const nodes = ["split", "merge"].slice(dice.between(0, 1)).map((name) => ({ name, attempts: attempts(dice) }));
     const files = Object.entries(workflowFiles({ nodes, exit: dice.pick([undefined, 1]) }));

@@ -5,9 +5,10 @@ import { readPaths } from "../../offline/read.ts";
 import { HistoryRecorder, type PbsHistory } from "../../systems/pbs/model/history.ts";
 import { findZone } from "../../util/zone.ts";
 
+export type { QueueCounts, QueuedJob } from "../../core/queue-state.ts";
 export type { PbsHistory } from "../../systems/pbs/model/history.ts";
 export type { PbsJob } from "../../systems/pbs/model/job.ts";
-export type { PbsEvent, PbsReplay, QueueCounts, QueuedJob } from "../../systems/pbs/model/replay.ts";
+export type { PbsEvent, PbsReplay } from "../../systems/pbs/model/replay.ts";
 
 export interface PbsHistoryOptions extends NamePatterns {
   /** The PBS server's zone, such as `Europe/Oslo`. By default this machine's. */
@@ -23,5 +24,5 @@ export async function readPbsHistory(
   if (zone === null) throw new QueryError(`"${timezone}" is not a time zone, such as Europe/Oslo or -05:00`);
   const recorder = new HistoryRecorder();
   const reading = await readPaths([paths].flat(), { zone, include, exclude, recordsOf: recorder.recordsOf });
-  return Object.assign(recorder.history(reading), { files: reading.files });
+  return Object.assign(await recorder.history(reading), { files: reading.files });
 }

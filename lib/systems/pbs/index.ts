@@ -1,8 +1,11 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
 import type { Reading, System } from "../../core/system.ts";
+import { missingDayCaveats } from "./caveats.ts";
+import { accountingDays } from "./model/days.ts";
 import { pbsJobs } from "./model/job-type.ts";
-import { nodeTotals, pbsNodes } from "./model/nodes.ts";
+import { nodeTotals, pbsNodes, seenCapacity } from "./model/nodes.ts";
 import { queueHours } from "./model/queue-hours.ts";
+import { queueHistory } from "./model/queue-steps.ts";
 import { unlistedJobs } from "./model/unlisted.ts";
 import { accountingFormat } from "./parse/accounting.ts";
 import { pbsnodesFormat } from "./parse/pbsnodes.ts";
@@ -25,7 +28,10 @@ async function describe(reading: Reading) {
 export const pbs: System = {
   name: "pbs",
   formats: [accountingFormat, qstatFormat, pbsnodesFormat],
-  entities: [pbsJobs, queueHours, pbsNodes],
+  entities: [pbsJobs, queueHours, pbsNodes, accountingDays],
+  caveats: missingDayCaveats,
+  queueHistory,
+  capacity: seenCapacity,
   joins: [unlistedJobs],
   statusCommands: STATUS_COMMANDS,
   describe,

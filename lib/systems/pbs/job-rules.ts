@@ -4,6 +4,7 @@ import type { PbsJob } from "./model/job.ts";
 
 export const PBS_RULES: JobRules = {
   normalizeId: (text) => text,
+  namesServer: true,
   arrayOf: (id) => /^(\d+)[[-]\d/.exec(id)?.[1] ?? null,
   statesRunLength: true,
   requested: ({ cpusRequested, requestedWallSeconds = null, describedAtStart }: Partial<PbsJob>) => ({

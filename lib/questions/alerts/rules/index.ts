@@ -1,6 +1,7 @@
 import type { Rule } from "../../../core/alert-rule.ts";
 import { taskFailed } from "../../../systems/crab/alerts/task-failed.ts";
 import { taskDeadline, taskFailing, taskStale, taskStalled } from "../../../systems/crab/alerts/task-notices.ts";
+import { nodeDown } from "../../../systems/pbs/alerts.ts";
 import { workflowFailed } from "../../../systems/pegasus/alerts.ts";
 import { findings } from "./findings.ts";
 import { hostSilent } from "./host-silent.ts";
@@ -15,4 +16,5 @@ export const RULES: readonly Rule[] = [
   hostSilent,
   findings,
   workflowFailed,
+  nodeDown,
 ];

@@ -20,3 +20,8 @@ export function shortServer(name: string): string {
 export function isArrayParent(id: string): boolean {
   return id.includes("[]");
 }
+
+/** The server that gave the id out, or empty text if it names none. */
+export function serverOfId(id: string): string {
+  return shortServer(id.split(".", 2)[1] ?? "");
+}

@@ -138,7 +138,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | un
     cores: latest.cores ?? null,
     wallSeconds: closing?.wall ?? null,
     requestedWallSeconds: latest.wallAsked ?? null,
-    lastListed: seen?.at ?? null,
+    lastListed: seen?.at || null,
     unlisted: isUnlisted ? (unlistedAt ?? null) : null,
     ...(isBare && !seen && { describedAtStart: true }),
   };

@@ -1,3 +1,4 @@
+import type { Dataset } from "../../../core/dataset.ts";
 import { compareText, type EntityType, naturalKey, type Source } from "../../../core/entity.ts";
 import * as s from "../../../core/schema.ts";
 
@@ -14,6 +15,8 @@ export type PbsNode = s.Infer<typeof NODE>;
 
 export interface NodeSnapshot {
   at: number;
+  /** Of all nodes. Facts stored in format 1 lack it. */
+  gpus?: number;
   nodes: PbsNode[];
 }
 
@@ -68,7 +71,7 @@ function resolve(sources: readonly Source<NodesFact>[]): NodeSnapshot {
     }
   }
   const sorted = [...nodes].sort(([a], [b]) => compareText(a, b));
-  return { at: facts.at(-1)?.at ?? 0, nodes: sorted.map(([, node]) => node) };
+  return { at: facts.at(-1)?.at ?? 0, gpus: facts[0]?.gpus, nodes: sorted.map(([, node]) => node) };
 }
 
 export const pbsNodes: EntityType<NodesFact, NodeSnapshot, { at: number }> = {
@@ -88,3 +91,13 @@ export const pbsNodes: EntityType<NodesFact, NodeSnapshot, { at: number }> = {
       .filter(({ facts }) => facts.length > 0);
   },
 };
+
+/** Nodes that are down count too: they are part of what could have been used. */
+export async function seenCapacity(
+  dataset: Dataset,
+  host: string,
+): Promise<{ cores: number; gpus: number | null } | null> {
+  const [snapshot] = await dataset.items(pbsNodes, host, NODES_ID);
+  const cores = nodeTotals(snapshot?.nodes ?? []).slots;
+  return cores > 0 ? { cores, gpus: snapshot?.gpus ?? null } : null;
+}

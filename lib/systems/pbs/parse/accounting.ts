@@ -1,8 +1,11 @@
 import type { FileContext, Format, Reader, Sink } from "../../../core/format.ts";
 import { decodeText } from "../../../parse/text.ts";
 import type { Json } from "../../../util/json.ts";
+import { DAY_SECONDS, type DayFact, isoDate } from "../model/days.ts";
 import { HOLDING_CHECKPOINT, isMain, type JobRecord } from "../model/facts.ts";
 import { pbsJobs } from "../model/job-type.ts";
+import { DayRecorder } from "./day-recorder.ts";
+import { isPlausible, mendTimes } from "./implausible-time.ts";
 import { RecordHead } from "./record-head.ts";
 import { readValues } from "./record-values.ts";
 import { ownName, pooled, pooledBytes } from "./text.ts";
@@ -24,11 +27,12 @@ export interface AccountingLine {
   record: JobRecord | null;
 }
 
-type Saved = { fileStart: number | null; zoneChecked: boolean };
+type Saved = { fileStart: number | null; zoneChecked: boolean; day?: DayFact | null };
 
 class AccountingReader implements Reader {
   private fileStart: number | null;
   private readonly zoneCheck: ZoneCheck;
+  private readonly days: DayRecorder;
   /** By the letter's code. */
   private readonly counts = new Float64Array(128);
   private readonly head = new RecordHead();
@@ -41,6 +45,7 @@ class AccountingReader implements Reader {
     const state = saved as Saved | null;
     this.fileStart = state?.fileStart ?? null;
     this.zoneCheck = new ZoneCheck(file.zone, sink, state?.zoneChecked ?? false);
+    this.days = new DayRecorder(sink, structuredClone(state?.day ?? null));
   }
 
   read(bytes: Buffer, offset: number): number {
@@ -58,11 +63,13 @@ class AccountingReader implements Reader {
       this.sink.problem({ offset, severity: "damage", code: "line-endings", message });
       return false;
     }
-    return this.readLine(rest, 0, rest.length, offset, true) || rest.toString("latin1").trim() === "";
+    const isWhole = this.readLine(rest, 0, rest.length, offset, true) || rest.toString("latin1").trim() === "";
+    this.days.flush();
+    return isWhole;
   }
 
   save(): Saved {
-    return { fileStart: this.fileStart, zoneChecked: this.zoneCheck.done };
+    return { fileStart: this.fileStart, zoneChecked: this.zoneCheck.done, day: structuredClone(this.days.current) };
   }
 
   recordCounts(): Record<string, number> {
@@ -83,23 +90,31 @@ class AccountingReader implements Reader {
   private readLine(bytes: Buffer, from: number, lineEnd: number, offset: number, unended: boolean): boolean {
     const { head } = this;
     const to = lineEnd > from && bytes[lineEnd - 1] === RETURN ? lineEnd - 1 : lineEnd;
-    const wall = head.find(bytes, from, to) ? head.wallTime(bytes) : null;
+    let wall = head.find(bytes, from, to) ? head.wallTime(bytes) : null;
     if (wall === null) return false;
     const { letter, idFrom, entityIdTo, idTo } = head;
+    const { zone, latest } = this.file;
     const type = String.fromCharCode(letter);
-    const at = this.file.zone.earlierInstant(wall);
-    this.fileStart ??= wall;
+    const isOfJob = isDigit(bytes[idFrom]) && (isMain(type) || !NOT_OF_JOBS.includes(type));
+    const record = isOfJob ? recordOf(type, bytes, idTo + 1, to) : null;
+    let at = zone.earlierInstant(wall);
     this.counts[letter] = (this.counts[letter] ?? 0) + 1;
+    if (!isPlausible(at, record, latest)) {
+      const mended = mendTimes(at, record, this.days.current?.last, latest);
+      const outcome = mended === undefined ? "was skipped" : "is dated by what else is known";
+      const message = `A record stamped ${isoDate(wall / DAY_SECONDS)} has a time that cannot be true, and ${outcome}`;
+      this.sink.problem({ offset, severity: "notice", code: "implausible-time", message, caveat: "implausible-time" });
+      if (mended === undefined) return true;
+      [at, wall] = [mended, mended + zone.offsetAt(mended)];
+    }
+    this.fileStart ??= wall;
+    this.days.add(bytes, head, at, wall);
 
-    let record: JobRecord | null = null;
-    if (isDigit(bytes[idFrom]) && (isMain(type) || !NOT_OF_JOBS.includes(type))) {
-      record = blankRecord(type, at, this.fileStart);
+    if (record) {
+      record.at = at;
+      record.fileStart = this.fileStart;
       if (wall !== at) record.utcOffset = wall - at;
       record.domain = pooledBytes(bytes, entityIdTo, idTo);
-      if (isMain(type)) readValues(bytes, idTo + 1, to, record);
-      else if (type === "C" && decodeText(bytes, idTo + 1, to).trimEnd() !== "Checkpointed")
-        record.type = HOLDING_CHECKPOINT;
-      else if (type === "D" || type === "A") record.reason = removalReason(type, decodeText(bytes, idTo + 1, to));
       if (unended) record.unended = true;
       else if (!this.zoneCheck.done) this.zoneCheck.examine(record, wall, offset);
       this.sink.fact(pbsJobs, ownName(bytes, idFrom, entityIdTo) ?? "", record);
@@ -113,6 +128,15 @@ class AccountingReader implements Reader {
   }
 }
 
+/** What the message in `[from, to)` says. The caller sets the times. */
+function recordOf(type: string, bytes: Buffer, from: number, to: number): JobRecord {
+  const record = blankRecord(type);
+  if (isMain(type)) readValues(bytes, from, to, record);
+  else if (type === "C" && decodeText(bytes, from, to).trimEnd() !== "Checkpointed") record.type = HOLDING_CHECKPOINT;
+  else if (type === "D" || type === "A") record.reason = removalReason(type, decodeText(bytes, from, to));
+  return record;
+}
+
 /** A D record names who asked, and an A record may give the server's reason. */
 function removalReason(type: string, message: string): string | undefined {
   const requestor = /^requestor=([^@\s]+)/.exec(message)?.[1];
@@ -120,11 +144,11 @@ function removalReason(type: string, message: string): string | undefined {
 }
 
 /** Records of one shape keep V8's fast paths. JSON leaves out what stays undefined. */
-function blankRecord(type: string, at: number, fileStart: number): JobRecord {
+function blankRecord(type: string): JobRecord {
   const none = undefined;
   // biome-ignore format: a list of names
   return {
-    type, at, fileStart, utcOffset: none, domain: none, user: none, group: none, account: none, queue: none,
+    type, at: 0, fileStart: 0, utcOffset: none, domain: none, user: none, group: none, account: none, queue: none,
     name: none, machine: none, cores: none, gpus: none, ctime: none, qtime: none, start: none, end: none, exit: none, wall: none,
     cpu: none, memoryKb: none, virtualKb: none, wallAsked: none, memoryAskedKb: none,
   };

@@ -22,6 +22,7 @@ const NOT_UP = new Set([
   "mom-list-not-sent",
 ]);
 const TAKEN = new Set(["job-exclusive", "job-busy", "resv-exclusive", "busy", "reserve"]);
+const GPU_KEYS = ["resources_available.ngpus", "gpus", "ngpus", "ngpus f/t", "ngpus(f/t)"];
 
 function itemsOf(list = ""): string[] {
   return list
@@ -59,6 +60,11 @@ function slotsOf(attributes: Attributes): [slots: number, used: number | undefin
   return [slots ?? 0, count("resources_assigned.ncpus") ?? jobs.length];
 }
 
+function gpusOf(attributes: Attributes): number {
+  const text = GPU_KEYS.map((key) => attributes.get(key)).find(Boolean);
+  return fromText(whole, text?.split("/").at(-1)) ?? 0;
+}
+
 function nodeOf(name: string, state: string, attributes: Attributes): PbsNode {
   const words = itemsOf(state.toLowerCase());
   const up = !words.some((word) => NOT_UP.has(word));
@@ -78,18 +84,22 @@ function nodeOf(name: string, state: string, attributes: Attributes): PbsNode {
 
 export const pbsnodesFormat = snapshotFormat("pbsnodes", "no-secrets", (_file, sink) => {
   const nodes = new Map<string, PbsNode>();
+  let gpus = 0;
   let lacksUse = false;
   return {
     entry({ name, attributes }) {
       const state = attributes.get("state") ?? attributes.get("State");
       if (name === "" || state === undefined) return;
       const node = nodeOf(name, state, attributes);
+      if (!nodes.has(node.name)) gpus += gpusOf(attributes);
       nodes.set(node.name, node);
       lacksUse ||= attributes.has("ncpus");
     },
     end(listing, at) {
       if (lacksUse) listing.lacks = "does not say how many slots are in use, so too many may seem free: add -j";
-      sink.fact(pbsNodes, NODES_ID, { at, complete: listing.complete, nodes: [...nodes.values()] });
+      // An answer with no nodes would be false: a server without any gives an error.
+      if (nodes.size > 0)
+        sink.fact(pbsNodes, NODES_ID, { at, complete: listing.complete, gpus, nodes: [...nodes.values()] });
     },
   };
 });

@@ -1,10 +1,11 @@
 import { wallTime, type Zone } from "../../../util/zone.ts";
+import { DAY_SECONDS, isoDate } from "../model/days.ts";
 import type { LiveState, QstatJob } from "../model/facts.ts";
-import { entityIdOf, shortServer } from "../model/ids.ts";
+import { entityIdOf, serverOfId, shortServer } from "../model/ids.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { hourId, queueHours } from "../model/queue-hours.ts";
 import { qstatRedactor } from "../redact.ts";
-import { snapshotFormat } from "./listing/snapshot-format.ts";
+import { snapshotFormat, UNDATED } from "./listing/snapshot-format.ts";
 import { projectAccount } from "./record-values.ts";
 import { coresOf, firstMachine, gpusOf, RESOURCE_KEYS } from "./resources.ts";
 import { pooled } from "./text.ts";
@@ -34,7 +35,11 @@ function timeOf(text: string | undefined, zone: Zone): number | undefined {
   return wall === null ? undefined : zone.earlierInstant(wall);
 }
 
-function qstatJobOf(attributes: Attributes, zone: Zone): QstatJob {
+function qstatJobOf(
+  attributes: Attributes,
+  zone: Zone,
+  past: (text: string | undefined) => number | undefined,
+): QstatJob {
   const get = (key: string) => attributes.get(key);
   const resource = (read: ValueReader<number>, key: number) => fromText(read, get(RESOURCE_KEYS[key] ?? ""));
   const state = stateOf(attributes);
@@ -51,11 +56,11 @@ function qstatJobOf(attributes: Attributes, zone: Zone): QstatJob {
     machine: fromText(firstMachine, get("exec_host")),
     cores: coresOf(resource),
     gpus: gpusOf(resource) ?? 0,
-    ctime: timeOf(get("ctime"), zone),
-    qtime: timeOf(get("qtime"), zone),
-    mtime: timeOf(get("mtime"), zone),
-    start: timeOf(get("stime") ?? get("start_time"), zone),
-    end: timeOf(get("obittime") ?? get("comp_time"), zone),
+    ctime: past(get("ctime")),
+    qtime: past(get("qtime")),
+    mtime: past(get("mtime")),
+    start: past(get("stime") ?? get("start_time")),
+    end: past(get("obittime") ?? get("comp_time")),
     exit: fromText(signed, get("Exit_status") ?? get("exit_status")),
     wall: fromText(durationSeconds, get("resources_used.walltime")),
     cpu: fromText(durationSeconds, get("resources_used.cput")),
@@ -75,23 +80,38 @@ function serverIn(name: string | undefined): string | null {
 
 export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) => {
   const jobs = new Map<string, { listed: QstatJob; server: string | null }>();
+  let skipped = false;
+  let tooLate: number | undefined;
+  /** The time of something that has happened. */
+  const past = (text: string | undefined) => {
+    const time = timeOf(text, file.zone);
+    if (time === undefined || time <= file.latest) return time;
+    tooLate = time;
+    return undefined;
+  };
   return {
     entry({ name, attributes, offset }) {
       const letter = attributes.get("job_state");
       if (name !== "" && letter) {
-        const listed = qstatJobOf(attributes, file.zone);
-        const firstServer = serverIn(name.split(".", 2)[1]);
+        const listed = qstatJobOf(attributes, file.zone, past);
+        const firstServer = serverIn(serverOfId(name));
         const server = serverIn(attributes.get("server")) ?? firstServer;
         if (letter === "M") listed.moved = "out";
         else if (firstServer !== null && server !== firstServer) listed.moved = "in";
         // Of a job that two servers list, the one that it left says only that, and may name either server.
         if (letter !== "M" || !jobs.has(name))
           jobs.set(pooled(name) ?? name, { listed, server: letter === "M" ? firstServer : server });
-      } else
+      } else {
+        skipped = true;
         sink.problem({ offset, severity: "damage", code: "bad-job", message: "Skipped a job with no id or no state" });
+      }
     },
 
     end({ server: named, complete, abridged, onlyUser }, at) {
+      if (tooLate !== undefined && at !== UNDATED) {
+        const message = `A job has a time on ${isoDate(tooLate / DAY_SECONDS)}, which was left out`;
+        sink.problem({ offset: 0, severity: "notice", code: "implausible-time", message, caveat: "implausible-time" });
+      }
       const listedBy = named ? shortServer(named) : undefined;
       const unfinished = new Map<string | null, string[]>();
       for (const [id, { listed, server }] of jobs) {
@@ -100,7 +120,7 @@ export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) =
         listed.at = at;
         if (abridged) Object.assign(listed, { abridged, gpus: undefined });
         listed.domain = pooled(id.slice(entityId.length));
-        if (state === "Running" && wall !== undefined) listed.start ??= at - wall;
+        if (state === "Running" && wall !== undefined && at !== UNDATED) listed.start ??= at - wall;
         sink.fact(pbsJobs, entityId, listed);
 
         if (listed.moved === "out") continue;
@@ -109,7 +129,8 @@ export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) =
         unfinished.set(scope, ids);
         if (state !== "Completed" && state !== "Removed") ids.push(entityId);
       }
-      if (unfinished.size === 0 && complete) unfinished.set(listedBy ?? [...jobs.values()][0]?.server ?? null, []);
+      if (unfinished.size === 0 && complete && !skipped)
+        unfinished.set(listedBy ?? [...jobs.values()][0]?.server ?? null, []);
       // Last, so that whoever sees the snapshot also sees its jobs.
       for (const [server, ids] of unfinished) sink.fact(queueHours, hourId(at), { at, server, complete, ids });
     },

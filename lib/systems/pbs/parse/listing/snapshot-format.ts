@@ -1,4 +1,5 @@
 import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../../core/format.ts";
+import { DAY_SECONDS, isoDate } from "../../model/days.ts";
 import { DSV_START, readDsv } from "./dsv.ts";
 import { readJson } from "./json.ts";
 import type { Listing, OnEntry } from "./listing.ts";
@@ -91,6 +92,9 @@ function readListing(bytes: Buffer, { command, syntax, from }: ListingStart, onE
   return ofJobs ? readJobText(span, onEntry) : readNodeText(span, onEntry);
 }
 
+/** The time of a listing whose own cannot be true. */
+export const UNDATED = 0;
+
 export interface SnapshotReader {
   entry: OnEntry;
   /** `at` is the listing's own time, or else the file's. */
@@ -122,10 +126,17 @@ export function snapshotFormat(
         if (!start) return false;
         const reader = open(file, sink);
         const listing = readListing(bytes, start, (entry) => reader.entry({ ...entry, offset: offset + entry.offset }));
-        reader.end(listing, listing.timestamp ?? Math.floor(file.modified));
+        const at = listing.timestamp ?? Math.floor(file.modified);
+        if (at <= file.latest) reader.end(listing, at);
+        else {
+          // It would overrule every true listing until that date, so it ranks as the oldest.
+          reader.end(listing, UNDATED);
+          const message = `The output of ${command} is dated ${isoDate(at / DAY_SECONDS)}, so any other overrules it`;
+          sink.problem({ offset, severity: "notice", code: "implausible-time", message, caveat: "implausible-time" });
+        }
         if (listing.lacks) {
           const message = `The output of ${command} ${listing.lacks}`;
-          sink.problem({ offset, severity: "notice", code: "abridged-listing", message });
+          sink.problem({ offset, severity: "notice", code: "abridged-listing", message, caveat: "abridged-listing" });
         }
         if (listing.complete) return true;
         const cause = start.syntax === "json" ? "stops short, or is not laid out as PBS prints it" : "stops short";

@@ -72,7 +72,7 @@ export function readJobTable({ bytes, from }: Span, onEntry: OnEntry): Listing {
     }
     if (job) onEntry(job);
     job = undefined;
-    const timestamp = /^"timestamp":(\d+),$/.exec(first + (second ?? ""))?.[1];
+    const timestamp = /^"timestamp":(\d{1,11}),$/.exec(first + (second ?? ""))?.[1];
     if (timestamp) listing.timestamp = Number(timestamp);
     else if (line.startsWith("---")) widths = cells.map((dashes) => dashes.length);
     else if (SERVER_LINE.test(line)) server = first.slice(0, -1);
