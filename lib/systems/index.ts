@@ -9,8 +9,9 @@ import { condor } from "./condor/index.ts";
 import { crab } from "./crab/index.ts";
 import { pbs } from "./pbs/index.ts";
 import { pegasus } from "./pegasus/index.ts";
+import { slurm } from "./slurm/index.ts";
 
-export const SYSTEMS: readonly System[] = [condor, pbs, pegasus, crab];
+export const SYSTEMS: readonly System[] = [condor, pbs, pegasus, crab, slurm];
 
 export const ENTITY_TYPES: readonly EntityType[] = [...SYSTEMS.flatMap((system) => system.entities), FILE_FLAWS];
 

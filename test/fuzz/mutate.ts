@@ -5,6 +5,7 @@ import { logText, randomPool } from "../support/condor-log.ts";
 import { FAILED, statusText } from "../support/crab.ts";
 import { pbsnodes, qstat } from "../support/pbs.ts";
 import { xmlRecord } from "../support/pegasus-records.ts";
+import * as slurm from "../support/slurm.ts";
 
 const EXAMPLES = fileURLToPath(new URL("../../examples", import.meta.url));
 const SAMPLE_BYTES = 9000;
@@ -35,6 +36,9 @@ export const SAMPLES = [
   ...eachSyntax("qstat.out", qstat, listed),
   ...eachSyntax("nodes.out", pbsnodes, nodes),
   { "status.txt": statusText(FAILED) },
+  { "sacct.txt": slurm.table(slurm.WORKLOAD), "jobcomp.log": slurm.jobcomp(slurm.WORKLOAD) },
+  { "sacct.txt": slurm.table(slurm.WORKLOAD, ["SubmitLine", ...slurm.COLUMNS]) },
+  { "sacct.json": slurm.json(slurm.WORKLOAD, { indent: 1 }) },
   { "a.dag": "JOB A a.sub\nJOB B b.sub\nPARENT A CHILD B\n", "a.dag.rescue001": "# Rescue DAG file\nDONE A\n" },
   { "long.out": xmlRecord() + `${"output ".repeat(999)}\n`.repeat(40), "long.err": `${"-".repeat(6999)}\n`.repeat(40) },
   { "task.out.000": xmlRecord({ exitCode: 1 }) },

@@ -1,7 +1,8 @@
 import { CONDOR_STORIES } from "./condor-stories.ts";
 import { OTHER_STORIES } from "./other-stories.ts";
+import { SLURM_STORIES } from "./slurm-stories.ts";
 
-const STORIES = { ...CONDOR_STORIES, ...OTHER_STORIES };
+const STORIES = { ...CONDOR_STORIES, ...OTHER_STORIES, ...SLURM_STORIES };
 
 /** Those in which no file loses anything, so that the bucket alone can rebuild the host. */
 const LOSSLESS = ["own logs beside a global log", "a gzip copy", "PBS daily files and a copy", "a workflow directory"];

@@ -1,0 +1,11 @@
+import { defineJobType } from "../../../core/job-type.ts";
+import { SLURM_RULES } from "../job-rules.ts";
+import type { JobFact } from "./facts.ts";
+import { entityIdOf } from "./ids.ts";
+import { resolveJobs } from "./job.ts";
+import { dropRepeats } from "./merge.ts";
+
+export const slurmJobs = {
+  ...defineJobType<JobFact>({ system: "slurm", rules: SLURM_RULES, resolve: resolveJobs, compact: dropRepeats }),
+  entityIdOf,
+};
