@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { ensureBuilt } from "../scripts/build/targets.ts";
 import { cost } from "./cost.ts";
+import { crab } from "./crab.ts";
 import { lambda } from "./lambda.ts";
 import { offline } from "./offline.ts";
 import { scale } from "./scale.ts";
@@ -17,7 +18,7 @@ const script = (name: string) => () => {
 const [pbs, workflows] = [script("pbs-parse.ts"), script("workflow-ingest.ts")];
 
 const BENCHMARKS = new Map<string, () => unknown>(
-  Object.entries({ offline, upload, writes, scale, lambda, cost, pbs, workflows }),
+  Object.entries({ offline, upload, writes, scale, lambda, cost, pbs, workflows, crab }),
 );
 
 process.env.AWS_EC2_METADATA_DISABLED = "true";

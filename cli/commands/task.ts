@@ -30,7 +30,7 @@ async function taskJobs(name: string, paths: string[], options: Options): Promis
     route: route`/v1/tasks/${name}/jobs`,
     parameters: { state },
     offline: async ({ dataset, host }, paging) =>
-      known(name, await listTaskJobs(dataset, [host], name, { state, ...paging })),
+      known(name, await listTaskJobs(dataset, [host], Date.now() / 1000, name, { state, ...paging })),
   });
   const jobs: Partial<TaskJob>[] = [];
   for await (const page of pages) jobs.push(...page.map((job) => (field ? { id: job.id, [field]: job[field] } : job)));

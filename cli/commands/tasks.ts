@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Paging } from "../../lib/core/paging.ts";
 import { isReservedStatus, TASK_STATUSES } from "../../lib/systems/crab/model/report.ts";
-import { allTasks, type ListedTask, type TaskFilters, type TaskList } from "../../lib/systems/crab/questions/tasks.ts";
+import { type ListedTask, listTasks, type TaskList, type TaskQuery } from "../../lib/systems/crab/questions/tasks.ts";
 import { allPages, checkServiceQuery, warnOfUnknownHost } from "../ask.ts";
 import {
   choiceOption,
@@ -18,7 +18,7 @@ import { readLogs } from "../read.ts";
 import { getFromService } from "../service.ts";
 import { tasksView } from "../views/tasks.ts";
 
-type Options = QueryOptions & TaskFilters & { limit?: number };
+type Options = QueryOptions & Pick<TaskQuery, "status" | "owner" | "attention" | "limit">;
 
 type Answer = Omit<TaskList, "next">;
 
@@ -31,29 +31,27 @@ export function withoutClutter<Options extends QueryOptions>(paths: string[], op
     : { ...options, exclude: [...(options.exclude ?? []), ...PROJECT_CLUTTER] };
 }
 
-async function fromFiles(paths: string[], options: Options, filters: TaskFilters): Promise<Answer> {
-  const { dataset, host } = await readLogs(paths, withoutClutter(paths, options));
-  const all = await allTasks(dataset, [host], Date.now() / 1000, filters);
-  return { ...all, tasks: all.tasks.slice(0, options.limit) };
-}
-
-async function fromService(options: Options, filters: TaskFilters): Promise<Answer> {
-  checkServiceQuery(options);
-  await warnOfUnknownHost(options.host);
-  const answer: Answer = { tasks: [], total: 0, needAttention: 0, counts: {}, exitCodes: [] };
+async function answerOf(paths: string[], options: Options, query: TaskQuery): Promise<Answer> {
+  const reading = paths.length > 0 ? await readLogs(paths, withoutClutter(paths, options)) : null;
+  if (!reading) checkServiceQuery(options);
+  if (!reading) await warnOfUnknownHost(options.host);
+  let first: TaskList | undefined;
   const pageAt = async (paging: Paging) => {
-    const page = await getFromService<TaskList>("/v1/tasks", { host: options.host, ...filters, ...paging });
-    const { total, needAttention, counts, exitCodes } = page;
-    Object.assign(answer, { total, needAttention, counts, exitCodes });
+    const page = reading
+      ? await listTasks(reading.dataset, [reading.host], Date.now() / 1000, { ...query, ...paging })
+      : await getFromService<TaskList>("/v1/tasks", { host: options.host, ...query, ...paging });
+    first ??= page;
     return page;
   };
-  for await (const page of allPages<"tasks", ListedTask>("tasks", pageAt, options.limit)) answer.tasks.push(...page);
-  return answer;
+  const tasks: ListedTask[] = [];
+  for await (const page of allPages<"tasks", ListedTask>("tasks", pageAt, options.limit)) tasks.push(...page);
+  const { next: _next, ...answer } = first as TaskList;
+  return { ...answer, tasks };
 }
 
 async function tasks(paths: string[], options: Options): Promise<void> {
   const filters = { status: options.status, owner: options.owner, attention: options.attention };
-  const answer = await (paths.length > 0 ? fromFiles(paths, options, filters) : fromService(options, filters));
+  const answer = await answerOf(paths, options, filters);
   // The table's words "failed" and "finished" are also the names of two statuses that match nothing.
   if (options.status && isReservedStatus(options.status)) {
     warn(

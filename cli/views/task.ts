@@ -1,4 +1,4 @@
-import { failureText, stateWords } from "../../lib/systems/crab/model/headline.ts";
+import { failureText } from "../../lib/systems/crab/model/headline.ts";
 import type { Publication, RunSummary } from "../../lib/systems/crab/model/report.ts";
 import type { Progress } from "../../lib/systems/crab/model/task.ts";
 import type { TaskJob } from "../../lib/systems/crab/parse/job-details.ts";
@@ -38,12 +38,13 @@ function* factsText(task: TaskDetail, zone: Zone): Generator<string> {
   const deadline = `${timeCell(task.resubmitBy, zone)} (${days ? `${plural(days, "day")} left` : "passed"})`;
   const facts: [string, string | null | false][] = [
     ["Task", task.taskName],
-    ["State", `${stateWords(task)} since ${timeCell(task.statusSince, zone)} (${task.status}; ${crabStates})`],
+    ["State", `${task.state} since ${timeCell(task.statusSince, zone)} (${task.status}; ${crabStates})`],
     ["Attention", task.attention.join(", ")],
     ["Reason", failureText(task)],
     ["Jobs", task.jobsTotal !== null && `${task.jobsTotal}: ${countsText(task.jobCounts)}`],
     ["Last known", lastKnown && `${lastKnown.status} at ${timeCell(lastKnown.at, zone)}`],
     ["Stale", stale && `at ${timeCell(stale.at, zone)}, ${stale.message}`],
+    ["Input", task.request?.inputDataset ?? null],
     ["Submitted", timeCell(task.submitted, zone)],
     ["Resubmit by", days !== null && task.status !== "CrabFinished" && deadline],
     ["Reported", `${timeCell(task.reportedAt, zone)} in ${task.path} on ${task.host}`],
@@ -73,6 +74,18 @@ function historyText(history: readonly Progress[], zone: Zone): Iterable<string>
   return tableText(columns, shown);
 }
 
+const SITE_COLUMNS: Column<TaskDetail["sites"][number]>[] = [
+  { title: "SITE", cell: ({ site }) => site },
+  { title: "FINISHED", cell: ({ finished }) => finished },
+  {
+    title: "FAILED",
+    cell: ({ errorCounts }) =>
+      Object.entries(errorCounts)
+        .map(([code, jobs]) => `${jobs} with ${code}`)
+        .join(", ") || null,
+  },
+];
+
 export function taskView(zone: Zone): View<TaskDetail> {
   return {
     *table(task) {
@@ -84,7 +97,11 @@ export function taskView(zone: Zone): View<TaskDetail> {
           yield `  ${printable(`Job ${exampleJob}: ${message}`)}\n`;
         }
       }
-      if (task.nextStep) yield `\n${printable(task.nextStep.advice)}\n  ${printable(task.nextStep.command)}\n`;
+      if (task.sites.length > 0) yield* ["\n", ...tableText(SITE_COLUMNS, task.sites)];
+      if (!task.nextStep) return;
+      const { evidence, advice, command } = task.nextStep;
+      const reasons = evidence.filter((text) => text !== failureText(task));
+      yield `\n${[...reasons, advice, `  ${command}`].map(printable).join("\n")}\n`;
     },
     csv: (task) => tasksCsv([task]),
   };

@@ -1,7 +1,10 @@
+import { siteEvidence } from "../../lib/systems/crab/advice/bad-sites.ts";
 import { type ExitCodeCount, rankExitCodes } from "../../lib/systems/crab/advice/exit-codes.ts";
+import { publishedFiles } from "../../lib/systems/crab/model/condition.ts";
 import { jobsIn } from "../../lib/systems/crab/model/facts.ts";
-import { stateWords } from "../../lib/systems/crab/model/headline.ts";
+import type { ProductionSummary } from "../../lib/systems/crab/questions/summary.ts";
 import type { ListedTask, TaskList } from "../../lib/systems/crab/questions/tasks.ts";
+import { figure } from "../../lib/util/wording.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
 import { csvText } from "../output/csv.ts";
@@ -32,6 +35,11 @@ const FIELDS = [
   "staleCause",
   "projectDirectory",
   "command",
+  "state",
+  "dataset",
+  "cause",
+  "filesPublished",
+  "filesTotal",
 ] as const;
 
 export function tasksCsv(tasks: readonly ListedTask[]): Iterable<string> {
@@ -41,6 +49,9 @@ export function tasksCsv(tasks: readonly ListedTask[]): Iterable<string> {
     jobsFailed: task.jobsTotal === null ? null : jobsIn(task, "failed"),
     staleCause: task.stale?.cause,
     command: task.nextStep?.command,
+    cause: task.nextStep?.cause,
+    filesPublished: task.publication?.filesTotal ? publishedFiles(task) : null,
+    filesTotal: task.publication?.filesTotal,
   }));
   return csvText(FIELDS, rows);
 }
@@ -51,12 +62,18 @@ function progressCell(task: ListedTask): string | null {
   return jobsTotal ? `${finished}/${jobsTotal} ${String(Math.floor((100 * finished) / jobsTotal)).padStart(3)}%` : null;
 }
 
+function publicationCell(task: ListedTask): string | null {
+  const { filesTotal, state } = task.publication ?? {};
+  return filesTotal ? `${publishedFiles(task)}/${filesTotal}` : state === "waiting" ? "not yet" : null;
+}
+
 function noteCell(task: ListedTask): string | null {
   const [commonest] = rankExitCodes(Object.entries(task.errorCounts));
   const notes = [
     ...task.attention.filter((reason) => reason !== "failed" && reason !== "stale"),
     task.failureCategory === "Unknown" ? null : task.failureCategory,
     commonest && task.attention.length > 0 ? `exit ${commonest.code}` : null,
+    task.nextStep?.cause === "site" ? "a site's fault" : null,
     task.stale && `stale: ${task.stale.message}`,
   ];
   return notes.filter(Boolean).join(", ") || null;
@@ -69,28 +86,70 @@ const EXIT_CODE_COLUMNS: Column<ExitCodeCount & { tasks?: number }>[] = [
   { title: "MEANING", cell: (entry) => entry.meaning },
 ];
 
-export function tasksView(zone: Zone, isFiltered = false): View<Omit<TaskList, "next">> {
+/** 100% means every job. */
+function shareText(progress: number | null): string | null {
+  return progress === null ? null : `${Math.min(Math.round(100 * progress), progress < 1 ? 99 : 100)}%`;
+}
+
+function summaryText(summary: ProductionSummary, since: string | null): string {
+  const { jobsFinished, jobsTotal, progress, finishedSince, tasksBlocked, tasksWithoutJobs } = summary;
+  const parts = [
+    progress !== null &&
+      `${figure(jobsFinished)} of ${figure(jobsTotal)} jobs finished, ${shareText(progress)} of the jobs`,
+    finishedSince !== undefined && progress !== null && `${figure(finishedSince)} since ${since}`,
+    tasksWithoutJobs > 0 && `${plural(tasksWithoutJobs, "task")} with no jobs to count`,
+    tasksBlocked > 0 && `${plural(tasksBlocked, "task")} will not finish without you`,
+  ].filter(Boolean);
+  return parts.length > 0 ? `${parts.join("; ")}.\n\n` : "";
+}
+
+const GROUP_COLUMNS: Column<ProductionSummary & { name: string }>[] = [
+  { title: "NAME", cell: (group) => group.name },
+  { title: "TASKS", cell: (group) => group.tasks },
+  { title: "BLOCKED", cell: (group) => group.tasksBlocked },
+  { title: "JOBS", cell: (group) => group.jobsTotal },
+  { title: "FINISHED", cell: (group) => group.jobsFinished },
+  { title: "OF JOBS", cell: (group) => shareText(group.progress), right: true },
+  { title: "SINCE", cell: (group) => group.finishedSince, optional: true },
+  { title: "FAILED", cell: (group) => group.jobsFailed },
+];
+
+const GROUP_FIELDS = [
+  "name",
+  "tasks",
+  "jobsTotal",
+  "jobsFinished",
+  "progress",
+  "jobsFailed",
+  "tasksBlocked",
+  "finishedSince",
+] as const;
+
+export function tasksView(zone: Zone, isFiltered = false, since: number | null = null): View<Omit<TaskList, "next">> {
   return {
-    *table({ tasks, total, needAttention, exitCodes }) {
+    *table({ summary, groups, tasks, total, needAttention, exitCodes, badSites }) {
       if (total === 0) return yield isFiltered ? "No CRAB task matches.\n" : "No CRAB tasks.\n";
       const manyHosts = tasks.some((task) => task.host !== tasks[0]?.host);
       const columns: Column<ListedTask>[] = [
         { title: "", cell: (task) => (task.attention.length > 0 ? "!" : "") },
         { title: "HOST", cell: (task) => (manyHosts ? task.host : null), optional: true },
         { title: "TASK", cell: (task) => task.taskName },
-        { title: "STATE", cell: stateWords },
+        { title: "STATE", cell: (task) => task.state },
         { title: "FINISHED", cell: progressCell, right: true },
         { title: "FAILED", cell: (task) => task.lastKnown?.failed || jobsIn(task, "failed") || null },
         { title: "AGE", cell: (task) => (task.ageDays === null ? null : `${task.ageDays}d`), right: true },
         { title: "DAYS LEFT", cell: (task) => (task.status === "CrabFinished" ? null : task.daysLeftToResubmit) },
         { title: "REPORTED", cell: (task) => timeCell(task.reportedAt, zone)?.slice(0, -3) },
+        { title: "PUBLISHED", cell: publicationCell, right: true, optional: true },
         { title: "NOTE", cell: noteCell, optional: true },
       ];
-      yield* tableText(columns, tasks);
+      yield summaryText(summary, timeCell(since, zone)?.slice(0, -3) ?? null);
+      yield* groups ? tableText(GROUP_COLUMNS, groups) : tableText(columns, tasks);
       if (exitCodes.length > 0) yield* ["\n", ...tableText(EXIT_CODE_COLUMNS, exitCodes)];
-      const hint = needAttention > 0 ? " `jobtrail task NAME` says what to do." : "";
+      if (badSites.length > 0) yield `\n${badSites.map((site) => `${siteEvidence(site)}\n`).join("")}`;
+      const hint = needAttention > 0 ? " `--commands` prints what to run, and `jobtrail task NAME` says why." : "";
       yield `\n${plural(total, "task")}, ${needAttention} in need of attention.${hint}\n`;
     },
-    csv: ({ tasks }) => tasksCsv(tasks),
+    csv: ({ groups, tasks }) => (groups ? csvText(GROUP_FIELDS, groups) : tasksCsv(tasks)),
   };
 }

@@ -1,4 +1,5 @@
-import type { EntityType } from "./entity.ts";
+import { inParallel } from "../util/concurrency.ts";
+import type { EntityType, OnHost } from "./entity.ts";
 import type { FileRecord } from "./file-record.ts";
 import type { Aggregate, DimensionOf, TotalsQuery, TotalsRow, Window } from "./totals.ts";
 
@@ -55,6 +56,19 @@ export interface Scope extends Window {
   dataset: Dataset;
   hosts: readonly string[];
   now: number;
+}
+
+/** The newest item of an id. Give several hosts only for a type that has `merge`. */
+export async function mergedItem<Fact, Item, Row>(
+  dataset: Dataset,
+  type: EntityType<Fact, Item, Row>,
+  hosts: readonly string[],
+  id: string,
+): Promise<OnHost<Item> | undefined> {
+  const onHost = async (host: string) =>
+    (await dataset.items(type, host, id)).slice(-1).map((item) => ({ host, item }));
+  const copies = (await inParallel(hosts, onHost)).flat();
+  return type.merge ? type.merge(copies) : copies[0];
 }
 
 /** Follows `next` to the end. */

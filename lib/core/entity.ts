@@ -7,6 +7,11 @@ export interface Host {
   site: string | null;
 }
 
+export interface OnHost<Item> {
+  host: string;
+  item: Item;
+}
+
 /** What one version of one file says about one subject, in file order. */
 export interface Source<Fact> {
   path: string;
@@ -64,6 +69,8 @@ export interface EntityType<Fact = unknown, Item = unknown, Row = unknown> {
   entityIdOf?(id: string): string;
   /** Sources are sorted by path, then version, and none is empty. A reused id gives several items, oldest first. */
   resolve(id: string, sources: readonly Source<Fact>[], host: Host): Item[];
+  /** Set if an id means the same on every host. Makes one item of the hosts' own, which is counted and alerted once. */
+  merge?(copies: readonly OnHost<Item>[]): OnHost<Item> | undefined;
   status(item: Item): Status;
   /** What lists show. Keep it small: it is stored beside the facts, and for `by-state` in the index too. */
   row(item: Item): Row;

@@ -32,7 +32,7 @@ const NAMED_FIELDS = ["gpusRequested", "waitReason", "estimatedStart"];
 
 export const BLANK_ROW = Object.fromEntries([...LISTED_FIELDS, ...NAMED_FIELDS].map((field) => [field, null]));
 
-export type JobType<Fact = unknown> = EntityType<Fact, Job, ListedJob> & { rules: JobRules };
+export type JobType<Fact = unknown> = Omit<EntityType<Fact, Job, ListedJob>, "merge"> & { rules: JobRules };
 
 type JobTypeParts<Fact> = Pick<JobType<Fact>, "system" | "rules" | "resolve" | "compact" | "createStore"> &
   Partial<Pick<JobType<Fact>, "aggregates" | "addTotals">>;

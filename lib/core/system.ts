@@ -1,9 +1,12 @@
+import type { Json } from "../util/json.ts";
 import type { Caveat } from "./caveat.ts";
 import type { Dataset, Scope } from "./dataset.ts";
 import type { EntityType, Host, Source } from "./entity.ts";
 import type { Examined } from "./finding.ts";
 import type { Format } from "./format.ts";
+import type { STATE_COUNTS } from "./item-aggregates.ts";
 import type { QueueHistory } from "./queue-state.ts";
+import type { TotalsRow } from "./totals.ts";
 
 export interface EntityRef {
   kind: string;
@@ -54,12 +57,35 @@ export interface StatusCall {
   whenSilent?: string;
 }
 
+type CommandLine = Pick<StatusCall, "program" | "args">;
+
+/** What `sync` gives a status command that decides for itself what to run and what to keep. */
+export interface PollingRound {
+  /** The folder that is mirrored, and those below it that hold the command's mark. */
+  root: string;
+  folders: readonly string[];
+  /** A private folder, which is removed after the round. */
+  scratch: string;
+  now(): number;
+  /** `failure` says why the command did not end well, if it did not. */
+  run(call: CommandLine & { env?: Record<string, string> }): Promise<{ output: string; failure: string | null }>;
+  fail(call: CommandLine, reason: string): void;
+  warn(message: string): void;
+}
+
 /** A command of the batch system that `sync` runs when it is given `flag`. */
 export interface StatusCommand {
   flag: `--${string}`;
   help: string;
   /** It is run once for each folder that holds a file of this name, and not once for the host. */
-  perFolder?: { mark: string; whenNone: string };
+  perFolder?: {
+    mark: string;
+    whenNone: string;
+    /** Runs in place of `call`, which a dry run shows. It gets back what it returned the last time, or null. */
+    poll(round: PollingRound, notes: Json): Promise<Json>;
+    /** The files that it writes in those folders. They are sent like any log, whatever `--include` says. */
+    writes: readonly string[];
+  };
   /** `folder` is below `root`, the folder that is mirrored. */
   call(root: string, folder: string): StatusCall;
 }
@@ -80,6 +106,8 @@ export interface System {
   capacity?(dataset: Dataset, host: string): Promise<{ cores: number; gpus: number | null } | null>;
   /** For a system whose records tell a replay more than its jobs' state changes do. Null if it has none. */
   queueHistory?(reading: Reading): Promise<QueueHistory | null>;
+  /** In place of `STATE_COUNTS` for its types that have `merge`: each entity once, under the host that it is merged to. */
+  mergedCounts?(scope: Scope): Promise<TotalsRow<typeof STATE_COUNTS>[]>;
   /** This system's part of `jobtrail parse`. */
   describe(reading: Reading): Promise<unknown>;
 }

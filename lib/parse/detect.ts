@@ -1,7 +1,13 @@
 import type { KnownFormat } from "../core/system.ts";
 
+const START_BYTES = 2048;
+
 /** The format with the lowest claim on a file's head; of equal claims, the first listed. */
 export function detectFormat(formats: readonly KnownFormat[], head: Buffer, path: string): KnownFormat | null {
+  // Nothing outranks a sign at the very start, and finding it spares every other format a search of the whole head.
+  const start = head.subarray(0, head.lastIndexOf(10, START_BYTES) + 1);
+  const atStart = head.length > 4 * START_BYTES && formats.find(({ format }) => format.claim(start, path) === 0);
+  if (atStart) return atStart;
   let best: KnownFormat | null = null;
   let lowest = Number.POSITIVE_INFINITY;
   for (const known of formats) {

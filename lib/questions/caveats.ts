@@ -1,6 +1,7 @@
 import type { Caveat } from "../core/caveat.ts";
 import type { Dataset, Window } from "../core/dataset.ts";
 import { FLAWED_FILES, SAME_LOGS_TWICE, UNREAD_FILES } from "../core/file-flaws.ts";
+import type { Question } from "../core/question.ts";
 import { SYSTEMS } from "../systems/index.ts";
 import { count } from "../util/wording.ts";
 
@@ -75,4 +76,20 @@ export async function caveatsOf(dataset: Dataset, query: CaveatQuery): Promise<C
     refillCaveats(dataset, hosts),
   ]);
   return found.flat();
+}
+
+/** Adds the shared caveats to the answers of a system's own question, which is in a lower layer. */
+export function withCaveats<Path extends string, Values, Answer extends { caveats: Caveat[] }>(
+  question: Question<Path, Values, Answer>,
+  system: string,
+): Question<Path, Values, Answer> {
+  const run: typeof question.run = async (asked, params) => {
+    const { dataset, hosts, now } = asked;
+    const [answer, shared] = await Promise.all([
+      question.run(asked, params),
+      caveatsOf(dataset, { hosts, now, systems: [system] }),
+    ]);
+    return { ...answer, caveats: [...shared, ...answer.caveats] };
+  };
+  return { ...question, run };
 }

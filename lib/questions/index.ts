@@ -9,6 +9,7 @@ import {
   workflowTickQuestion,
 } from "../systems/pegasus/questions/index.ts";
 import { alertsQuestion } from "./alerts/alerts.ts";
+import { withCaveats } from "./caveats.ts";
 import { changesQuestion, tickQuestion } from "./changes.ts";
 import { diagnosisQuestion } from "./diagnosis/diagnose.ts";
 import { distributionsQuestion } from "./distributions.ts";
@@ -30,7 +31,7 @@ export const QUESTIONS = {
   metrics: metricsQuestion,
   jobs: jobsQuestion,
   job: jobQuestion,
-  tasks: tasksQuestion,
+  tasks: withCaveats(tasksQuestion, "crab"),
   task: taskQuestion,
   taskJobs: taskJobsQuestion,
   alerts: alertsQuestion,

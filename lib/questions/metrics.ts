@@ -9,7 +9,7 @@ import { groupBy, sumOf } from "../core/rows.ts";
 import * as s from "../core/schema.ts";
 import { type TotalsRow, totalOf } from "../core/totals.ts";
 import { TASKS } from "../systems/crab/entities.ts";
-import { JOB_TYPES } from "../systems/index.ts";
+import { JOB_TYPES, SYSTEMS } from "../systems/index.ts";
 import { WORKFLOWS } from "../systems/pegasus/entities/workflow.ts";
 import type { Family, Labels, Series } from "./metrics-text.ts";
 import { METRICS_CONTENT_TYPE, metricsText } from "./metrics-text.ts";
@@ -84,7 +84,7 @@ function holdSeries(rows: readonly TotalsRow<typeof HOLDS, "host" | "system" | "
 }
 
 /** It reads only sums over all time, so a scrape costs the same however many jobs there are. */
-export async function metricFamilies(dataset: Dataset, hosts: readonly HostUploads[]): Promise<Family[]> {
+export async function metricFamilies(dataset: Dataset, hosts: readonly HostUploads[], now: number): Promise<Family[]> {
   const names = hosts.map(({ host }) => host);
   const [counts, sites, times, holds] = await Promise.all([
     dataset.totals(STATE_COUNTS, { hosts: names, by: ["host", "type", "state"] }),
@@ -109,6 +109,9 @@ export async function metricFamilies(dataset: Dataset, hosts: readonly HostUploa
     lastUpload === null ? [] : { labels: { host }, value: lastUpload },
   );
   const pending = hosts.map(({ host, pending }) => ({ labels: { host }, value: pending }));
+  const merged = (
+    await Promise.all(SYSTEMS.map((system) => system.mergedCounts?.({ dataset, hosts: names, now }) ?? []))
+  ).flat();
   const jobs = JOB_TYPES.flatMap((kind) => stateSeries(counts, kind, { system: kind.system }));
   return [
     family("host_last_upload_timestamp_seconds", "gauge", "When the host last uploaded a file.", uploads),
@@ -116,7 +119,7 @@ export async function metricFamilies(dataset: Dataset, hosts: readonly HostUploa
     family("jobs", "gauge", "HTCondor and PBS jobs by state.", jobs),
     family("held_jobs", "gauge", "Held jobs by hold code.", holdSeries(holds)),
     family("workflows", "gauge", "Pegasus and DAGMan workflows by state.", stateSeries(counts, WORKFLOWS)),
-    family("crab_tasks", "gauge", "CRAB tasks by state.", stateSeries(counts, TASKS)),
+    family("crab_tasks", "gauge", "CRAB tasks by state.", stateSeries(merged, TASKS)),
     family("runs_total", "counter", "Runs that have ended.", ofSystems("runs")),
     family("run_seconds_total", "counter", "Wall time of the runs that have ended.", ofSystems("seconds")),
     family("site_runs_total", "counter", "Runs that have ended, at the busiest sites.", ofSites("runs")),
@@ -139,5 +142,5 @@ export const metricsQuestion = question({
   summary: "States, runs, waits and each host's last upload, for Prometheus",
   answer: s.text(),
   contentType: METRICS_CONTENT_TYPE,
-  run: async ({ dataset, activity }) => metricsText(await metricFamilies(dataset, await activity.hosts())),
+  run: async ({ dataset, activity, now }) => metricsText(await metricFamilies(dataset, await activity.hosts(), now)),
 });

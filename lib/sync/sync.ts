@@ -8,7 +8,7 @@ import type { NamePatterns } from "../offline/inputs.ts";
 import { Bucket } from "./bucket.ts";
 import { Memory } from "./memory.ts";
 import { describeFailure, type Pass, syncFiles } from "./pass.ts";
-import { takeSnapshots } from "./snapshots.ts";
+import { pollFolders, takeSnapshots } from "./snapshots.ts";
 import { walk } from "./walk.ts";
 
 /** A lock that has not been refreshed for this long was left by a run that was killed. */
@@ -31,7 +31,7 @@ export interface StatusCommands {
 }
 
 export interface Listener extends Pick<Pass, "onOutcome" | "onProgress"> {
-  onCommandFailure(snapshot: StatusCall, reason: string): void;
+  onCommandFailure(call: Pick<StatusCall, "program" | "args">, reason: string): void;
   warnOnce(message: string): void;
 }
 
@@ -68,15 +68,18 @@ export class Sync {
     }
   }
 
+  private async foldersOf({ perFolder }: StatusCommand): Promise<string[]> {
+    if (!perFolder) return [""];
+    const { marks } = await walk(this.settings.folder, this.settings);
+    return marks.filter(({ name }) => name === perFolder.mark).map(({ folder }) => folder);
+  }
+
   /** The status commands that were asked for, as things stand in the folder. */
-  async snapshots(commands: StatusCommands): Promise<StatusCall[]> {
-    const { folder } = this.settings;
-    const marks = commands.asked.some(({ perFolder }) => perFolder) ? (await walk(folder, this.settings)).marks : [];
-    return commands.asked.flatMap(({ call, perFolder }) =>
-      perFolder
-        ? marks.filter(({ name }) => name === perFolder.mark).map((mark) => call(folder, mark.folder))
-        : call(folder, ""),
+  async snapshots({ asked }: StatusCommands): Promise<StatusCall[]> {
+    const calls = asked.map(async (command) =>
+      (await this.foldersOf(command)).map((folder) => command.call(this.settings.folder, folder)),
     );
+    return (await Promise.all(calls)).flat();
   }
 
   /** Runs the status commands, if any, then sends what is new. Returns how many files it gave up on unseen. */
@@ -90,7 +93,9 @@ export class Sync {
     try {
       const taken = commands && !dryRun ? await this.take(commands, outputs, listener) : [];
       const startedMs = Date.now();
-      const tree = await walk(folder, this.settings);
+      const written = commands?.asked.flatMap(({ perFolder }) => perFolder?.writes ?? []) ?? [];
+      const { include, exclude } = this.settings;
+      const tree = await walk(folder, { include: include?.length ? [...include, ...written] : include, exclude });
       for (const { flag, perFolder } of commands?.asked ?? []) {
         if (perFolder && !tree.marks.some(({ name }) => name === perFolder.mark))
           listener.warnOnce(`${flag} ${perFolder.whenNone}`);
@@ -107,9 +112,24 @@ export class Sync {
     }
   }
 
-  private async take(commands: StatusCommands, folder: string, { onCommandFailure: onFailure }: Listener) {
+  private async take(commands: StatusCommands, folder: string, listener: Listener) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const taking = { folder, timeoutSeconds: commands.timeoutSeconds, signal: this.settings.signal, onFailure };
-    return takeSnapshots(await this.snapshots(commands), taking);
+    const taking = {
+      folder,
+      timeoutSeconds: commands.timeoutSeconds,
+      signal: this.settings.signal,
+      onFailure: listener.onCommandFailure,
+    };
+    for (const command of commands.asked) {
+      if (!command.perFolder) continue;
+      const place = {
+        root: this.settings.folder,
+        folders: await this.foldersOf(command),
+        warn: (message: string) => listener.warnOnce(message),
+      };
+      await pollFolders(command.perFolder, place, `${this.state}.${command.flag.slice(2)}.json`, taking);
+    }
+    const asked = commands.asked.filter(({ perFolder }) => !perFolder);
+    return takeSnapshots(await this.snapshots({ ...commands, asked }), taking);
   }
 }

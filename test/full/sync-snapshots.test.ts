@@ -37,12 +37,12 @@ it("uploads the output of each command, less its secrets, and leaves none of it 
   });
   expect(await mirror.sync(["--crab-status", "--qstat", "--pbsnodes"], env)).toMatchObject({ code: 0, stderr: "" });
   expect(["crab", "qstat", "pbsnodes"].flatMap(calls)).toEqual([
-    ["status", "-d", join(mirror.folder, project), "--json", "--verboseErrors"],
+    ["status", "-d", expect.stringMatching(`^${mirror.state}/`), "--verboseErrors"],
     ["-f"],
     ["-a"],
   ]);
   const paths = await mirror.paths();
-  expect(paths).toEqual([`${project}/crab-status.txt`, "snapshots/pbsnodes.txt", "snapshots/qstat-f.txt"]);
+  expect(paths).toEqual([`${project}/jobtrail.log`, "snapshots/pbsnodes.txt", "snapshots/qstat-f.txt"]);
   for (const path of paths) expect(String((await mirror.object(path)).bytes)).not.toContain(SECRET);
   expect(readdirSync(mirror.state, { recursive: true }).filter((path) => path.endsWith(".txt"))).toEqual([]);
   await service.caughtUp();

@@ -1,14 +1,3 @@
-import {
-  crabLog,
-  FAILED,
-  FAILED_AGAIN,
-  FINISHED,
-  HOUR,
-  RESUBMITTED,
-  RUNNING,
-  SUBMITTED,
-  statusText,
-} from "../support/crab.ts";
 import { qstat, record, T0, wholeJob } from "../support/pbs.ts";
 import { workflowFiles } from "../support/workflow.ts";
 import { growing } from "./growing.ts";
@@ -33,8 +22,6 @@ function attempts(dice) {
   const failures = Array.from({ length: dice.between(0, 1) }, () => ({ exitCode: 2, error: "no input\n" }));
   return [...failures, dice.pick([{}, {}, { end: "running" }, { end: "held", reason: "disk full" }])];
 }
-
-const someOf = (dice, reports) => reports.filter((_, at) => at === 0 || dice.chance(0.6));
 
 export const OTHER_STORIES = {
   "PBS daily files and a copy": (dice) => {
@@ -73,14 +60,5 @@ export const OTHER_STORIES = {
     const nodes = ["split", "merge"].slice(dice.between(0, 1)).map((name) => ({ name, attempts: attempts(dice) }));
     const files = Object.entries(workflowFiles({ nodes, exit: dice.pick([undefined, 1]) }));
     return files.map(([path, content]) => growing(dice, `run/${path}`, content).slice(dice.chance(0.7) ? -1 : 0));
-  },
-  "a CRAB log and saved status": (dice) => {
-    const reports = someOf(dice, [RUNNING, FAILED, RESUBMITTED, FAILED_AGAIN, FINISHED]);
-    const saved = reports.map((report, at) => ({
-      path: "other/status.txt",
-      bytes: Buffer.from(statusText({ ...report, task: "250601_080000:alice_crab_other" })),
-      modified: SUBMITTED + (at + 1) * HOUR,
-    }));
-    return [growing(dice, "crab_ttbar/crab.log", crabLog(reports)), saved];
   },
 };

@@ -9,6 +9,7 @@ import { getCursor } from "../../lib/service/store/cursors.ts";
 import { updateHostSettings } from "../../lib/service/store/host-settings.ts";
 import { outdatedHosts } from "../../lib/service/store/refills.ts";
 import { MODIFIED, read } from "../support/read.ts";
+import { CRAB_STORIES, checkTasksAcrossHosts } from "./crab-stories.ts";
 import { modelBucket } from "./model-bucket.ts";
 import { modelTables } from "./model-tables.ts";
 import { checkHost, versionsOf } from "./oracle.ts";
@@ -223,7 +224,8 @@ class Simulation {
 
   async check() {
     assert.deepEqual(this.unexpected, [], "a handler failed for a reason of its own");
-    for (const { host, rebuilt } of this.hosts) {
+    const withTasks = new Map();
+    for (const { host, name, rebuilt } of this.hosts) {
       const pathsIn = (keys) =>
         [...keys].filter((key) => key.startsWith(`logs/${host}/`)).map((key) => key.split("/").slice(2).join("/"));
       const present = pathsIn(this.bucket.objects.keys());
@@ -233,7 +235,9 @@ class Simulation {
         return versionsOf(path, this.readings.get(`logs/${host}/${path}`) ?? [], current);
       });
       await checkHost(this.direct, host, await read(files, { host, ...(rebuilt && CORRECTED) }), present);
+      if (name in CRAB_STORIES) withTasks.set(host, files);
     }
+    if (withTasks.size > 1) await checkTasksAcrossHosts(this.direct, withTasks);
   }
 }
 

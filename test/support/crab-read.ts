@@ -29,6 +29,8 @@ export function sourceOf(path: string, version: number, content: string, modifie
   const facts = [];
   const sink = { fact: (kind, _, fact) => kind === TASKS && facts.push(fact), problem() {} };
   const format = content.startsWith("DEBUG") ? logFormat : statusFormat;
-  format.open({ path, zone: UTC, modified }, sink, null).finish(Buffer.from(content), 0);
+  format
+    .open({ path, zone: UTC, modified, latest: Number.POSITIVE_INFINITY }, sink, null)
+    .finish(Buffer.from(content), 0);
   return { path, version, facts };
 }

@@ -1,4 +1,6 @@
 import { ALERT_METRICS, type Alert } from "../../core/alert.ts";
+import { mergedItem } from "../../core/dataset.ts";
+import type { OnHost } from "../../core/entity.ts";
 import type { ActiveRule } from "../../questions/alerts/config.ts";
 import { evaluate, HOSTS, NEW_WATCH, type Watch, type Watched, watchedType } from "../../questions/alerts/evaluate.ts";
 import { entityTypeNamed } from "../../systems/index.ts";
@@ -29,6 +31,12 @@ function watchKey({ host, kind, id }: Watched): Key {
   return { pk: `alert-watch/${kind}/${host}`, sk: fitKey(id) };
 }
 
+/** An entity that is the same on every host has one watch. Format 1 kept one for each host, and the first of those goes on. */
+async function sharedWatchKey(services: Services, hosts: readonly string[], watched: Watched): Promise<Key> {
+  const released = await watchesOf(services).getMany(hosts.map((host) => watchKey({ ...watched, host })));
+  return released.find((stored) => stored !== null)?.key ?? watchKey({ ...watched, host: "*" });
+}
+
 async function emptyOutbox(services: Services, stored: Document<StoredWatch>): Promise<void> {
   await inParallel(stored.body.outbox, (alert) => storeAlert(services, alert), WIDTH);
   await watchesOf(services).write(stored.key, stored, { ...stored.body, outbox: [] });
@@ -53,17 +61,17 @@ async function review(
   services: Services,
   rules: readonly ActiveRule[],
   watched: Watched,
-  readItem: () => Promise<unknown>,
+  key: Key,
+  readItem: () => Promise<OnHost<unknown> | undefined>,
 ): Promise<void> {
-  const key = watchKey(watched);
   for (;;) {
     const stored = await watchesOf(services).get(key);
     if (stored?.body.outbox.length) {
       await emptyOutbox(services, stored);
       continue;
     }
-    const item = await readItem();
-    if (item === undefined) return;
+    const found = await readItem();
+    if (!found) return;
     const before = stored?.body.watch ?? NEW_WATCH;
     // Thrown on, it would keep the tick open, and one odd subject would stop every report.
     const onError = (rule: string, error: unknown) => {
@@ -71,7 +79,7 @@ async function review(
       services.log.error("An alert rule failed", { rule, ...watched, error });
     };
     const evaluation = { dataset: storedDataset(services), now: services.now(), rules, onError };
-    const { watch, alerts } = await evaluate(evaluation, watched, item, before);
+    const { watch, alerts } = await evaluate(evaluation, { ...watched, host: found.host }, found.item, before);
     if (JSON.stringify(watch) === JSON.stringify(before)) return;
     await putWakes(services, watched, before, watch);
     const written = await watchesOf(services).write(key, stored, { watch, outbox: alerts });
@@ -90,10 +98,16 @@ export async function reviewEntities(
   subjects: readonly Watched[],
 ): Promise<void> {
   const kinds = new Set(rules.map(watchedType));
-  const newest = async ({ host, kind, id }: Watched) =>
-    (await storedDataset(services).items(entityTypeNamed(kind), host, id)).at(-1);
+  const dataset = storedDataset(services);
   const wanted = subjects.filter(({ kind }) => kinds.has(kind));
-  await inParallel(wanted, (watched) => review(services, rules, watched, () => newest(watched)), WIDTH);
+  const allHosts = wanted.some(({ kind }) => entityTypeNamed(kind).merge) ? await dataset.hosts() : [];
+  const reviewEntity = async (watched: Watched) => {
+    const type = entityTypeNamed(watched.kind);
+    const hosts = type.merge ? allHosts : [watched.host];
+    const key = type.merge ? await sharedWatchKey(services, hosts, watched) : watchKey(watched);
+    return review(services, rules, watched, key, () => mergedItem(dataset, type, hosts, watched.id));
+  };
+  await inParallel(wanted, reviewEntity, WIDTH);
 }
 
 /** Runs the rules that go by the clock: on subjects whose time has come, and on each host. */
@@ -106,7 +120,9 @@ export async function reviewDue(services: Services, rules: readonly ActiveRule[]
   await inParallel(items, (item) => table.delete(item), WIDTH);
 
   if (!rules.some((active) => watchedType(active) === HOSTS)) return;
-  const reviewHost = ([host, lastUpload]: [string, number]) =>
-    review(services, rules, { host, kind: HOSTS, id: host }, async () => lastUpload);
+  const reviewHost = ([host, lastUpload]: [string, number]) => {
+    const watched = { host, kind: HOSTS, id: host };
+    return review(services, rules, watched, watchKey(watched), async () => ({ host, item: lastUpload }));
+  };
   await inParallel([...(await lastUploads(services))], reviewHost, WIDTH);
 }

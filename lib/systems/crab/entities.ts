@@ -1,19 +1,14 @@
 import type { EntityType, FactStore } from "../../core/entity.ts";
 import type { TaskFact } from "./model/facts.ts";
-import { TASK_STATUSES, type TaskStatus } from "./model/report.ts";
-import { resolveTask, type Task, type TaskRow } from "./model/task.ts";
+import { outlineOf, outlineTime, TASK_OUTLINES } from "./model/outline.ts";
+import { isUnderWay, TASK_STATUSES } from "./model/report.ts";
+import { mergeTasks, resolveTask, type Task, type TaskRow } from "./model/task.ts";
 import { compactTask } from "./model/timeline.ts";
 import type { StaleCause } from "./parse/failed-query.ts";
 
 const TASKS_FEED = "tasks";
 
-const UNDER_WAY: readonly TaskStatus[] = ["Submitted", "Bootstrapped", "TapeRecall", "InProgress"];
-
-export function isUnderWay(status: TaskStatus): boolean {
-  return UNDER_WAY.includes(status);
-}
-
-const FACTS_BETWEEN_COMPACTIONS = 32;
+const FACTS_BETWEEN_COMPACTIONS = 256;
 
 /** Compacts each file's facts as they come, as a log that was polled for weeks holds thousands of reports. */
 function compactingStore(): FactStore<TaskFact> {
@@ -26,7 +21,7 @@ function compactingStore(): FactStore<TaskFact> {
       if (file?.source !== source)
         return void files.push({ source, facts: [fact], compactAt: FACTS_BETWEEN_COMPACTIONS });
       file.facts.push(fact);
-      if (fact.type !== "jobs" && (fact.type !== "report" || file.facts.length < file.compactAt)) return;
+      if (fact.type !== "jobs" && (fact.type === "sighting" || file.facts.length < file.compactAt)) return;
       file.facts = compactTask([{ path: "", version: 0, facts: file.facts }])[0]?.facts ?? [];
       file.compactAt = file.facts.length * 2 + FACTS_BETWEEN_COMPACTIONS;
     },
@@ -41,14 +36,17 @@ export const TASKS: EntityType<TaskFact, Task, TaskRow> = {
   states: TASK_STATUSES,
   changeFeed: TASKS_FEED,
   listing: "by-id",
-  aggregates: [],
+  aggregates: [TASK_OUTLINES],
   resolve: resolveTask,
+  merge: mergeTasks,
   status: ({ row }) => ({
     state: row.status,
     since: row.statusSince,
-    activeFiles: isUnderWay(row.status) ? [row.path] : [],
+    activeFiles: isUnderWay(row.status) && row.queried && !row.dismissed ? [row.path] : [],
   }),
   row: ({ row }) => row,
+  addTotals: ({ row }, add) =>
+    add(TASK_OUTLINES, outlineTime(row), { outline: JSON.stringify(outlineOf(row)) }, { tasks: 1 }),
   compact: compactTask,
   createStore: compactingStore,
 };

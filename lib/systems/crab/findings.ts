@@ -1,20 +1,21 @@
 import type { Scope } from "../../core/dataset.ts";
 import type { Examined } from "../../core/finding.ts";
 import { type EvidenceValue, type Finding, type FindingKind, finding } from "../../core/finding.ts";
-import { firstRows } from "../../core/paging.ts";
 import { SAMPLES_KEPT } from "../../core/totals.ts";
 import { spanOf } from "../../core/window.ts";
+import { inParallel } from "../../util/concurrency.ts";
 import { count, duration } from "../../util/wording.ts";
-import { rankExitCodes } from "./advice/exit-codes.ts";
-import { nextStep } from "./advice/next-step.ts";
-import { TASKS } from "./entities.ts";
+import { advise } from "./advice/next-step.ts";
 import { jobsIn } from "./model/facts.ts";
 import type { TaskRow } from "./model/task.ts";
+import { catalogueOf } from "./questions/catalogue.ts";
 
 /** CRAB lets a task be resubmitted for about this long, so an older report is history. */
 const TASK_DAYS = 30;
 const LEAST_WASTE = { percent: 20, seconds: 3600 };
 const LOW_CPU_PERCENT = 50;
+
+type Advice = ReturnType<typeof advise>;
 
 interface TaskFinding {
   kind: FindingKind;
@@ -34,8 +35,7 @@ function quotedRequest({ warnings }: TaskRow, unit: "MB" | "min"): number | null
 }
 
 /** CRAB's waste is the time of failed attempts, whether or not their jobs went on to succeed. */
-function failures(task: TaskRow, now: number): TaskFinding | null {
-  const codes = rankExitCodes(Object.entries(task.errorCounts));
+function failures(task: TaskRow, { nextStep, exitCodes: codes }: Advice): TaskFinding | null {
   const wasteSeconds = task.runSummary?.wasteSeconds ?? null;
   const wastePercent = task.runSummary?.wastePercent ?? null;
   const waste = wasteSeconds ? ` Failed attempts took ${duration(wasteSeconds)}.` : "";
@@ -52,7 +52,7 @@ function failures(task: TaskRow, now: number): TaskFinding | null {
         exitCode: top.code,
         exitCodes: codes.map(({ code }) => code),
         wastePercent,
-        command: nextStep(task, now)?.command ?? null,
+        command: nextStep?.command ?? null,
       },
       advice: top.advice,
     };
@@ -112,9 +112,9 @@ function idleCpus(task: TaskRow): TaskFinding | null {
   };
 }
 
-function findingsOf(host: string, task: TaskRow, now: number): Finding[] {
+function findingsOf(host: string, task: TaskRow, advice: Advice): Finding[] {
   const examples = [...new Set(task.errorMessages.map(({ exampleJob }) => exampleJob))].slice(0, SAMPLES_KEPT);
-  return [failures(task, now), spareMemory(task), spareTime(task), idleCpus(task)].flatMap((verdict) => {
+  return [failures(task, advice), spareMemory(task), spareTime(task), idleCpus(task)].flatMap((verdict) => {
     if (!verdict) return [];
     return finding({
       ...verdict,
@@ -131,15 +131,19 @@ function findingsOf(host: string, task: TaskRow, now: number): Finding[] {
 /** The findings in the newest report of each CRAB task. */
 export async function examineTasks(scope: Scope): Promise<Examined | null> {
   const { dataset, hosts, now } = scope;
-  const tasks: [host: string, TaskRow][] = [];
-  for (const host of hosts) for (const row of (await firstRows(dataset, TASKS, host)).rows) tasks.push([host, row]);
+  const { entries, badSites, load } = await catalogueOf(dataset, hosts, now);
+  const tasks = entries.filter(({ state }) => state !== "dismissed");
   const span = spanOf(
     scope,
-    tasks.map(([, { reportedAt }]) => reportedAt),
+    tasks.map(({ reportedAt }) => reportedAt),
     now,
     TASK_DAYS,
   );
   if (!span) return null;
-  const recent = tasks.filter(([, { reportedAt }]) => reportedAt >= span.from && reportedAt < span.to);
-  return { system: "crab", ...span, findings: recent.flatMap(([host, task]) => findingsOf(host, task, now)) };
+  const recent = tasks.filter(({ reportedAt }) => reportedAt >= span.from && reportedAt < span.to);
+  const findings = await inParallel(recent, async (entry) => {
+    const found = await load(entry);
+    return found ? findingsOf(found.host, found.item.row, advise(found.item.row, now, badSites)) : [];
+  });
+  return { system: "crab", ...span, findings: findings.flat() };
 }

@@ -4,6 +4,7 @@ import { FAILED_QUERIES, TASKS } from "./entities.ts";
 import { examineTasks } from "./findings.ts";
 import { nameParts } from "./model/task-name.ts";
 import { logFormat, statusFormat } from "./parse/formats.ts";
+import { taskCounts } from "./questions/catalogue.ts";
 import { crabStatus } from "./status-command.ts";
 
 /** Each task's last report just as it reads, in the order that the tasks first appear. */
@@ -12,14 +13,18 @@ async function describe(reading: Reading) {
     (a, b) => compareText(a.firstSeen.path, b.firstSeen.path) || a.firstSeen.offset - b.firstSeen.offset,
   );
   return {
-    tasks: tasks.map(({ row: { taskName }, lastReport, jobDetails }) => ({
-      taskName,
-      ...nameParts(taskName),
-      ...lastReport.report,
-      reportedAt: lastReport.at,
-      path: lastReport.path,
-      jobDetails,
-    })),
+    tasks: tasks.flatMap(({ row: { taskName }, lastReport, jobDetails }) =>
+      lastReport === null
+        ? []
+        : {
+            taskName,
+            ...nameParts(taskName),
+            ...lastReport.report,
+            reportedAt: lastReport.at,
+            path: lastReport.path,
+            jobDetails,
+          },
+    ),
   };
 }
 
@@ -29,5 +34,6 @@ export const crab: System = {
   entities: [TASKS, FAILED_QUERIES],
   statusCommands: [crabStatus],
   examine: examineTasks,
+  mergedCounts: taskCounts,
   describe,
 };

@@ -2,11 +2,12 @@ import type { Redactor } from "../../core/format.ts";
 import { endingOf } from "../../parse/redactor.ts";
 import { hideSecrets } from "./advice/quote.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./parse/failed-query.ts";
+import { requestSetting } from "./parse/request.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with ESC
 const COLOUR = /\u001b\[[\d;]*m/g;
 const RECORD_START = /^(DEBUG|INFO|WARNING|ERROR|CRITICAL)( \d{4}-\d\d-\d\d \d\d:\d\d:\d\d[.,]?\d{0,6}(?: UTC)?:\s*)/;
-/** The only thing in a DEBUG record that is needed: it tells one command's messages from the next one's. */
+/** Kept of DEBUG records, with a few settings of the task. It tells one command's messages from the next one's. */
 const COMMAND_START = /^Executing command: '\w{1,40}'$/;
 
 /** Parts of a status report that the client logs as errors. */
@@ -60,6 +61,7 @@ export function crabRedactor({ grows }: { grows: boolean }): Redactor {
         const isError = (level === "ERROR" || level === "CRITICAL") && !REPORT_PART.test(text);
         record = level === "DEBUG" ? "debug" : isError ? "error" : "kept";
       }
+      if (record === "debug" && !level && requestSetting(text)) return text + ending;
       if (record === "debug") return level && COMMAND_START.test(text) ? `INFO${stamp}${text}${ending}` : "";
       if (record === "error") {
         const gist = gistOf(text) ?? (level && REMOVED);

@@ -1,14 +1,19 @@
 import { posix, resolve } from "node:path";
 import type { StatusCommand } from "../../core/system.ts";
+import { JOBS_FILE, OWN_LOG, REQUEST_CACHE, statusArguments } from "./project-directory.ts";
 
 export const crabStatus: StatusCommand = {
   flag: "--crab-status",
-  help: "first run `crab status` for each CRAB project folder, and send its output",
-  perFolder: { mark: ".requestcache", whenNone: "found no CRAB project: no folder here has a .requestcache" },
+  help: "first run `crab status` for each CRAB task that can still change, and send what is new",
+  perFolder: {
+    mark: REQUEST_CACHE,
+    whenNone: `found no CRAB project: no folder here has a ${REQUEST_CACHE}`,
+    poll: async (round, notes) => (await import("./polling/poll.ts")).pollProjects(round, notes),
+    writes: [OWN_LOG, JOBS_FILE],
+  },
   call: (root, project) => ({
-    path: posix.join(project, "crab-status.txt"),
+    path: posix.join(project, OWN_LOG),
     program: "crab",
-    // The folder is given in full, so that no name can pass for an option.
-    args: ["status", "-d", resolve(root, project), "--json", "--verboseErrors"],
+    args: statusArguments(resolve(root, project)),
   }),
 };

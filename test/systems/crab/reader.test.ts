@@ -1,23 +1,28 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { TASKS } from "../../../lib/systems/crab/entities.ts";
 import { logFormat, statusFormat } from "../../../lib/systems/crab/parse/formats.ts";
 import { listTaskJobs } from "../../../lib/systems/crab/questions/task.ts";
 import { UTC } from "../../../lib/util/zone.ts";
 import {
   crabLog,
   FAILED,
+  FINISHED,
   HOUR,
   logged,
   loggedProxyFailure,
   logRecord,
+  RESUBMITTED,
   RUNNING,
+  RUNNING_AGAIN,
   SUBMITTED,
   statusText,
   TASK,
 } from "../../support/crab.ts";
-import { detail, parsed } from "../../support/crab-read.ts";
+import { detail, NOW, parsed, sourceOf } from "../../support/crab-read.ts";
 import { read } from "../../support/read.ts";
 
-const FILE = { path: "crab.log", zone: UTC, modified: SUBMITTED };
+const FILE = { path: "crab.log", zone: UTC, modified: SUBMITTED, latest: Number.POSITIVE_INFINITY };
 
 /** All that a format emits and saves, when it is saved and opened again at each cut. */
 function emitted(format, text: string, cuts: number[] = []) {
@@ -92,7 +97,7 @@ describe("secrets", () => {
 
 describe("per-job details", () => {
   const log = crabLog([{ ...RUNNING, below: [JSON.stringify(JOBS)] }, FAILED]);
-  const jobsOf = async (query) => listTaskJobs((await read({ log })).dataset, ["local"], TASK, query);
+  const jobsOf = async (query) => listTaskJobs((await read({ log })).dataset, ["local"], NOW, TASK, query);
 
   it("give each job's state and latest values, and outlast a later report without them", async () => {
     const { jobs, at } = await jobsOf({});
@@ -143,4 +148,37 @@ it("leaves a job's stderr alone though it words an error as CRAB does", async ()
   const error = "Error contacting the server.\n";
   const files = { "job.err.000": error, "status.txt": error, "status.out": `${error}Log file is /a/crab.log\n` };
   expect((await read(files)).files.map(({ format }) => format)).toEqual(["job-stderr", "crab-status", "crab-status"]);
+});
+
+it("gives the same task whether or not it takes only the summaries of routine reports", async () => {
+  const lines = [
+    "DEBUG 2025-06-01 09:00:00.000 UTC: \t output : 200\n error: ",
+    "Warning:\tKilled by CRAB",
+    "Resubmit request sent to the server.",
+    "Problems creating proxy.",
+    "Tail jobs status: failed 50.0% (1/2)",
+    "Status on the scheduler:\tFAILED",
+    "No publication information",
+    " * Waste: 1:00:00 (7% of total)",
+    "",
+  ];
+  const some = fc.array(fc.constantFrom(...lines), { maxLength: 1 });
+  const report = fc.tuple(fc.constantFrom(RUNNING, RUNNING_AGAIN, FAILED, FINISHED, RESUBMITTED), some, some);
+  const agrees = async (reports) => {
+    const log = crabLog(reports.map(([base, above, below]) => ({ ...base, above, below }))).replaceAll(
+      /INFO [^\t]*\t (?=DEBUG)/g,
+      "",
+    );
+    const [[quick], [plain]] = [
+      (await read({ log })).items(TASKS),
+      (await read({ log }, { chunkBytes: 300 })).items(TASKS),
+    ];
+    const [whole] = TASKS.resolve(TASK, [sourceOf("log", 1, log, 0)], null);
+    expect(JSON.stringify(quick)).toBe(JSON.stringify(whole));
+    expect(JSON.stringify(plain)).toBe(JSON.stringify(whole));
+  };
+  await fc.assert(fc.asyncProperty(fc.array(report, { minLength: 4, maxLength: 12 }), agrees), {
+    seed: 5,
+    numRuns: 60,
+  });
 });

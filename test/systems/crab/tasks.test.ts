@@ -67,6 +67,7 @@ describe("the list", () => {
     [2 * DAY, 21, ["failed"]],
     [23 * DAY - 1, 1, ["failed", "deadline"]],
     [23 * DAY, 0, ["failed"]],
+    [30 * DAY, 0, []],
   ])("at the age of %i seconds leaves %i days to resubmit", async (age, daysLeftToResubmit, attention) => {
     const [task] = (await listed({ f: files.f }, {}, SUBMITTED + age)).tasks;
     expect(task).toMatchObject({ daysLeftToResubmit, attention, progress: 0.88, resubmitBy: SUBMITTED + 23 * DAY });
@@ -77,6 +78,11 @@ describe("the next command", () => {
   const failedWith = (errors: object, more = {}) => ({ ...FAILED, errors, ...more });
   const memory = (most: number) => ({ below: ["Summary of run jobs:", ` * Memory: 1MB min, ${most}MB max, 9MB ave`] });
   const resubmit = `crab resubmit -d ${DIRECTORY}`;
+  const showErrors = `crab status -d ${DIRECTORY} --verboseErrors`;
+  const saying = (message: string) => ({
+    below: [JSON.stringify({ 1: { State: "failed", Error: [message.includes("memory") ? 50660 : 90000, message] } })],
+  });
+  const killedAt = (used, requested) => saying(`excessive memory use (${used} used vs. ${requested} requested)`);
   it.each([
     [failedWith({ 8028: 12 }), resubmit],
     [failedWith({ 50664: 12 }), `${resubmit} --maxjobruntime=1750`],
@@ -85,7 +91,16 @@ describe("the next command", () => {
       failedWith({ 50660: 12 }, { above: ["Warning:\tTask requests 4500 MB of memory"] }),
       `${resubmit} --maxmemory=5000`,
     ],
-    [failedWith({ 50660: 12 }, memory(8000)), resubmit],
+    [failedWith({ 50660: 12 }, memory(8000)), showErrors],
+    [failedWith({ 50660: 12 }, killedAt(8412, 8000)), `${resubmit} --maxmemory=10000`],
+    [failedWith({ 50660: 12 }, killedAt(10_300, 10_000)), showErrors],
+    [failedWith({ 50660: 12 }, killedAt(5100, 5000)), showErrors],
+    [failedWith({ 50664: 12 }, { above: ["Warning:\tTask requests 2750 minutes of runtime"] }), showErrors],
+    [failedWith({ 8001: 12 }), showErrors],
+    [failedWith({ 60323: 2, 8028: 10 }), showErrors],
+    [failedWith({ 90000: 12 }, saying("Disk quota exceeded")), showErrors],
+    [failedWith({ 139: 12 }), resubmit],
+    [failedWith({ 139: 100 }, { jobs: { failed: 100 } }), showErrors],
     [failedWith({}, { directory: "/a b/it's $(x)" }), "crab resubmit -d '/a b/it'\\''s $(x)'"],
     [
       failedWith({}, { directory: null }),
@@ -110,9 +125,9 @@ describe("the next command", () => {
   });
 
   it("comes with advice for each exit code, and warns where resubmitting will not do", async () => {
-    const task = await detail({ status: statusText(failedWith({ 8001: 2, 60323: 9, 4242: 1 })) });
+    const task = await detail({ status: statusText(failedWith({ 8001: 2, 8028: 9, 4242: 1 })) });
     expect(task.exitCodes.map(({ code, advice }) => [code, advice])).toEqual([
-      ["60323", expect.stringContaining("Free some space")],
+      ["8028", expect.stringContaining("resubmit")],
       ["8001", expect.stringContaining("new task")],
       ["4242", expect.stringContaining("--verboseErrors")],
     ]);

@@ -5,6 +5,7 @@ import { TASKS } from "../entities.ts";
 import { jobsIn } from "../model/facts.ts";
 import { type FailedReport, type Failure, failureOf } from "../model/failures.ts";
 import { stateWords } from "../model/headline.ts";
+import { hasAllJobCounts } from "../model/report.ts";
 import type { Task, TaskRow } from "../model/task.ts";
 import { aboutTask, CUT_OFF_SECONDS, problemNotice } from "./task-notice.ts";
 
@@ -58,8 +59,10 @@ export const taskFailed: EntityRule<typeof options, Memory, Task> = {
   onByDefault: true,
   options,
   watches: TASKS,
-  check(task, { now, options, memory: remembered }) {
+  async check(task, situation) {
+    const { now, options, memory: remembered } = situation;
     const { row } = task;
+    if (row.dismissed) return {};
     const memory = remembered ?? { watchedSince: row.reportedAt, told: [], down: false, cutOffSince: null };
     if (!row.failed) {
       // A kill, or a report with no job data, is no recovery.
@@ -69,11 +72,14 @@ export const taskFailed: EntityRule<typeof options, Memory, Task> = {
     }
     const news = unalerted(task, memory);
     const cutOffSince = memory.cutOffSince ?? Math.floor(now);
-    if (news.length > 0 && row.cutOff && now < cutOffSince + CUT_OFF_SECONDS) {
+    if (news.length > 0 && row.cutOff && !hasAllJobCounts(row) && now < cutOffSince + CUT_OFF_SECONDS) {
       return { memory: { ...memory, cutOffSince }, wakeAt: cutOffSince + CUT_OFF_SECONDS };
     }
+    const notices = news.map((failure) =>
+      failure.open ? problemNotice(row, situation, TITLE) : earlierFailure(row, failure),
+    );
     return {
-      notices: news.map((failure) => (failure.open ? problemNotice(row, now, TITLE) : earlierFailure(row, failure))),
+      notices: await Promise.all(notices),
       memory: { ...memory, told: [...memory.told, ...news.map(({ newest }) => newest)], down: true, cutOffSince: null },
     };
   },

@@ -1,17 +1,18 @@
 import type { Notice } from "../../../core/alert-rule.ts";
+import type { Dataset } from "../../../core/dataset.ts";
 import { utcTime } from "../../../util/alert-wording.ts";
-import { rankExitCodes } from "../advice/exit-codes.ts";
-import { nextStep } from "../advice/next-step.ts";
-import { hasJobsToResubmit, resubmitBy } from "../model/condition.ts";
+import { type ExitCodeCount, rankExitCodes } from "../advice/exit-codes.ts";
+import { advise } from "../advice/next-step.ts";
+import { resubmitBy } from "../model/condition.ts";
 import { failedJobsText, failureText, stateWords } from "../model/headline.ts";
 import type { TaskRow } from "../model/task.ts";
+import { badSitesFor } from "../questions/catalogue.ts";
 
 const EXIT_CODES_SHOWN = 3;
 /** How long the rest of a report is waited for: an upload can catch `crab status` while it prints. */
 export const CUT_OFF_SECONDS = 600;
 
-function codeLines(task: TaskRow): string[] {
-  const ranked = rankExitCodes(Object.entries(task.errorCounts));
+function codeLines(ranked: readonly ExitCodeCount[]): string[] {
   const others = ranked.slice(EXIT_CODES_SHOWN).map(({ code }) => code);
   return [
     ...ranked
@@ -39,11 +40,15 @@ export function aboutTask(task: TaskRow): Pick<Notice, "subject" | "owner" | "li
 }
 
 /** What is wrong with a task, and what to do about it. */
-export function problemNotice(task: TaskRow, now: number, title: string): Notice {
-  const step = nextStep(task, now);
+export async function problemNotice(
+  task: TaskRow,
+  { dataset, host, now }: { dataset: Dataset; host: string; now: number },
+  title: string,
+): Promise<Notice> {
+  const { nextStep: step, exitCodes } = advise(task, now, await badSitesFor(task, dataset, [host], now));
   const deadline = resubmitBy(task);
-  const inTime = deadline !== null && now < deadline && hasJobsToResubmit(task);
-  const [commonest] = rankExitCodes(Object.entries(task.errorCounts));
+  const inTime = deadline !== null && step?.action === "resubmit";
+  const [commonest] = exitCodes;
   const example = task.errorMessages.find(({ code }) => code === commonest?.code);
   const words = stateWords(task);
   const jobs = failedJobsText(task);
@@ -54,7 +59,8 @@ export function problemNotice(task: TaskRow, now: number, title: string): Notice
     summary: jobs === null ? words : words === "failed" || words === "running" ? jobs : `${words}, ${jobs}`,
     quotes: [failureText(task), example?.message].flatMap((text) => text || []),
     details: [
-      ...codeLines(task),
+      ...codeLines(exitCodes),
+      ...(step?.cause === "site" ? step.evidence : []),
       ...(inTime ? [`CRAB takes resubmissions until ${utcTime(deadline)}.`] : []),
       ...(step ? [step.advice] : []),
     ],

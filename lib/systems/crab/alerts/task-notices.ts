@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { EntityRule } from "../../../core/alert-rule.ts";
 import { duration, utcTime } from "../../../util/alert-wording.ts";
 import { queryAgain } from "../advice/next-step.ts";
-import { isUnderWay, TASKS } from "../entities.ts";
+import { TASKS } from "../entities.ts";
 import {
   hasJobsToResubmit,
   isMostlyFailing,
@@ -15,6 +15,7 @@ import {
 } from "../model/condition.ts";
 import { jobsIn } from "../model/facts.ts";
 import { stateWords } from "../model/headline.ts";
+import { isUnderWay } from "../model/report.ts";
 import type { Task } from "../model/task.ts";
 import { aboutTask, CUT_OFF_SECONDS, problemNotice } from "./task-notice.ts";
 
@@ -28,11 +29,12 @@ export const taskDeadline: EntityRule<typeof deadlineOptions, true, Task> = {
   onByDefault: true,
   options: deadlineOptions,
   watches: TASKS,
-  check({ row }, { now, options, memory }) {
+  async check({ row }, situation) {
+    const { now, options, memory } = situation;
     const deadline = resubmitBy(row);
-    if (memory || deadline === null || now >= deadline || !hasJobsToResubmit(row)) return {};
+    if (memory || row.dismissed || deadline === null || now >= deadline || !hasJobsToResubmit(row)) return {};
     if (!isNearDeadline(row, now, options.days)) return { wakeAt: deadline - options.days * 86_400 };
-    const notice = problemNotice(row, now, "Last days to resubmit CRAB task");
+    const notice = await problemNotice(row, situation, "Last days to resubmit CRAB task");
     return { notices: [{ ...notice, summary: `${duration(deadline - now)} left, ${notice.summary}` }], memory: true };
   },
 };
@@ -48,11 +50,12 @@ export const taskStalled: EntityRule<typeof stalledOptions, string, Task> = {
   onByDefault: true,
   options: stalledOptions,
   watches: TASKS,
-  check({ row, failures }, { now, options, memory }) {
+  async check({ row, failures }, situation) {
+    const { options, memory } = situation;
     const point = [failures.length, row.status, jobsIn(row, "finished"), jobsIn(row, "failed")].join(" ");
-    if (memory === point || !isStalled(row, options.hours, options.bootstrapHours)) return {};
+    if (memory === point || row.dismissed || !isStalled(row, options.hours, options.bootstrapHours)) return {};
     const jobs = Object.entries(row.jobCounts).map(([state, count]) => `${count} ${state}`);
-    const notice = problemNotice(row, now, "CRAB task stalled");
+    const notice = await problemNotice(row, situation, "CRAB task stalled");
     const details = [`Its jobs: ${jobs.join(", ") || "none yet"}.`, ...(notice.details ?? [])];
     const summary = `${stateWords(row)}, no progress for ${duration(secondsUnchanged(row))}`;
     return { notices: [{ ...notice, cause: null, summary, details }], memory: point };
@@ -70,12 +73,13 @@ export const taskFailing: EntityRule<typeof failingOptions, number, Task> = {
   onByDefault: true,
   options: failingOptions,
   watches: TASKS,
-  check({ row, failures }, { now, options, memory }) {
-    if (memory === failures.length || !isMostlyFailing(row, options.share, options.jobs)) return {};
+  async check({ row, failures }, situation) {
+    const { options, memory } = situation;
+    if (memory === failures.length || row.dismissed || !isMostlyFailing(row, options.share, options.jobs)) return {};
     const failed = jobsIn(row, "failed");
     const summary = `${failed} of the ${failed + jobsIn(row, "finished")} jobs that have ended failed`;
     return {
-      notices: [{ ...problemNotice(row, now, "Jobs are failing in CRAB task"), summary }],
+      notices: [{ ...(await problemNotice(row, situation, "Jobs are failing in CRAB task")), summary }],
       memory: failures.length,
     };
   },
@@ -94,7 +98,7 @@ export const taskStale: EntityRule<typeof staleOptions, true | number, Task> = {
   watches: TASKS,
   check({ row }, { now, options, memory }) {
     const { stale, lastKnown } = row;
-    if (!stale) return { memory: null };
+    if (!stale || row.dismissed) return { memory: null };
     const seen = lastKnown ?? { at: row.reportedAt, status: row.status };
     if (memory === true) return {};
     if (!isStale(row) || !isUnderWay(seen.status) || stale.at - seen.at < options.hours * 3600) {

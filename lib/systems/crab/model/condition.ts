@@ -1,8 +1,7 @@
-import { isUnderWay } from "../entities.ts";
 import { jobsIn } from "./facts.ts";
-import { isKilled } from "./report.ts";
+import { isKilled, isUnderWay } from "./report.ts";
 import type { TaskRow } from "./task.ts";
-import { RESUBMIT_SECONDS } from "./task-name.ts";
+import { LIFETIME_SECONDS, RESUBMIT_SECONDS } from "./task-name.ts";
 
 /** Lists use these; alerts do too, unless they are configured otherwise. */
 export const THRESHOLDS = {
@@ -15,7 +14,7 @@ export const THRESHOLDS = {
 } as const;
 
 /** Null if the task's name does not tell when it was submitted. */
-export function resubmitBy({ submitted }: TaskRow): number | null {
+export function resubmitBy({ submitted }: Pick<TaskRow, "submitted">): number | null {
   return submitted === null ? null : submitted + RESUBMIT_SECONDS;
 }
 
@@ -30,9 +29,18 @@ export function hasJobsToResubmit(task: TaskRow): boolean {
   return task.status === "InProgress" && jobsIn(task, "failed") > 0;
 }
 
-export function isNearDeadline(task: TaskRow, now: number, days: number = THRESHOLDS.deadlineDays): boolean {
+export function isNearDeadline(
+  task: Pick<TaskRow, "submitted">,
+  now: number,
+  days: number = THRESHOLDS.deadlineDays,
+): boolean {
   const left = (resubmitBy(task) ?? 0) - now;
-  return hasJobsToResubmit(task) && left > 0 && left <= days * 86_400;
+  return left > 0 && left <= days * 86_400;
+}
+
+/** Its scheduler has dropped it, so nothing can be done about it any more. */
+export function isPastLifetime({ submitted }: Pick<TaskRow, "submitted">, now: number): boolean {
+  return submitted !== null && now >= submitted + LIFETIME_SECONDS;
 }
 
 /** Measured between reports, not by the clock: a task that nobody has queried is not known to be stuck. */
@@ -59,6 +67,11 @@ export function isMostlyFailing(
   return task.status === "InProgress" && failed >= leastJobs && failed > share * (failed + jobsIn(task, "finished"));
 }
 
+/** Old clients say `finished`. */
+export function publishedFiles({ publication }: TaskRow): number {
+  return (publication?.fileCounts.done ?? 0) + (publication?.fileCounts.finished ?? 0);
+}
+
 export function failedPublications({ publication }: TaskRow): number {
   return publication?.fileCounts.failed ?? 0;
 }
@@ -80,15 +93,26 @@ export const ATTENTION_REASONS = [
 ] as const;
 export type AttentionReason = (typeof ATTENTION_REASONS)[number];
 
-export function attentionReasons(task: TaskRow, now: number): AttentionReason[] {
+/** The reasons that its reports give. Which of them hold at a given time is for `reasonsAt` to say. */
+export function standingReasons(task: TaskRow): AttentionReason[] {
   const holds: Record<AttentionReason, boolean> = {
     failed: task.failed,
-    deadline: isNearDeadline(task, now),
+    deadline: hasJobsToResubmit(task),
     "mostly-failing": isMostlyFailing(task),
     stalled: isStalled(task),
     stale: isStale(task),
     "publication-failed": failedPublications(task) > 0,
     "input-skipped": task.warningCategories.includes("BlocksSkipped"),
   };
-  return ATTENTION_REASONS.filter((reason) => holds[reason]);
+  return task.dismissed ? [] : ATTENTION_REASONS.filter((reason) => holds[reason]);
+}
+
+export function reasonsAt(
+  now: number,
+  task: Pick<TaskRow, "submitted">,
+  standing: readonly AttentionReason[],
+): AttentionReason[] {
+  return isPastLifetime(task, now)
+    ? []
+    : standing.filter((reason) => reason !== "deadline" || isNearDeadline(task, now));
 }

@@ -1,5 +1,6 @@
 import type { StaleCause } from "../parse/failed-query.ts";
 import type { TaskJob } from "../parse/job-details.ts";
+import type { Request } from "../parse/request.ts";
 import { isBeingResubmitted, isKilled, type Report, type TaskStatus } from "./report.ts";
 
 /**
@@ -37,7 +38,7 @@ export type SummaryFact = Timed & {
   span: string;
   /** Where the task is first named in the file. */
   offset: number;
-  /** The status changed with this report, so downsampling keeps it. */
+  /** The status or the number of finished jobs changed with this report, so downsampling keeps it. */
   turn?: true;
   /** Identifies the last `alive` report above it in saved output, where reports have no times of their own. */
   revival?: string;
@@ -47,7 +48,9 @@ export type SummaryFact = Timed & {
 export type ReportFact = Timed & { type: "report"; report: Report };
 export type JobsFact = Timed & { type: "jobs"; jobs: TaskJob[] };
 export type FailedQueryFact = Timed & { type: "failed-query"; cause: StaleCause };
-export type TaskFact = SummaryFact | ReportFact | JobsFact | FailedQueryFact;
+export type SubmissionFact = Timed & { type: "submission"; request: Request; projectDirectory: string | null };
+export type DismissalFact = Timed & { type: "dismissal"; dismissed: boolean };
+export type TaskFact = SummaryFact | ReportFact | JobsFact | FailedQueryFact | SubmissionFact | DismissalFact;
 
 const HOUR = 3600;
 const DAY = 86_400;

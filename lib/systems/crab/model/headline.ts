@@ -2,7 +2,29 @@ import { jobsIn } from "./facts.ts";
 import { isBeingResubmitted, isKilled } from "./report.ts";
 import type { TaskRow } from "./task.ts";
 
-const SERVER_WORDS = new Map([
+export const TASK_STATES = [
+  "not queried",
+  "submitted",
+  "waiting for tape",
+  "starting",
+  "running",
+  "resubmitted",
+  "finished",
+  "failed",
+  "killed",
+  "killed by CRAB",
+  "refused",
+  "not submitted",
+  "not started",
+  "not resubmitted",
+  "not killed",
+  "purged",
+  "unknown",
+  "dismissed",
+] as const;
+export type TaskState = (typeof TASK_STATES)[number];
+
+const SERVER_WORDS = new Map<string, TaskState>([
   ["SUBMITREFUSED", "refused"],
   ["SUBMITFAILED", "not submitted"],
   ["RESUBMITFAILED", "not resubmitted"],
@@ -10,7 +32,9 @@ const SERVER_WORDS = new Map([
 ]);
 
 /** The task's state in a word or two, which tells apart what one status lumps together. */
-export function stateWords(task: TaskRow): string {
+export function stateWords(task: TaskRow): TaskState {
+  if (task.dismissed) return "dismissed";
+  if (!task.queried) return "not queried";
   const killed = task.failed ? "killed by CRAB" : "killed";
   switch (task.status) {
     case "WaitingForRecovery":

@@ -15,6 +15,10 @@ export const TASK_STATUSES = [
 ] as const;
 export type TaskStatus = (typeof TASK_STATUSES)[number];
 
+export function isUnderWay(status: TaskStatus): boolean {
+  return ["Submitted", "Bootstrapped", "TapeRecall", "InProgress"].includes(status);
+}
+
 export function isReservedStatus(status: TaskStatus): boolean {
   return TASK_STATUSES.indexOf(status) > TASK_STATUSES.indexOf("Unknown");
 }
@@ -108,6 +112,10 @@ export function isKilled(report: States): boolean {
     report.pendingCommand === "KILL" ||
     report.statusOnScheduler === "FAILED_KILLED"
   );
+}
+
+export function hasAllJobCounts({ jobCounts, jobsTotal }: Report): boolean {
+  return jobsTotal !== null && Object.values(jobCounts).reduce((sum, count) => sum + count, 0) >= jobsTotal;
 }
 
 export function isBeingResubmitted(report: Pick<Report, "pendingCommand" | "resubmitSent">): boolean {

@@ -2,6 +2,7 @@ import { wallTime } from "../../../util/zone.ts";
 
 /** A task lives 30 days on its scheduler, and the server refuses to resubmit it in the last 7. */
 export const RESUBMIT_SECONDS = 23 * 86_400;
+export const LIFETIME_SECONDS = 30 * 86_400;
 
 /** What a name of the shape `YYMMDD_HHMMSS:<user>_<request name>` tells. All null for any other shape. */
 export interface NameParts {

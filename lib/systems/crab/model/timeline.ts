@@ -1,9 +1,11 @@
 import { compareText, type Source } from "../../../core/entity.ts";
 import {
+  type DismissalFact,
   type FailedQueryFact,
   isBrokenOff,
   type JobsFact,
   type ReportFact,
+  type SubmissionFact,
   type SummaryFact,
   type TaskFact,
 } from "./facts.ts";
@@ -28,6 +30,8 @@ export interface Timeline {
   failedAtFileEnd: Ordered<SummaryFact>[];
   jobs: Ordered<JobsFact> | undefined;
   failedQuery: Ordered<FailedQueryFact> | undefined;
+  submission: Ordered<SubmissionFact> | undefined;
+  dismissal: Ordered<DismissalFact> | undefined;
 }
 
 const padded = (value: number, digits: number) => String(Math.max(0, Math.round(value))).padStart(digits, "0");
@@ -45,11 +49,11 @@ function ordered({ path, version, facts }: Source<TaskFact>): Ordered[] {
 
 function sampleKey({ span, sighting, revival }: SummaryFact): string {
   const { status, verdict, server, gap, failed } = sighting;
-  return [span, status, verdict, gap, verdict === "failed" ? [server, failed, revival] : ""].join(" ");
+  return `${span} ${status} ${verdict} ${gap} ${verdict === "failed" ? `${server} ${failed} ${revival}` : ""}`;
 }
 
 /**
- * Keeps each log's changes of status, and the first and last report for each sample key. Doing so in steps gives the
+ * Keeps each log's changes, and the first and last report for each sample key. Doing so in steps gives the
  * same as doing it at once, so the service, which compacts after each upload, agrees with the offline command.
  */
 function downsample(reports: readonly Ordered<SummaryFact>[]): Ordered<SummaryFact>[] {
@@ -86,6 +90,8 @@ export function timelineOf(sources: readonly Source<TaskFact>[]): Timeline {
     ),
     jobs: ofType<JobsFact>("jobs").at(-1),
     failedQuery: ofType<FailedQueryFact>("failed-query").at(-1),
+    submission: ofType<SubmissionFact>("submission").at(-1),
+    dismissal: ofType<DismissalFact>("dismissal").at(-1),
   };
 }
 

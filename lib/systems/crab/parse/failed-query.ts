@@ -3,12 +3,16 @@ export const STALE_CAUSES = {
   proxy: "the grid proxy is missing or has expired",
   server: "the CRAB server could not be reached, or answered with an error",
   directory: "the project directory is missing or damaged",
-  client: "the CRAB client crashed",
+  setup: "CMSSW is not set up where crab runs",
+  client: "the CRAB client crashed, or gave no report",
   incomplete: "the report stops before it gives the state of the jobs",
   unreadable: "the scheduler's job data could not be fetched",
   purged: "the scheduler has purged the task's job data",
 } as const;
 export type StaleCause = keyof typeof STALE_CAUSES;
+
+/** What polling logs where the client printed neither a report nor one of the errors below. */
+export const NO_REPORT = "crab status gave no report";
 
 /** What the client prints at the start of a line when a query fails. */
 export const FAILED_QUERY_STARTS: readonly [start: string, cause: StaleCause][] = [
@@ -18,6 +22,8 @@ export const FAILED_QUERY_STARTS: readonly [start: string, cause: StaleCause][] 
   ["The server answered with an error", "server"],
   ["Error contacting the server", "server"],
   ["Cannot find .requestcache", "directory"],
+  ["CMSSW is missing", "setup"],
+  [NO_REPORT, "client"],
 ];
 
 export const INVALID_DIRECTORY = "is not a valid CRAB project directory";

@@ -49,23 +49,36 @@ export type Ending = "closed" | "end-of-file" | "mid-line";
 
 /** Null without a server status: `crab submit` names the task too. */
 export function finishReport(draft: Draft, ending: Ending): Report | null {
-  const { statusOnServer, warnings, failure, jobBlocks, errorCounts, inErrors, ...rest } = draft;
-  const { bootstrapped: _started, noData: _noData, section: _section, errorCode: _code, ...asRead } = rest;
+  const { statusOnServer, warnings } = draft;
   if (statusOnServer === null) return null;
   const warningCategories = warnings.map(warningCategory);
   const [status, failed] = overall(draft, statusOnServer, warningCategories);
-  const reason = failure ?? (statusOnServer === "SUBMITREFUSED" ? warnings.at(-1) : null);
+  const reason = draft.failure ?? (statusOnServer === "SUBMITREFUSED" ? warnings.at(-1) : null);
   return {
     status,
     failed,
     statusOnServer,
-    ...jobTotals(jobBlocks),
-    errorCounts: Object.fromEntries(errorCounts),
+    pendingCommand: draft.pendingCommand,
+    statusOnScheduler: draft.statusOnScheduler,
+    ...jobTotals(draft.jobBlocks),
+    errorCounts: Object.fromEntries(draft.errorCounts),
+    errorMessages: draft.errorMessages,
     warnings: warnings.map((warning) => warning.text),
     warningCategories,
     failureReason: reason?.text ?? null,
     failureCategory: reason ? failureCategory(reason) : null,
-    ...asRead,
-    cutOff: ending !== "closed" && (lacksJobRows(draft) || (ending === "mid-line" && inErrors)),
+    bootstrapSeconds: draft.bootstrapSeconds,
+    bootstrapFailed: draft.bootstrapFailed,
+    holdReason: draft.holdReason,
+    resubmitSent: draft.resubmitSent,
+    runSummary: draft.runSummary,
+    publication: draft.publication,
+    account: draft.account,
+    projectDirectory: draft.projectDirectory,
+    scheduler: draft.scheduler,
+    taskWorker: draft.taskWorker,
+    helpUrl: draft.helpUrl,
+    dashboardUrl: draft.dashboardUrl,
+    cutOff: ending !== "closed" && (lacksJobRows(draft) || (ending === "mid-line" && draft.inErrors)),
   };
 }

@@ -1,9 +1,10 @@
 import { type FileContext, type Format, HEAD_BYTES, type Reader, type Sink } from "../../../core/format.ts";
 import { FAILED_QUERIES, TASKS } from "../entities.ts";
 import { isBrokenOff, type SummaryFact, type TaskFact } from "../model/facts.ts";
+import { DISMISSAL } from "../project-directory.ts";
 import { crabRedactor } from "../redact.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./failed-query.ts";
-import { cleanLine, recordStart } from "./lines.ts";
+import { cleanLine, recordPrefix } from "./lines.ts";
 import { newScanState, Scanner, type ScanOutput, type ScanState } from "./scanner.ts";
 
 const MEGABYTE = 1024 * 1024;
@@ -16,6 +17,7 @@ const SIGNS: readonly [needle: string, line: RegExp][] = [
 ];
 const LOG_SIGNS: typeof SIGNS = [
   ["CRAB Client version", /^CRAB Client version:/],
+  [" in jobtrail: ", DISMISSAL],
   ["Executing command: '", /^Executing command: '\w+'$/],
 ];
 /** A failed query may leave nothing else in a file that is written anew each time. */
@@ -33,8 +35,9 @@ function firstSign(head: Buffer, signs: typeof SIGNS, stamped: boolean): number 
       const newline = head.indexOf(10, at);
       const end = newline === -1 ? head.length : newline;
       const line = cleanLine(head.subarray(start, end));
-      const record = recordStart(line);
-      if ((record !== null) === stamped && pattern.test(record?.text ?? line)) first = start;
+      const prefix = recordPrefix(line);
+      if ((prefix !== "") === stamped && pattern.test(prefix ? line.slice(prefix.length).trimStart() : line))
+        first = start;
       at = head.indexOf(needle, end);
     }
   }
@@ -54,6 +57,7 @@ function claim(head: Buffer, stamped: boolean): number | null {
 function logReader(file: FileContext, sink: Sink, state: ScanState): Reader {
   const output: ScanOutput = {
     fact: (task, fact) => (task === null ? undefined : sink.fact(TASKS, task, fact)),
+    takesCompacted: sink.takesCompacted,
     problem: (problem) => sink.problem(problem),
   };
   const scanner = new Scanner(file, output, state);
@@ -61,7 +65,10 @@ function logReader(file: FileContext, sink: Sink, state: ScanState): Reader {
     read: (bytes, offset) => scanner.readLines(bytes, offset),
     save: () => structuredClone(state),
     finish(rest, offset) {
-      new Scanner(file, output, structuredClone(state)).readToEnd(rest, offset);
+      const last = new Scanner(file, output, structuredClone(state));
+      last.readToEnd(rest, offset);
+      // As when the submission itself failed.
+      if (last.state.named === null && rest.length === 0) sink.empty?.();
       return true;
     },
   };

@@ -53,7 +53,7 @@ function taskJob(id: string, fields: Record<string, unknown>): TaskJob {
   const [exitCode, error] = list(fields.Error);
   return {
     id,
-    // The text and the JSON of one report failedRun this state differently.
+    // The text and the JSON of one report spell this state differently.
     state: state === "cooloff" ? "toRetry" : state,
     retries: number(fields.Retries),
     restarts: number(fields.Restarts),

@@ -3,38 +3,29 @@ import { wallTime, type Zone } from "../../../util/zone.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with ESC
 const COLOUR = /\u001b\[[\d;]*m/g;
-const RECORD_START =
-  /^(DEBUG|INFO|WARNING|ERROR|CRITICAL) (\d{4})-(\d\d)-(\d\d) (\d\d):(\d\d):(\d\d)(?:[.,](\d{1,6}))?( UTC)?:\s*/;
+const RECORD_PREFIX = /^(?:DEBUG|INFO|WARNING|ERROR|CRITICAL) \d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:[.,]\d{1,6})?(?: UTC)?:/;
 
-/** Long enough to hold a record's prefix. */
-export const PREFIX_BYTES = 48;
+export function withoutColour(text: string): string {
+  return text.includes("\u001b") ? text.replace(COLOUR, "") : text;
+}
 
 export function cleanLine(bytes: Buffer): string {
-  const text = decodeText(bytes);
-  return (text.includes("\u001b") ? text.replace(COLOUR, "") : text).trimEnd();
+  return withoutColour(decodeText(bytes)).trimEnd();
 }
 
-/** The first line of a record of `crab.log`. */
-export interface RecordStart {
-  debug: boolean;
-  text: string;
-  /** Null for a date that does not exist. */
-  time(zone: Zone): number | null;
+/** The level and stamp with which a line starts a record of `crab.log`; empty if it does not. */
+export function recordPrefix(line: string): string {
+  return RECORD_PREFIX.exec(line)?.[0] ?? "";
 }
 
-export function recordStart(line: string): RecordStart | null {
-  const match = RECORD_START.exec(line);
-  if (!match) return null;
-  const part = (index: number) => Number(match[index]);
-  return {
-    debug: match[1] === "DEBUG",
-    text: line.slice(match[0].length),
-    time(zone) {
-      const wall = wallTime(part(2), part(3), part(4), part(5), part(6), part(7));
-      if (wall === null) return null;
-      return (match[9] ? wall : zone.earlierInstant(wall)) + Number(`0.${match[8] ?? 0}`);
-    },
-  };
+/** Null for a date that does not exist. */
+export function recordTime(prefix: string, zone: Zone): number | null {
+  const at = prefix.indexOf(" ") + 1;
+  const part = (from: number, length = 2) => Number(prefix.slice(at + from, at + from + length));
+  const wall = wallTime(part(0, 4), part(5), part(8), part(11), part(14), part(17));
+  if (wall === null) return null;
+  const fraction = Number.parseFloat(`0.${prefix.slice(at + 20)}`);
+  return (prefix.endsWith("UTC:") ? wall : zone.earlierInstant(wall)) + fraction;
 }
 
 /** What follows the label, or null if the line does not start with it. */

@@ -1,6 +1,6 @@
 import { quoteMore } from "../advice/quote.ts";
 import type { Publication, RunSummary, Spread } from "../model/report.ts";
-import type { Draft } from "./draft.ts";
+import type { Draft, Section } from "./draft.ts";
 import { isIndentedOrEmpty } from "./lines.ts";
 import { extendMessage } from "./messages.ts";
 
@@ -137,9 +137,7 @@ function readMessageLine(message: Draft["failure"] | undefined, line: string): b
   return true;
 }
 
-export type Section = "jobs" | "publication" | "publicationErrors" | "errorMessage" | "summary" | "warning" | "failure";
-
-/** The parts of a report that run over several lines. Each takes a line, or returns false and is over. */
+/** Each takes a line, or returns false and is over. */
 export const SECTIONS: Record<Section, (draft: Draft, line: string) => boolean> = {
   jobs: readJobRow,
   publication: readPublicationRow,

@@ -1,6 +1,8 @@
+import { CAVEATS } from "../../../core/caveat.ts";
 import * as s from "../../../core/schema.ts";
-import { NEXT_ACTIONS } from "../advice/next-step.ts";
+import { NEXT_ACTIONS, STEP_CAUSES } from "../advice/next-step.ts";
 import { ATTENTION_REASONS } from "../model/condition.ts";
+import { TASK_STATES } from "../model/headline.ts";
 import { FAILURE_CATEGORIES, TASK_STATUSES, WARNING_CATEGORIES } from "../model/report.ts";
 import { STALE_CAUSES, type StaleCause } from "../parse/failed-query.ts";
 
@@ -26,6 +28,24 @@ const PUBLICATION = s.object({
   filesTotal: s.numberOrNull(),
   errors: s.list(s.object({ files: s.int(), message: s.text() })),
   datasets: s.list(s.object({ name: s.text(), url: s.textOrNull() })),
+});
+
+const NEXT_STEP = s.object({
+  action: s.oneOf(NEXT_ACTIONS),
+  cause: s.oneOf(STEP_CAUSES),
+  evidence: s.list(s.text()),
+  advice: s.text(),
+  command: s.text("Quoted for a POSIX shell"),
+  needsPerson: s.boolean("Running the command is not enough, or should be thought over first"),
+});
+
+const REQUEST = s.object({
+  inputDataset: s.optional(s.text()),
+  cores: s.optional(s.int()),
+  memoryMb: s.optional(s.int()),
+  runtimeMinutes: s.optional(s.int()),
+  storageSite: s.optional(s.text()),
+  siteBlacklist: s.optional(s.list(s.text())),
 });
 
 const TASK = s.object({
@@ -83,7 +103,16 @@ const TASK = s.object({
   ageDays: s.numberOrNull(),
   resubmitBy: s.numberOrNull(),
   daysLeftToResubmit: s.numberOrNull("Rounded up, so 0 means that it is too late"),
-  nextStep: s.orNull(s.object({ action: s.oneOf(NEXT_ACTIONS), advice: s.text(), command: s.text() })),
+  nextStep: s.orNull(NEXT_STEP),
+  state: s.oneOf(TASK_STATES, "In a word or two, which tell apart what one status lumps together"),
+  queried: s.boolean("False while only `crab submit` has named it"),
+  dismissed: s.boolean(),
+  request: s.orNull(REQUEST, "The settings that `crab submit` logged"),
+  dataset: s.textOrNull("The input dataset, else the primary name of the output"),
+  sites: s.list(
+    s.object({ site: s.text(), finished: s.int(), errorCounts: COUNTS }),
+    "Where its jobs ended, while some have failed and a report with --json shows them",
+  ),
 });
 
 export const TASK_JOB = s.object({
@@ -105,12 +134,39 @@ export const TASK_JOB = s.object({
   error: s.textOrNull(),
 });
 
+export const SUMMARY = s.object({
+  tasks: s.int(),
+  tasksBlocked: s.int(
+    "Those that have failed or stalled, or have failed jobs, and will not finish without their owner",
+  ),
+  tasksWithoutJobs: s.int("Those whose number of jobs is not known"),
+  jobsTotal: s.int(),
+  jobsFinished: s.int(),
+  jobsFailed: s.int(),
+  progress: s.numberOrNull("The share of jobs, not of events or files, from 0 to 1"),
+  finishedSince: s.optional(s.int("With `since`")),
+});
+
+const BAD_SITE = s.object({
+  site: s.text(),
+  failed: s.int(),
+  ended: s.int(),
+  failedElsewhere: s.int(),
+  endedElsewhere: s.int(),
+  tasks: s.int(),
+});
+
 export const TASK_LIST = s.object({
+  summary: s.describe(SUMMARY, "Of the tasks that match and are not dismissed"),
+  groups: s.optional(s.list(s.object({ name: s.text(), ...SUMMARY.fields }), "With `by`")),
   tasks: s.list(TASK),
   total: s.int(),
   needAttention: s.int(),
   counts: s.countsOf(TASK_STATUSES),
   exitCodes: s.list(s.object({ ...EXIT_CODE.fields, tasks: s.int() })),
+  badSites: s.list(BAD_SITE, "Sites at which jobs fail far more often than the same tasks' jobs do elsewhere"),
+  script: s.optional(s.text("With `commands`: a POSIX shell script of the next steps")),
+  caveats: CAVEATS,
   next: s.next,
 });
 

@@ -1,151 +1,188 @@
-import { allEntries, type Dataset } from "../../../core/dataset.ts";
-import { compareText, type EntityType } from "../../../core/entity.ts";
-import { DEFAULT_LIMIT, decodeCursor, encodeCursor, MAX_LIMIT, type Paging } from "../../../core/paging.ts";
-import { type ExitCodeCount, rankExitCodes } from "../advice/exit-codes.ts";
-import { type NextStep, nextStep } from "../advice/next-step.ts";
-import { FAILED_QUERIES, type FailedQuery, isUnderWay, TASKS } from "../entities.ts";
-import { ATTENTION_REASONS, type AttentionReason, attentionReasons, resubmitBy } from "../model/condition.ts";
+import type { Caveat } from "../../../core/caveat.ts";
+import { type Dataset, QueryError } from "../../../core/dataset.ts";
+import type { OnHost } from "../../../core/entity.ts";
+import { compareRanks, type Paging, pageByRank } from "../../../core/paging.ts";
+import { groupBy } from "../../../core/rows.ts";
+import type { Infer } from "../../../core/schema.ts";
+import { groupsOf, inParallel } from "../../../util/concurrency.ts";
+import { count, moment } from "../../../util/wording.ts";
+import type { BadSite } from "../advice/bad-sites.ts";
+import { advise } from "../advice/next-step.ts";
+import { scriptOf } from "../advice/script.ts";
+import { ATTENTION_REASONS, isPastLifetime, reasonsAt, resubmitBy, standingReasons } from "../model/condition.ts";
 import { jobsIn } from "../model/facts.ts";
-import type { TaskStatus } from "../model/report.ts";
-import { staleBy, type TaskRow } from "../model/task.ts";
+import { stateWords, type TaskState } from "../model/headline.ts";
+import { isUnderWay, type TaskStatus } from "../model/report.ts";
+import type { Task } from "../model/task.ts";
+import type { TASK_LIST } from "./answers.ts";
+import { type Catalogue, type CatalogueEntry, catalogueOf } from "./catalogue.ts";
+import { exitCodesOf, finishedSince, type GROUPINGS, type RecentJobs, summaryOf, sumsBy } from "./summary.ts";
 
 const DAY = 86_400;
 /** Well inside the 6 MB that a function may answer with. */
 const PAGE_CHARACTERS = 1_500_000;
+/** A task is read with all its jobs, which bounds the time that a page may take. */
+const PAGE_JOBS = 500_000;
+const TASKS_AT_ONCE = 16;
+/** Matching takes time to the power of this. */
+const MAX_WILDCARDS = 5;
 
-export interface TaskFilters {
+export type TaskList = Infer<typeof TASK_LIST>;
+export type ListedTask = TaskList["tasks"][number];
+
+export interface TaskQuery extends Paging {
   status?: TaskStatus;
+  state?: TaskState;
   owner?: string;
+  name?: string;
   /** Only tasks that need attention, or only those that do not. */
   attention?: boolean;
+  by?: (typeof GROUPINGS)[number];
+  since?: number;
+  commands?: boolean;
 }
 
-export interface ListedTask extends TaskRow {
-  host: string;
-  /** Why it needs its owner, the most pressing reason first; empty if it does not. */
-  attention: AttentionReason[];
-  /** The share of its jobs that have finished, from 0 to 1. */
-  progress: number | null;
-  ageDays: number | null;
-  resubmitBy: number | null;
-  /** Rounded up, so 0 means that it is too late. */
-  daysLeftToResubmit: number | null;
-  nextStep: NextStep | null;
-}
-
-export interface TaskList {
-  tasks: ListedTask[];
-  /** This and the next three cover every task that matches, on every page. */
-  total: number;
-  needAttention: number;
-  counts: Partial<Record<TaskStatus, number>>;
-  exitCodes: (ExitCodeCount & { tasks: number })[];
-  next: string | null;
-}
-
-/** `failedQuery` is the newest in the file that the task's report came from. */
-export function listedTask(host: string, row: TaskRow, failedQuery: FailedQuery | undefined, now: number): ListedTask {
-  const overwritten = failedQuery && failedQuery.at > Math.max(row.reportedAt, row.stale?.at ?? 0);
-  const task = overwritten ? { ...row, stale: staleBy(failedQuery.cause, failedQuery.at) } : row;
-  const deadline = resubmitBy(task);
+export function listedTask(
+  { host, item: { row } }: OnHost<Task>,
+  now: number,
+  badSites: readonly BadSite[],
+): ListedTask {
+  const deadline = resubmitBy(row);
   return {
     host,
-    ...task,
-    attention: attentionReasons(task, now),
-    progress: task.jobsTotal ? jobsIn(task, "finished") / task.jobsTotal : null,
-    ageDays: task.submitted === null ? null : Math.max(0, Math.floor((now - task.submitted) / DAY)),
+    ...row,
+    state: stateWords(row),
+    attention: reasonsAt(now, row, standingReasons(row)),
+    progress: row.jobsTotal ? jobsIn(row, "finished") / row.jobsTotal : null,
+    ageDays: row.submitted === null ? null : Math.max(0, Math.floor((now - row.submitted) / DAY)),
     resubmitBy: deadline,
     daysLeftToResubmit: deadline === null ? null : Math.max(0, Math.ceil((deadline - now) / DAY)),
-    nextStep: nextStep(task, now),
+    nextStep: advise(row, now, badSites).nextStep,
   };
 }
 
-async function* tasksOf(dataset: Dataset, host: string, now: number): AsyncGenerator<ListedTask> {
-  const everyRow = <Fact, Item, Row>(kind: EntityType<Fact, Item, Row>) =>
-    allEntries((after) => dataset.rows(kind, host, { after, limit: MAX_LIMIT }));
-  const failedQueries = new Map<string, FailedQuery>();
-  for await (const { id, row } of everyRow(FAILED_QUERIES)) failedQueries.set(id, row);
-  for await (const { row } of everyRow(TASKS)) yield listedTask(host, row, failedQueries.get(row.path), now);
-}
-
-type Rank = [urgency: number, taskName: string, host: string];
+type Rank = [urgency: number, taskName: string];
 
 /** A name starts with the time of submission, so among equals the nearest deadline comes first. */
-function rankOf(task: ListedTask): Rank {
+function rankOf(task: CatalogueEntry, now: number): Rank {
   const [reason] = task.attention;
   const calm = ATTENTION_REASONS.length;
   if (reason === undefined) {
-    return [calm + (isUnderWay(task.status) ? 1 : task.status === "CrabFinished" ? 3 : 2), task.taskName, task.host];
+    const isOver = task.state === "dismissed" || isPastLifetime(task, now);
+    return [calm + (isOver ? 4 : isUnderWay(task.status) ? 1 : task.status === "CrabFinished" ? 3 : 2), task.taskName];
   }
-  const tooLate = task.daysLeftToResubmit === 0 && !isUnderWay(task.status);
-  return [tooLate ? calm : ATTENTION_REASONS.indexOf(reason), task.taskName, task.host];
+  const tooLate = now >= (resubmitBy(task) ?? Number.POSITIVE_INFINITY) && !isUnderWay(task.status);
+  return [tooLate ? calm : ATTENTION_REASONS.indexOf(reason), task.taskName];
 }
 
-function compareRanks(a: Rank, b: Rank): number {
-  return a[0] - b[0] || compareText(a[1], b[1]) || compareText(a[2], b[2]);
+/** What people call a task: its full name, its id, or its request name with or without `crab_`. */
+export function namesOf({ taskName, taskId, requestName }: CatalogueEntry): string[] {
+  return [taskName, taskId, requestName, requestName?.replace(/^crab_/, "")].flatMap((name) => name || []);
 }
 
-function isRank([urgency, taskName, host]: unknown[]): boolean {
-  return typeof urgency === "number" && typeof taskName === "string" && typeof host === "string";
-}
-
-function matches(task: ListedTask, { status, owner, attention }: TaskFilters): boolean {
-  return (
+async function filterOf({ status, state, owner, attention, name }: TaskQuery) {
+  if ((name?.match(/\*+|\+/g)?.length ?? 0) > MAX_WILDCARDS) {
+    throw new QueryError(`name may have at most ${MAX_WILDCARDS} wildcards`);
+  }
+  const options = { dot: true, bash: true, noextglob: true };
+  const isNamed = name ? (await import("picomatch")).default(name.replace(/[()]/g, "\\$&"), options) : undefined;
+  return (task: CatalogueEntry) =>
     (status === undefined || task.status === status) &&
+    (state === undefined || task.state === state) &&
     (owner === undefined || task.owner === owner) &&
-    (attention === undefined || task.attention.length > 0 === attention)
-  );
+    (attention === undefined || task.attention.length > 0 === attention) &&
+    (isNamed === undefined || namesOf(task).some((each) => isNamed(each)));
 }
 
-function totalsOf(tasks: readonly ListedTask[]): Omit<TaskList, "tasks" | "next"> {
-  const counts: TaskList["counts"] = {};
-  const jobsByCode = new Map<string, number>();
-  const tasksByCode = new Map<string, number>();
-  for (const task of tasks) {
-    counts[task.status] = (counts[task.status] ?? 0) + 1;
-    for (const [code, jobs] of Object.entries(task.errorCounts)) {
-      jobsByCode.set(code, (jobsByCode.get(code) ?? 0) + jobs);
-      tasksByCode.set(code, (tasksByCode.get(code) ?? 0) + 1);
+async function* listedTasks({ load, badSites }: Catalogue, entries: readonly CatalogueEntry[], now: number) {
+  for (const group of groupsOf(entries, TASKS_AT_ONCE)) {
+    for (const found of await inParallel(group, load)) {
+      if (found) yield { task: listedTask(found, now, badSites), jobs: found.item.jobDetails?.jobs.length ?? 0 };
     }
   }
-  return {
-    total: tasks.length,
-    needAttention: tasks.filter((task) => task.attention.length > 0).length,
-    counts,
-    exitCodes: rankExitCodes(jobsByCode).map((entry) => ({ ...entry, tasks: tasksByCode.get(entry.code) ?? 0 })),
-  };
 }
 
-/** The tasks that need attention first, then those under way, then the rest. */
-export async function allTasks(
-  dataset: Dataset,
-  hosts: readonly string[],
-  now: number,
-  filters: TaskFilters,
-): Promise<Omit<TaskList, "next">> {
+async function pageOf(catalogue: Catalogue, sorted: readonly CatalogueEntry[], now: number, paging: Paging) {
+  const pageWith = (limit: number | undefined) =>
+    pageByRank(sorted, { cursor: paging.cursor, limit }, (entry) => rankOf(entry, now));
+  const { entries, next } = pageWith(paging.limit);
   const tasks: ListedTask[] = [];
-  for (const host of hosts) {
-    for await (const task of tasksOf(dataset, host, now)) if (matches(task, filters)) tasks.push(task);
+  let [characters, jobs] = [0, 0];
+  for await (const listed of listedTasks(catalogue, entries, now)) {
+    tasks.push(listed.task);
+    characters += JSON.stringify(listed.task).length;
+    jobs += listed.jobs;
+    if (characters >= PAGE_CHARACTERS || jobs >= PAGE_JOBS) return { tasks, next: pageWith(tasks.length).next };
   }
-  return { tasks: tasks.sort((a, b) => compareRanks(rankOf(a), rankOf(b))), ...totalsOf(tasks) };
+  return { tasks, next };
 }
 
-/** One page of `allTasks`. */
+async function scriptFor(catalogue: Catalogue, entries: readonly CatalogueEntry[], now: number): Promise<string> {
+  const mayNeedStep = (entry: CatalogueEntry) => entry.reasons.length > 0 || entry.state === "not queried";
+  const open = entries.filter((entry) => mayNeedStep(entry) && !isPastLifetime(entry, now));
+  const tasks: ListedTask[] = [];
+  for await (const { task } of listedTasks(catalogue, open, now)) tasks.push(task);
+  return scriptOf(tasks);
+}
+
+/** What the sums lack. */
+function gapsIn(
+  entries: readonly CatalogueEntry[],
+  { since = 0 }: TaskQuery,
+  recent?: ReadonlyMap<string, RecentJobs>,
+): Caveat[] {
+  const caveats = (kind: Caveat["kind"], lacking: CatalogueEntry[], describe: (tasks: string) => string) =>
+    groupBy(lacking, ({ host }) => host).map((group) => {
+      const [{ host, path }] = group;
+      return {
+        kind,
+        host,
+        message: describe(`${count(group.length, "task")} (${path}${group.length > 1 ? " and others" : ""})`),
+      };
+    });
+  return [
+    ...caveats(
+      "never-queried",
+      entries.filter(({ state }) => state === "not queried"),
+      (tasks) => `No report has been read of ${tasks}, so the sums lack those jobs. Run crab status.`,
+    ),
+    ...caveats(
+      "no-earlier-report",
+      entries.filter(({ taskName }) => recent?.get(taskName)?.isUpperBound),
+      (tasks) =>
+        `The reports of ${tasks} begin after ${moment(since)}, so jobs that finished earlier count as finished since. Give a later time.`,
+    ),
+  ];
+}
+
+/** The tasks that need attention first, then those under way, then the rest. All sums cover every page. */
 export async function listTasks(
   dataset: Dataset,
   hosts: readonly string[],
   now: number,
-  { limit = DEFAULT_LIMIT, cursor, ...filters }: TaskFilters & Paging = {},
+  query: TaskQuery = {},
 ): Promise<TaskList> {
-  const after = cursor ? decodeCursor<Rank>(cursor, isRank) : null;
-  const all = await allTasks(dataset, hosts, now, filters);
-  const rest = after ? all.tasks.filter((task) => compareRanks(rankOf(task), after) > 0) : all.tasks;
-  let characters = 0;
-  const tasks = rest.slice(0, limit).filter((task) => {
-    const fits = characters < PAGE_CHARACTERS;
-    characters += JSON.stringify(task).length;
-    return fits;
-  });
-  const last = tasks.length < rest.length ? tasks.at(-1) : undefined;
-  return { ...all, tasks, next: last ? encodeCursor(rankOf(last)) : null };
+  const catalogue = await catalogueOf(dataset, hosts, now);
+  const matching = catalogue.entries.filter(await filterOf(query));
+  matching.sort((a, b) => compareRanks(rankOf(a, now), rankOf(b, now)));
+  const counted = matching.filter(({ state }) => state !== "dismissed");
+  const recent = query.since === undefined ? undefined : await finishedSince(catalogue, counted, query.since);
+  const counts: Partial<Record<TaskStatus, number>> = {};
+  for (const { status } of matching) counts[status] = (counts[status] ?? 0) + 1;
+  const { tasks, next } = await pageOf(catalogue, matching, now, query);
+  return {
+    summary: summaryOf(counted, now, recent),
+    ...(query.by && { groups: sumsBy(counted, query.by, now, recent) }),
+    tasks,
+    total: matching.length,
+    needAttention: matching.filter(({ attention }) => attention.length > 0).length,
+    counts,
+    exitCodes: exitCodesOf(counted),
+    badSites: catalogue.badSites.filter(({ site }) =>
+      counted.some(({ siteRates }) => siteRates.some((rate) => rate.site === site && rate.failed > 0)),
+    ),
+    ...(query.commands && { script: await scriptFor(catalogue, counted, now) }),
+    caveats: gapsIn(counted, query, recent),
+    next,
+  };
 }
