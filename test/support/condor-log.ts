@@ -70,7 +70,7 @@ function runEnd(
       ReturnValue: signal ? undefined : exitCode,
       TerminatedBySignal: signal,
       ...Object.fromEntries(scopes.map((scope) => [`${scope}RemoteUsage`, usage(cpuSeconds)])),
-      ...(hasTable && { CpusUsage: cpus, RequestCpus: 1, MemoryUsage: memoryMb, RequestMemory: requestedMb }),
+      ...(hasTable && { CpusUsage: cpus, RequestCpus: 1, Cpus: 1, MemoryUsage: memoryMb, RequestMemory: requestedMb }),
     },
   };
 }
@@ -107,7 +107,8 @@ export function hold(id, at, { reason = "via condor_hold (by user alice)", code 
 export const shadowException = (id, at, message) =>
   event(7, id, at, ["Shadow exception!", `\t${message}`], { Message: message });
 export const release = (id, at) => event(13, id, at, ["Job was released.", "\tvia condor_release (by user alice)"]);
-export const remove = (id, at) => event(9, id, at, ["Job was aborted.", "\tvia condor_rm (by user alice)"]);
+export const remove = (id, at, reason = "via condor_rm (by user alice)") =>
+  event(9, id, at, ["Job was aborted.", `\t${reason}`], { Reason: reason });
 export const clusterSubmit = (cluster, at) =>
   event(35, `${cluster}.-1`, at, [`Cluster submitted from host: ${SUBMIT_HOST}`]);
 export const clusterRemove = (cluster, at) => event(36, `${cluster}.-1`, at, ["Cluster removed"]);

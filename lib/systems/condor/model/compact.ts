@@ -12,6 +12,7 @@ const AD_FIELDS = [
   "dagNode",
   "memoryRequestedMb",
   "cpusRequested",
+  "gpusRequested",
 ] as const;
 
 function supersedes(later: CondorEvent, earlier: CondorEvent): boolean {

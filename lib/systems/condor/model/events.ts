@@ -9,6 +9,14 @@ export interface EventDetails {
   memoryRequestedMb?: number;
   cpusUsed?: number;
   cpusRequested?: number;
+  gpusRequested?: number;
+  /** What the slot held. */
+  cores?: number;
+  gpus?: number;
+  /** Why a run was lost, or the job removed. */
+  reason?: string;
+  /** The address that a job was submitted at. */
+  schedd?: string;
   /** Of the run in a 004, of all runs in a 005. */
   cpuSeconds?: number;
   /** A 004 of a job that exited and will be tried again. */
@@ -47,6 +55,9 @@ export function newBriefEvent(code: number, at: number): CondorEvent {
     machine: undefined,
     imageSizeKb: undefined,
     memoryUsedMb: undefined,
+    cores: undefined,
+    gpus: undefined,
+    schedd: undefined,
   };
 }
 
@@ -61,9 +72,14 @@ export function newEvent(code: number, at: number): CondorEvent {
     machine: undefined,
     imageSizeKb: undefined,
     memoryUsedMb: undefined,
+    cores: undefined,
+    gpus: undefined,
+    schedd: undefined,
     memoryRequestedMb: undefined,
     cpusUsed: undefined,
     cpusRequested: undefined,
+    gpusRequested: undefined,
+    reason: undefined,
     cpuSeconds: undefined,
     requeued: undefined,
     exitCode: undefined,
@@ -84,5 +100,15 @@ export function hasLabels(event: EventDetails): boolean {
 }
 
 export function hasRequests(event: EventDetails): boolean {
-  return (event.memoryRequestedMb ?? event.cpusRequested) !== undefined;
+  return (event.memoryRequestedMb ?? event.cpusRequested ?? event.gpusRequested) !== undefined;
+}
+
+/** `first`, with the details that only `second` has. */
+export function filledIn(first: CondorEvent, second: CondorEvent): CondorEvent {
+  let event = first;
+  for (const name in second) {
+    const field = name as keyof CondorEvent;
+    if (second[field] !== undefined && event[field] === undefined) event = { ...event, [field]: second[field] };
+  }
+  return event;
 }

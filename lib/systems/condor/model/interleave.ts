@@ -1,5 +1,5 @@
 import { timedKey } from "./event-index.ts";
-import type { CondorEvent } from "./events.ts";
+import { type CondorEvent, filledIn } from "./events.ts";
 
 /** One event, however many files hold it. */
 interface Shared {
@@ -25,16 +25,6 @@ class Queue {
   }
 }
 
-/** The job's log and the global log may each be told to carry different attributes. */
-function combined(first: CondorEvent, second: CondorEvent): CondorEvent {
-  let event = first;
-  for (const name in second) {
-    const field = name as keyof CondorEvent;
-    if (second[field] !== undefined && event[field] === undefined) event = { ...event, [field]: second[field] };
-  }
-  return event;
-}
-
 function shareEvents(files: readonly (readonly CondorEvent[])[]): Shared[][] {
   const byTime = new Map<string, Shared[]>();
   return files.map((events) => {
@@ -47,7 +37,8 @@ function shareEvents(files: readonly (readonly CondorEvent[])[]): Shared[][] {
       byTime.set(key, known);
       const shared = known[occurrence] ?? { event, blockedIn: 0, isTaken: false };
       known[occurrence] = shared;
-      if (shared.event !== event) shared.event = combined(shared.event, event);
+      // The job's log and the global log may each be told to carry different attributes.
+      if (shared.event !== event) shared.event = filledIn(shared.event, event);
       shared.blockedIn++;
       return shared;
     });

@@ -51,6 +51,18 @@ function newJob(id: string, host: string, files: string[]): Job {
 
 /** Submitted on hold, and waiting for input to be spooled: steps of submitting, and no trouble once they are over. */
 const ROUTINE_HOLDS: readonly (number | null)[] = [15, 16];
+const MAX_SLOT_COUNT = 1_000_000;
+
+/** Cores or GPUs, if a slot could hold that many. */
+function slotCount(count: number | null | undefined): number | null {
+  return typeof count === "number" && count >= 0 && count <= MAX_SLOT_COUNT ? count : null;
+}
+
+/** An event that gives a slot's cores gives its GPUs too, if it has any. */
+function takeSlot(run: Run, { cores, gpus }: CondorEvent): void {
+  run.cores = slotCount(cores) ?? run.cores;
+  run.gpus = slotCount(gpus) ?? run.gpus ?? (cores === undefined ? null : 0);
+}
 
 /** Builds a job from its events, in order. */
 class JobBuilder {
@@ -79,6 +91,7 @@ class JobBuilder {
     job.memoryRequestedMb = event.memoryRequestedMb ?? job.memoryRequestedMb;
     job.cpusUsed = event.cpusUsed ?? job.cpusUsed;
     job.cpusRequested = event.cpusRequested ?? job.cpusRequested;
+    job.gpusRequested = event.gpusRequested ?? job.gpusRequested;
     switch (code) {
       case codes.JOB_AD:
         if (job.changes.length > 0) this.place(event.site ?? this.site, event.machine ?? this.machine);
@@ -103,7 +116,7 @@ class JobBuilder {
         this.evict(event);
         break;
       case codes.HELD:
-        this.interrupt("held", "Held", at);
+        this.interrupt("held", "Held", event);
         job.holdReason = event.holdReason ?? null;
         job.holdCode = event.holdCode ?? null;
         job.holdSubcode = event.holdSubcode ?? null;
@@ -116,7 +129,7 @@ class JobBuilder {
         this.terminate(event);
         break;
       case codes.ABORTED:
-        this.interrupt("removed", "Removed", at);
+        this.interrupt("removed", "Removed", event);
         job.ended = at;
     }
   }
@@ -185,7 +198,11 @@ class JobBuilder {
     return run;
   }
 
-  private endRun(run: Run, outcome: RunOutcome, at: number): void {
+  private endRun(run: Run, outcome: RunOutcome, event: CondorEvent): void {
+    const { at } = event;
+    takeSlot(run, event);
+    run.cores ??= slotCount(event.cpusRequested);
+    run.reason = event.holdReason ?? event.reason ?? null;
     run.end = at;
     run.outcome = outcome;
     run.seconds = run.start === null ? 0 : Math.max(0, at - run.start);
@@ -196,7 +213,7 @@ class JobBuilder {
   /** An exit counts as a run even where the log holds no start for it. */
   private exit(outcome: RunOutcome, event: CondorEvent): void {
     const run = this.openRun ?? this.addRun(null);
-    this.endRun(run, outcome, event.at);
+    this.endRun(run, outcome, event);
     run.exitCode = event.exitCode ?? null;
     run.exitSignal = event.exitSignal ?? null;
   }
@@ -209,6 +226,7 @@ class JobBuilder {
     this.site = event.site ?? this.defaultSite;
     this.machine = event.machine ?? null;
     this.openRun = this.addRun(event.at);
+    takeSlot(this.openRun, event);
   }
 
   private evict(event: CondorEvent): void {
@@ -217,17 +235,22 @@ class JobBuilder {
     if (event.requeued) {
       this.exit("requeued", event);
     } else if (openRun) {
-      this.endRun(openRun, "evicted", event.at);
+      this.endRun(openRun, "evicted", event);
       if (event.code === codes.SHADOW_EXCEPTION) openRun.aborted = true;
       if (event.code === codes.EVICTED || event.code === codes.SHADOW_EXCEPTION) this.lostRun = openRun;
     }
     this.enter(job.state === "Held" ? "Held" : "Wait", event.at);
   }
 
-  private interrupt(outcome: RunOutcome, state: JobState, at: number): void {
+  private interrupt(outcome: RunOutcome, state: JobState, event: CondorEvent): void {
     const { openRun, lostRun } = this;
-    if (openRun) this.endRun(openRun, outcome, at);
-    else if (lostRun?.end && Math.abs(at - lostRun.end) <= CAUSE_SECONDS) lostRun.outcome = outcome;
+    const { at } = event;
+    if (openRun) {
+      this.endRun(openRun, outcome, event);
+    } else if (lostRun?.end && Math.abs(at - lostRun.end) <= CAUSE_SECONDS) {
+      lostRun.outcome = outcome;
+      lostRun.reason = event.holdReason ?? event.reason ?? lostRun.reason;
+    }
     this.lostRun = null;
     this.enter(state, at);
   }
@@ -248,6 +271,10 @@ export function jobOf(id: string, { events, files }: JobEvents, host: Host): Job
   const job = newJob(id, host.name, files);
   const builder = new JobBuilder(job, host.site);
   for (const event of events) builder.apply(event);
+  for (const run of job.runs) {
+    run.cores ??= slotCount(job.cpusRequested);
+    run.gpus ??= slotCount(job.gpusRequested);
+  }
   const lastRun = job.runs.at(-1);
   job.site = lastRun?.site ?? null;
   job.machine = lastRun?.machine ?? null;

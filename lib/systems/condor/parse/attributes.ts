@@ -26,10 +26,17 @@ export function machineOfHost(host: string | undefined): string | undefined {
   return usableName(alias?.[1] ?? ip?.[1] ?? ip?.[2]);
 }
 
+/** `<10.0.0.1:9618?alias=ap&sock=schedd_7_a1>` gives `10.0.0.1:9618/ap/schedd_7_a1`. Only the last part changes at a restart. */
+export function scheddOfHost(host: string | undefined): string | undefined {
+  const address = /^<([^?>/]+)/.exec(host ?? "")?.[1];
+  const parameter = (pattern: RegExp) => pattern.exec(host ?? "")?.[1] ?? "";
+  return address && usableName(`${address}/${parameter(/[?&]alias=([^&>/]+)/)}/${parameter(/[?&]sock=([^&>/]+)/)}`);
+}
+
 /** What HTCondor writes in a text log for a hold that has no reason. */
 const NO_REASON = "Reason unspecified";
 
-export function holdReason(text: string | undefined): string | undefined {
+export function usableReason(text: string | undefined): string | undefined {
   const reason = text?.trim();
   return reason && reason !== NO_REASON ? capped(reason, MAX_REASON_LENGTH) : undefined;
 }

@@ -1,6 +1,14 @@
 import { decodeText } from "../../../parse/text.ts";
 import type { CondorEvent, EventDetails } from "../model/events.ts";
-import type { Heading } from "./recorder.ts";
+import type { Stamp } from "./clock.ts";
+
+/** What every event begins with, in any encoding. */
+export interface Heading extends Stamp {
+  code: number;
+  cluster: number;
+  proc: number;
+  subproc: number;
+}
 
 /** By code. */
 const TYPES =

@@ -3,8 +3,8 @@ import type { FileContext, Format, Sink } from "../../../core/format.ts";
 import { CONDOR_CLUSTERS, CONDOR_JOBS } from "../entities.ts";
 import { CLUSTER_REMOVE, CLUSTER_SUBMIT, changesState, IMAGE_SIZE, JOB_AD } from "../model/codes.ts";
 import { type CondorEvent, hasLabels, hasRequests, newBriefEvent, newEvent } from "../model/events.ts";
-import { Clock, type Stamp } from "./clock.ts";
-import { belongsToJob, logEvent } from "./log-event.ts";
+import { Clock } from "./clock.ts";
+import { belongsToJob, type Heading, logEvent } from "./log-event.ts";
 import { RecentJobs } from "./recent-jobs.ts";
 
 /** The largest real events are 028s that carry a whole job ad, of some tens of kilobytes. */
@@ -12,14 +12,6 @@ export const MAX_EVENT_BYTES = 1024 * 1024;
 
 /** Codes have three digits. */
 export const CODES = 1000;
-
-/** What every event begins with, in any encoding. */
-export interface Heading extends Stamp {
-  code: number;
-  cluster: number;
-  proc: number;
-  subproc: number;
-}
 
 /** Part of the stored format. */
 export type SavedRecorder = { previous: number | null; skipping: boolean };

@@ -13,10 +13,12 @@ const PLACE = 1 << 11;
 const SIZE = 1 << 12;
 const REQUESTS = 1 << 13;
 const RUN_END = 1 << 14;
-const HOLD = 1 << 15;
+const REASON = 1 << 15;
 const LABELS = 1 << 16;
+const SLOT = 1 << 17;
+const SCHEDD = 1 << 18;
 
-const BEYOND_BRIEF = REQUESTS | RUN_END | HOLD | LABELS;
+const BEYOND_BRIEF = REQUESTS | RUN_END | REASON | LABELS;
 
 function groupsOf(event: CondorEvent): number {
   const { requeued, exitCode, exitSignal, cpusUsed, cpuSeconds } = event;
@@ -26,7 +28,9 @@ function groupsOf(event: CondorEvent): number {
     ((event.imageSizeKb ?? event.memoryUsedMb) === undefined ? 0 : SIZE) |
     (hasRequests(event) ? REQUESTS : 0) |
     ((requeued ?? exitCode ?? exitSignal ?? cpusUsed ?? cpuSeconds) === undefined ? 0 : RUN_END) |
-    ((event.holdReason ?? event.holdCode ?? event.holdSubcode) === undefined ? 0 : HOLD) |
+    ((event.reason ?? event.holdReason ?? event.holdCode ?? event.holdSubcode) === undefined ? 0 : REASON) |
+    ((event.cores ?? event.gpus) === undefined ? 0 : SLOT) |
+    (event.schedd === undefined ? 0 : SCHEDD) |
     (hasLabels(event) ? LABELS : 0)
   );
 }
@@ -48,7 +52,13 @@ function pack(words: Words, event: CondorEvent, groups: number): void {
   if (groups & REQUESTS) {
     words.put(event.memoryRequestedMb);
     words.put(event.cpusRequested);
+    words.put(event.gpusRequested);
   }
+  if (groups & SLOT) {
+    words.put(event.cores);
+    words.put(event.gpus);
+  }
+  if (groups & SCHEDD) words.put(event.schedd);
   if (groups & RUN_END) {
     words.put(event.requeued);
     words.put(event.exitCode);
@@ -56,7 +66,8 @@ function pack(words: Words, event: CondorEvent, groups: number): void {
     words.put(event.cpusUsed);
     words.put(event.cpuSeconds);
   }
-  if (groups & HOLD) {
+  if (groups & REASON) {
+    words.put(event.reason);
     words.put(event.holdReason);
     words.put(event.holdCode);
     words.put(event.holdSubcode);
@@ -87,7 +98,13 @@ function unpack(words: Words, event: CondorEvent, groups: number): void {
   if (groups & REQUESTS) {
     event.memoryRequestedMb = words.take();
     event.cpusRequested = words.take();
+    event.gpusRequested = words.take();
   }
+  if (groups & SLOT) {
+    event.cores = words.take();
+    event.gpus = words.take();
+  }
+  if (groups & SCHEDD) event.schedd = words.take();
   if (groups & RUN_END) {
     event.requeued = words.take();
     event.exitCode = words.take();
@@ -95,7 +112,8 @@ function unpack(words: Words, event: CondorEvent, groups: number): void {
     event.cpusUsed = words.take();
     event.cpuSeconds = words.take();
   }
-  if (groups & HOLD) {
+  if (groups & REASON) {
+    event.reason = words.take();
     event.holdReason = words.take();
     event.holdCode = words.take();
     event.holdSubcode = words.take();

@@ -1,7 +1,7 @@
 const PAGE_BITS = 11;
 const PAGE_WORDS = 1 << PAGE_BITS;
 /** The most that one record may take. */
-const RECORD_WORDS = 32;
+const RECORD_WORDS = 40;
 
 export type Value = number | string | true | undefined;
 

@@ -1,11 +1,26 @@
-import { EVICTED, EXECUTE, HELD, IMAGE_SIZE, JOB_AD, SUBMIT, TERMINATED } from "../../model/codes.ts";
-import type { CondorEvent } from "../../model/events.ts";
+import {
+  ABORTED,
+  EVICTED,
+  EXECUTE,
+  HELD,
+  IMAGE_SIZE,
+  JOB_AD,
+  RECONNECT_FAILED,
+  SHADOW_EXCEPTION,
+  SUBMIT,
+  TERMINATED,
+} from "../../model/codes.ts";
+import { type CondorEvent, filledIn, newEvent } from "../../model/events.ts";
 import * as names from "../attribute-names.ts";
-import { holdReason, machineOfHost, machineOfSlot, usableName } from "../attributes.ts";
-import { CODES, type Heading } from "../recorder.ts";
-import type { Ad } from "./ad.ts";
+import { machineOfHost, machineOfSlot, scheddOfHost, usableName, usableReason } from "../attributes.ts";
+import type { Heading } from "../log-event.ts";
+import { CODES } from "../recorder.ts";
+import { Ad } from "./ad.ts";
 
 const EVENT_TIME = /^(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d)(?:\.\d+)?(Z?)$/;
+const NOTE_ATTRIBUTE = /[[;] ?(\w+) ?= ?(?:"((?:[^"\\]|\\.)*)"|([\d.]+)) ?(?=[;\]])/g;
+/** HTCondor cuts a note at this length. */
+const MAX_NOTE_LENGTH = 8191;
 const CPU_USAGE = /^Usr (\d{1,8}) (\d\d):(\d\d):(\d\d), Sys (\d{1,8}) (\d\d):(\d\d):(\d\d)/;
 
 /** Null if the ad is no event. A time that cannot be read becomes one that does not exist. */
@@ -37,22 +52,30 @@ export function readDetails(ad: Ad, event: CondorEvent): void {
   switch (event.code) {
     case SUBMIT:
       readJobAttributes(ad.nested("StructuredNotes") ?? ad, event);
+      readNote(ad.text("StructuredNotes") ?? ad.text("LogNotes"), event);
       event.dagNode ??= dagNodeOf(ad.text("LogNotes")) ?? dagNodeOf(ad.text("UserNotes"));
+      event.schedd = scheddOfHost(ad.text("SubmitHost"));
       break;
     case EXECUTE:
       readJobAttributes(ad.nested("ExecuteProps") ?? ad, event);
+      readSlot(ad.nested("ExecuteProps") ?? ad, event);
       event.machine = machineOfSlot(ad.text("SlotName")) ?? machineOfHost(ad.text("ExecuteHost"));
       break;
     case EVICTED:
     case TERMINATED:
       readRunEnd(ad, event);
       break;
+    case SHADOW_EXCEPTION:
+    case RECONNECT_FAILED:
+    case ABORTED:
+      event.reason = usableReason(ad.text("Message") ?? ad.text("Reason"));
+      break;
     case IMAGE_SIZE:
       event.imageSizeKb = ad.integer("Size");
       event.memoryUsedMb = ad.number("MemoryUsage");
       break;
     case HELD:
-      event.holdReason = holdReason(ad.text("HoldReason"));
+      event.holdReason = usableReason(ad.text("HoldReason"));
       event.holdCode = ad.integer("HoldReasonCode");
       event.holdSubcode = ad.integer("HoldReasonSubCode");
       break;
@@ -65,7 +88,8 @@ export function readDetails(ad: Ad, event: CondorEvent): void {
 
 function readJobAttributes(ad: Ad, event: CondorEvent): void {
   const named = (attribute: string) => usableName(ad.text(attribute));
-  event.site = named(names.SITE_1) ?? named(names.SITE_2) ?? named(names.SITE_3) ?? named(names.SITE_4);
+  event.site =
+    named(names.SITE_1) ?? named(names.SITE_2) ?? named(names.SITE_3) ?? named(names.SITE_4) ?? named(names.SITE_5);
   event.user = named(names.OWNER);
   event.group = named(names.GROUP);
   event.account = named(names.ACCOUNT);
@@ -77,6 +101,24 @@ function readJobAttributes(ad: Ad, event: CondorEvent): void {
 function readRequests(ad: Ad, event: CondorEvent): void {
   event.memoryRequestedMb = ad.number(names.REQUEST_MEMORY);
   event.cpusRequested = ad.number(names.REQUEST_CPUS);
+  event.gpusRequested = ad.number(names.REQUEST_GPUS);
+}
+
+function readSlot(ad: Ad, event: CondorEvent): void {
+  event.cores = ad.number(names.SLOT_CPUS);
+  event.gpus = ad.number(names.SLOT_GPUS);
+}
+
+/** Reads a submit event's note, if it is an ad on one line: `[ DAGNodeName = "fit"; JobBatchName = "sweep" ]`. */
+export function readNote(note: string | undefined, event: CondorEvent): void {
+  if (!note?.startsWith("[")) return;
+  const ad = new Ad();
+  for (const [, name = "", text, number] of note.slice(0, MAX_NOTE_LENGTH).matchAll(NOTE_ATTRIBUTE)) {
+    ad.set(name, text?.replace(/\\(["\\])/g, "$1") ?? Number(number));
+  }
+  const noted = newEvent(event.code, event.at);
+  readJobAttributes(ad, noted);
+  Object.assign(event, filledIn(event, noted));
 }
 
 function dagNodeOf(note: string | undefined): string | undefined {
@@ -96,7 +138,9 @@ function readRunEnd(ad: Ad, event: CondorEvent): void {
   const cpus = ad.number("CpusUsage");
   // As text logs round it, so that the encodings agree.
   event.cpusUsed = cpus === undefined ? undefined : Number(cpus.toFixed(2)) + 0;
+  if (!isFinal) event.reason = usableReason(ad.text("Reason"));
   readRequests(ad, event);
+  readSlot(ad, event);
 }
 
 function cpuSecondsOf(usage: string | undefined): number | undefined {

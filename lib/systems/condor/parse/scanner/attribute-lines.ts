@@ -6,18 +6,25 @@ import {
   JOB_NAME,
   OWNER,
   REQUEST_CPUS,
+  REQUEST_GPUS,
   REQUEST_MEMORY,
   SITE_1,
   SITE_2,
   SITE_3,
   SITE_4,
+  SITE_5,
   SLOT,
+  SLOT_CPUS,
+  SLOT_GPUS,
   TRIGGER,
 } from "../attribute-names.ts";
 import { AT_SIGN, after, lineEnd, lowerCase, QUOTE, readNumber, skipBlanks, textStart } from "./cursor.ts";
 import { setAmount, setText } from "./fields.ts";
 import {
+  CORES,
   CPUS_REQUESTED,
+  GPUS,
+  GPUS_REQUESTED,
   MEMORY_REQUESTED_MB,
   TEXT_ACCOUNT,
   TEXT_DAG_NODE,
@@ -28,6 +35,7 @@ import {
   TEXT_SITE_2,
   TEXT_SITE_3,
   TEXT_SITE_4,
+  TEXT_SITE_5,
   TEXT_SLOT,
   TEXT_USER,
   TRIGGER_CODE,
@@ -38,6 +46,7 @@ const EQUALS = 61;
 
 // The initials of the attributes that matter, in lower case.
 const A = 97;
+const C = 99;
 const D = 100;
 const G = 103;
 const J = 106;
@@ -66,8 +75,8 @@ function readValue(line: Int, nameEnd: Int, detail: Int): void {
   }
 }
 
-/** Reads lines `[first, last)`. */
-export function readAttributeLines(first: Int, last: Int): void {
+/** Reads lines `[first, last)`. Only a 001 describes the slot. */
+export function readAttributeLines(first: Int, last: Int, isOfSlot: boolean): void {
   for (let line = first; line < last; line++) {
     const at = textStart(line);
     const initial = lowerCase(byteAt(at));
@@ -79,12 +88,17 @@ export function readAttributeLines(first: Int, last: Int): void {
       if (has(at, TRIGGER)) readValue(line, at + TRIGGER.length, TRIGGER_CODE);
     } else if (initial === G) {
       if (has(at, SITE_2)) readValue(line, at + SITE_2.length, TEXT_SITE_2);
+      else if (has(at, SITE_5)) readValue(line, at + SITE_5.length, TEXT_SITE_5);
+      else if (isOfSlot && has(at, SLOT_GPUS)) readValue(line, at + SLOT_GPUS.length, GPUS);
+    } else if (initial === C) {
+      if (isOfSlot && has(at, SLOT_CPUS)) readValue(line, at + SLOT_CPUS.length, CORES);
     } else if (initial === J) {
       if (has(at, SITE_3)) readValue(line, at + SITE_3.length, TEXT_SITE_3);
       else if (has(at, JOB_NAME)) readValue(line, at + JOB_NAME.length, TEXT_NAME);
     } else if (initial === R) {
       if (has(at, REQUEST_MEMORY)) readValue(line, at + REQUEST_MEMORY.length, MEMORY_REQUESTED_MB);
       else if (has(at, REQUEST_CPUS)) readValue(line, at + REQUEST_CPUS.length, CPUS_REQUESTED);
+      else if (has(at, REQUEST_GPUS)) readValue(line, at + REQUEST_GPUS.length, GPUS_REQUESTED);
     } else if (initial === O) {
       if (has(at, OWNER)) readValue(line, at + OWNER.length, TEXT_USER);
     } else if (initial === A) {

@@ -1,7 +1,30 @@
-import { EVICTED, EXECUTE, HELD, IMAGE_SIZE, JOB_AD, SUBMIT, TERMINATED } from "../../model/codes.ts";
+import {
+  ABORTED,
+  EVICTED,
+  EXECUTE,
+  HELD,
+  IMAGE_SIZE,
+  JOB_AD,
+  RECONNECT_FAILED,
+  SHADOW_EXCEPTION,
+  SUBMIT,
+  TERMINATED,
+} from "../../model/codes.ts";
 import { DAG_NODE_NOTE } from "../attribute-names.ts";
 import { readAttributeLines, setSlot } from "./attribute-lines.ts";
-import { AT_SIGN, after, COLON, DASH, find, lineEnd, NO_NUMBER, readInteger, skipBlanks, textStart } from "./cursor.ts";
+import {
+  AT_SIGN,
+  after,
+  COLON,
+  DASH,
+  find,
+  isDigit,
+  lineEnd,
+  NO_NUMBER,
+  readInteger,
+  skipBlanks,
+  textStart,
+} from "./cursor.ts";
 import { field, hasDetail, setAmount, setField, setText } from "./fields.ts";
 import {
   CODE,
@@ -11,13 +34,16 @@ import {
   IMAGE_SIZE_KB,
   IS_REQUEUED,
   MEMORY_USED_MB,
+  TEXT_AD_NOTE,
   TEXT_DAG_NOTE,
-  TEXT_HOLD_REASON,
   TEXT_HOST,
+  TEXT_REASON,
+  TEXT_SCHEDD,
 } from "./layout.ts";
 import { byteAt, findLast, has, type Int } from "./platform.ts";
 import { readRunEnd } from "./run-end.ts";
 
+const OPEN_BRACKET = 91;
 const SLOT_NAME = "SlotName:";
 
 /** The first of lines `[first, last)` that opens with `label`, else `last`. */
@@ -34,14 +60,18 @@ function afterColon(line: Int, from: Int): Int {
   return colon + 1 >= end ? end : skipBlanks(colon + 1);
 }
 
-function readSubmit(header: Int, last: Int): void {
-  readAttributeLines(header + 1, last);
+function readSubmit(header: Int, last: Int, wording: Int): void {
+  setText(TEXT_SCHEDD, afterColon(header, wording), lineEnd(header));
+  readAttributeLines(header + 1, last, false);
+  for (let line = header + 1; line < last && !hasDetail(TEXT_AD_NOTE); line++) {
+    if (byteAt(textStart(line)) === OPEN_BRACKET) setText(TEXT_AD_NOTE, textStart(line), lineEnd(line));
+  }
   const note = lineWith(DAG_NODE_NOTE, header + 1, last);
   if (note < last) setText(TEXT_DAG_NOTE, afterColon(note, textStart(note)), lineEnd(note));
 }
 
 function readExecute(header: Int, last: Int, wording: Int): void {
-  readAttributeLines(header + 1, last);
+  readAttributeLines(header + 1, last, true);
   const line = lineWith(SLOT_NAME, header + 1, last);
   if (line < last) {
     const from = afterColon(line, textStart(line));
@@ -78,8 +108,16 @@ function readHoldCodes(line: Int): boolean {
 function readHold(header: Int, last: Int): void {
   for (let line = header + 1; line < last && !readHoldCodes(line); line++) {
     const from = textStart(line);
-    if (!hasDetail(TEXT_HOLD_REASON) && from < lineEnd(line)) setText(TEXT_HOLD_REASON, from, lineEnd(line));
+    if (!hasDetail(TEXT_REASON) && from < lineEnd(line)) setText(TEXT_REASON, from, lineEnd(line));
   }
+}
+
+/** Without a reason, the first line is a count of bytes or the note on who ended the job. */
+function readReason(line: Int, last: Int): void {
+  if (line >= last) return;
+  const from = textStart(line);
+  if (from >= lineEnd(line) || isDigit(byteAt(from)) || has(from, "Job terminated ")) return;
+  setText(TEXT_REASON, from, lineEnd(line));
 }
 
 /** Finds the details in an event's lines `[header, last)`. The header's own words begin at `wording`. */
@@ -87,10 +125,11 @@ export function readBody(header: Int, last: Int, wording: Int): void {
   const code = field(CODE);
   setField(DETAILS, 0);
   setField(IS_REQUEUED, 0);
-  if (code === JOB_AD) readAttributeLines(header + 1, last);
+  if (code === JOB_AD) readAttributeLines(header + 1, last, false);
   else if (code === IMAGE_SIZE) readImageSize(header, last, wording);
-  else if (code === SUBMIT) readSubmit(header, last);
+  else if (code === SUBMIT) readSubmit(header, last, wording);
   else if (code === EXECUTE) readExecute(header, last, wording);
   else if (code === EVICTED || code === TERMINATED) readRunEnd(header + 1, last, code === TERMINATED);
   else if (code === HELD) readHold(header, last);
+  else if (code === SHADOW_EXCEPTION || code === RECONNECT_FAILED || code === ABORTED) readReason(header + 1, last);
 }

@@ -3,6 +3,7 @@ import {
   after,
   COLON,
   find,
+  isDigit,
   lineEnd,
   NO_NUMBER,
   OPEN,
@@ -12,26 +13,31 @@ import {
   skipBlanks,
   textStart,
 } from "./cursor.ts";
-import { field, hasDetail, setAmount, setField } from "./fields.ts";
+import { field, hasDetail, setAmount, setField, setText } from "./fields.ts";
 import {
+  CORES,
   CPU_SECONDS,
   CPUS_REQUESTED,
   CPUS_USED,
   EXIT_CODE,
   EXIT_SIGNAL,
+  GPUS,
+  GPUS_REQUESTED,
   IS_REQUEUED,
   MEMORY_REQUESTED_MB,
   MEMORY_USED_MB,
+  TEXT_REASON,
+  UNUSED,
 } from "./layout.ts";
 import { byteAt, has, type Int, larger, type Real } from "./platform.ts";
-
-const LETTER_U = 85;
 
 const NORMAL = "Normal termination (return value";
 const ABNORMAL = "Abnormal termination (signal";
 const TABLE = "Partitionable Resources";
 const USAGE = "Usage";
 const REQUEST = "Request";
+const ALLOCATED = "Allocated";
+const REASON = "Reason:";
 
 function readExit(at: Int): void {
   if (hasDetail(EXIT_CODE) || hasDetail(EXIT_SIGNAL)) return;
@@ -61,7 +67,7 @@ function readCell(detail: Int, from: Int, to: Int): Int {
   const amount = readNumber(at);
   let end = after;
   while (byteAt(end) > SPACE) end++;
-  if (end === after) setAmount(detail, amount);
+  if (end === after && detail !== UNUSED) setAmount(detail, amount);
   return end;
 }
 
@@ -72,18 +78,22 @@ function readResources(heading: Int, last: Int): void {
   const usageEnd = has(firstColumn, USAGE) ? firstColumn + USAGE.length : colon + 1;
   const request = skipBlanks(usageEnd);
   const requestWidth = has(request, REQUEST) ? request + REQUEST.length - usageEnd : 0;
+  const allocated = skipBlanks(usageEnd + requestWidth);
+  const allocatedWidth = has(allocated, ALLOCATED) ? allocated + ALLOCATED.length - usageEnd - requestWidth : 0;
   for (let line = heading + 1; line < last; line++) {
     const at = textStart(line);
     const isCpus = has(at, "Cpus ");
-    if (!isCpus && !has(at, "Memory ")) continue;
+    const isMemory = has(at, "Memory ");
+    if (!isCpus && !isMemory && !has(at, "GPUs ")) continue;
     const end = lineEnd(line);
     const rowColon = find(COLON, at, end);
     if (rowColon === end) continue;
     const rowUsageEnd = rowColon + usageEnd - colon;
-    const used = readCell(isCpus ? CPUS_USED : MEMORY_USED_MB, rowColon + 1, rowUsageEnd);
-    // A wide usage pushes the request to the right.
+    const used = readCell(isCpus ? CPUS_USED : isMemory ? MEMORY_USED_MB : UNUSED, rowColon + 1, rowUsageEnd);
+    // A wide cell pushes the later ones to the right.
     const requestEnd = larger(used, rowUsageEnd) + requestWidth;
-    readCell(isCpus ? CPUS_REQUESTED : MEMORY_REQUESTED_MB, used, requestEnd);
+    const asked = readCell(isCpus ? CPUS_REQUESTED : isMemory ? MEMORY_REQUESTED_MB : GPUS_REQUESTED, used, requestEnd);
+    if (!isMemory) readCell(isCpus ? CORES : GPUS, asked, larger(asked, requestEnd) + allocatedWidth);
   }
 }
 
@@ -96,11 +106,14 @@ export function readRunEnd(first: Int, last: Int, isFinal: boolean): void {
       const words = at + "(0) ".length;
       if (isFinal || field(IS_REQUEUED) !== 0) readExit(words);
       else if (has(words, "Job terminated and was requeued")) setField(IS_REQUEUED, 1);
-    } else if (byteAt(at) === LETTER_U) {
+    } else if (has(at, "Usr ")) {
       if (has(lineEnd(line) - usage.length, usage)) readCpuSeconds(at);
     } else if (has(at, TABLE)) {
       readResources(line, last);
       return;
+    } else if (!isFinal && !hasDetail(TEXT_REASON) && at < lineEnd(line) && !isDigit(byteAt(at))) {
+      const from = has(at, REASON) ? at + REASON.length : at;
+      setText(TEXT_REASON, from, larger(from, lineEnd(line)));
     }
   }
 }

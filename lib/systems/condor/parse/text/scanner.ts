@@ -1,7 +1,9 @@
 import { decodeText } from "../../../../parse/text.ts";
+import { HELD } from "../../model/codes.ts";
 import type { CondorEvent } from "../../model/events.ts";
-import { holdReason, machineOfHost, machineOfSlot, usableName } from "../attributes.ts";
-import type { Heading } from "../recorder.ts";
+import { machineOfHost, machineOfSlot, scheddOfHost, usableName, usableReason } from "../attributes.ts";
+import { readNote } from "../classad/event.ts";
+import type { Heading } from "../log-event.ts";
 import { COMPILED_SCANNER } from "../scanner/compiled.ts";
 import * as layout from "../scanner/layout.ts";
 import { attach, type ScanListener } from "../scanner/platform.ts";
@@ -63,17 +65,26 @@ function unquoted(text: string): string | undefined {
 function valueOfText(detail: number, text: string): string | undefined {
   if (detail === layout.TEXT_SLOT) return machineOfSlot(text);
   if (detail === layout.TEXT_HOST) return machineOfHost(text);
-  if (detail === layout.TEXT_HOLD_REASON) return holdReason(text);
+  if (detail === layout.TEXT_SCHEDD) return scheddOfHost(text);
+  if (detail === layout.TEXT_REASON) return usableReason(text);
+  if (detail === layout.TEXT_AD_NOTE) return text;
   return usableName(detail === layout.TEXT_DAG_NOTE ? text : unquoted(text));
 }
 
 const bit = (detail: number) => 1 << detail;
 const TEXTS = bit(layout.TEXT_DETAILS) - 1;
-const OTHER_SITES = bit(layout.TEXT_SITE_2) | bit(layout.TEXT_SITE_3) | bit(layout.TEXT_SITE_4);
+const OTHER_SITES =
+  bit(layout.TEXT_SITE_2) | bit(layout.TEXT_SITE_3) | bit(layout.TEXT_SITE_4) | bit(layout.TEXT_SITE_5);
 const PLACE =
   bit(layout.TEXT_SITE_1) | OTHER_SITES | bit(layout.TEXT_SLOT) | bit(layout.TEXT_HOST) | bit(layout.TRIGGER_CODE);
 
-const BRIEF = PLACE | bit(layout.IMAGE_SIZE_KB) | bit(layout.MEMORY_USED_MB);
+const BRIEF =
+  PLACE |
+  bit(layout.IMAGE_SIZE_KB) |
+  bit(layout.MEMORY_USED_MB) |
+  bit(layout.CORES) |
+  bit(layout.GPUS) |
+  bit(layout.TEXT_SCHEDD);
 
 /** Runs the scanner, and turns the fields that it fills into headings and events. */
 export class Scanner {
@@ -135,7 +146,12 @@ export class Scanner {
   get site(): string | undefined {
     const site = this.text(layout.TEXT_SITE_1);
     if (site !== undefined || (this.field(layout.DETAILS) & OTHER_SITES) === 0) return site;
-    return this.text(layout.TEXT_SITE_2) ?? this.text(layout.TEXT_SITE_3) ?? this.text(layout.TEXT_SITE_4);
+    return (
+      this.text(layout.TEXT_SITE_2) ??
+      this.text(layout.TEXT_SITE_3) ??
+      this.text(layout.TEXT_SITE_4) ??
+      this.text(layout.TEXT_SITE_5)
+    );
   }
 
   get machine(): string | undefined {
@@ -157,10 +173,13 @@ export class Scanner {
     event.trigger = this.amount(layout.TRIGGER_CODE);
     event.imageSizeKb = this.amount(layout.IMAGE_SIZE_KB);
     event.memoryUsedMb = this.amount(layout.MEMORY_USED_MB);
+    event.cores = this.amount(layout.CORES);
+    event.gpus = this.amount(layout.GPUS);
+    event.schedd = this.text(layout.TEXT_SCHEDD);
     if (this.field(layout.IS_REQUEUED)) event.requeued = true;
     const others = this.field(layout.DETAILS) & ~BRIEF;
-    if (others & TEXTS) this.readTexts(event);
     if (others & ~TEXTS) this.readAmounts(event);
+    if (others & TEXTS) this.readTexts(event);
   }
 
   private readTexts(event: CondorEvent): void {
@@ -169,13 +188,15 @@ export class Scanner {
     event.account = this.text(layout.TEXT_ACCOUNT);
     event.name = this.text(layout.TEXT_NAME);
     event.dagNode = this.text(layout.TEXT_DAG_NODE) ?? this.text(layout.TEXT_DAG_NOTE);
-    event.holdReason = this.text(layout.TEXT_HOLD_REASON);
+    event[event.code === HELD ? "holdReason" : "reason"] = this.text(layout.TEXT_REASON);
+    readNote(this.text(layout.TEXT_AD_NOTE), event);
   }
 
   private readAmounts(event: CondorEvent): void {
     event.memoryRequestedMb = this.amount(layout.MEMORY_REQUESTED_MB);
     event.cpusUsed = this.amount(layout.CPUS_USED);
     event.cpusRequested = this.amount(layout.CPUS_REQUESTED);
+    event.gpusRequested = this.amount(layout.GPUS_REQUESTED);
     event.cpuSeconds = this.amount(layout.CPU_SECONDS);
     event.exitCode = this.amount(layout.EXIT_CODE);
     event.exitSignal = this.amount(layout.EXIT_SIGNAL);
