@@ -1,9 +1,9 @@
 import { Command, CommanderError } from "commander";
+import { printableLines } from "../lib/util/printable.ts";
 import manifest from "../package.json" with { type: "json" };
 import { COMMANDS } from "./commands/index.ts";
 import { EXIT } from "./errors.ts";
 import { reportFailure } from "./failure.ts";
-import { printableLines } from "./output/text.ts";
 
 /** Scripts written for other log tools spell these two as options. */
 const SPELLED_AS_OPTIONS = ["has-pending-jobs", "job-failed"];

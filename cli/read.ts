@@ -3,11 +3,11 @@ import { findInputs } from "../lib/offline/inputs.ts";
 import { type OfflineReading, type Progress, type ReadOptions, readInputs } from "../lib/offline/read.ts";
 import { formatNamed } from "../lib/systems/index.ts";
 import { TEXTS } from "../lib/systems/pegasus/entities/text.ts";
+import { byteSize, plural } from "../lib/util/printable.ts";
 import { CommandError } from "./errors.ts";
 import { prepareToRead } from "./long-read.ts";
 import type { LogOptions } from "./options.ts";
 import { clearProgress, showProgress, warn } from "./output/messages.ts";
-import { byteSize, plural } from "./output/text.ts";
 
 type Options = LogOptions &
   Pick<ReadOptions, "recordsOf"> & {

@@ -1,5 +1,6 @@
 import { ListObjectsV2Command } from "@aws-sdk/client-s3";
-import type { HostStatus } from "../../lib/core/activity.ts";
+import { serviceClient } from "../../lib/client/http.ts";
+import { hostsQuestion } from "../../lib/questions/hosts.ts";
 import {
   type Finding,
   failed,
@@ -11,7 +12,6 @@ import {
 } from "../../lib/service/admin/checks/check.ts";
 import { LOGS_PREFIX, logKey } from "../../lib/service/store/log-key.ts";
 import { foreignAnswer } from "../../lib/util/call-failure.ts";
-import { getFromService } from "../service.ts";
 import { s3Client } from "../sync/settings.ts";
 
 const ADVICE_BY_ERROR = new Map([
@@ -51,7 +51,7 @@ async function checkUploads(host: string): Promise<Outcome[]> {
 
 async function checkQueries(host: string, now: number): Promise<Outcome[]> {
   if (!process.env.JOBTRAIL_URL) return [ok("Not checked: JOBTRAIL_URL is not set, and uploading needs none")];
-  const { hosts } = await getFromService<{ hosts: HostStatus[] }>("/v1/hosts", { host });
+  const { hosts } = await serviceClient().whole(hostsQuestion, { host });
   const lastUpload = hosts[0]?.lastUpload;
   if (!lastUpload)
     return [warning(`The service has seen no upload of ${host}`, `Run jobtrail sync DIR --host ${host}.`)];

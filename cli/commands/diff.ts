@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { JOB_STATES } from "../../lib/core/job.ts";
 import { diffJobs, everyJob, type JobDiff } from "../../lib/questions/diff.ts";
+import { csvText } from "../../lib/util/csv.ts";
+import { printable } from "../../lib/util/printable.ts";
 import { CommandError } from "../errors.ts";
 import { type QueryOptions, withExamples, withFormat, withLogOptions } from "../options.ts";
-import { csvText } from "../output/csv.ts";
 import { tableText } from "../output/table.ts";
-import { printable } from "../output/text.ts";
 import { printAnswer, type View } from "../output/views.ts";
 import { readLogs } from "../read.ts";
 

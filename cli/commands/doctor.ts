@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
 import type { Finding } from "../../lib/service/admin/checks/check.ts";
 import { examine } from "../../lib/service/admin/doctor.ts";
+import { csvText } from "../../lib/util/csv.ts";
+import { printable } from "../../lib/util/printable.ts";
 import { examineSubmitHost } from "../admin/submit-host.ts";
 import { onService, openTarget, parseHost, TARGET_HELP, type TargetOptions, withTarget } from "../admin/target.ts";
 import { CommandError, EXIT } from "../errors.ts";
 import { type FormatOptions, withExamples, withFormat } from "../options.ts";
-import { csvText } from "../output/csv.ts";
-import { printable } from "../output/text.ts";
 import { printAnswer, type View } from "../output/views.ts";
 
 const VIEW: View<{ checks: Finding[] }> = {

@@ -6,13 +6,13 @@ import { planRebuild, startRebuild } from "../../lib/service/admin/rebuild.ts";
 import { getHostSettings, updateHostSettings } from "../../lib/service/store/host-settings.ts";
 import { lastUploads } from "../../lib/service/store/hosts.ts";
 import { logKey } from "../../lib/service/store/log-key.ts";
+import { plural } from "../../lib/util/printable.ts";
 import { machineZone, type Zone } from "../../lib/util/zone.ts";
 import { onService, openTarget, parseHost, type TargetOptions, withTarget } from "../admin/target.ts";
 import { CommandError } from "../errors.ts";
 import { type FormatOptions, parseCount, parseName, parseZone, withExamples, withFormat } from "../options.ts";
 import { timeCell } from "../output/cells.ts";
 import { note, warn } from "../output/messages.ts";
-import { plural } from "../output/text.ts";
 import { type ListView, printList } from "../output/views.ts";
 
 const VIEW: ListView<KnownHost> = {

@@ -1,33 +1,33 @@
 import type { Command } from "commander";
 
-/** What a file in this folder exports: `define` adds the command's arguments, options, subcommands and action. */
+/** What a command's file exports: `define` adds the command's arguments, options, subcommands and action. */
 interface CommandModule {
   define(command: Command): void;
 }
 
 /** In the order of `jobtrail --help`. Only the command that runs is loaded. */
 export const COMMANDS: readonly [name: string, summary: string, load: () => Promise<CommandModule>][] = [
-  ["report", "Good, failed and preempted work by site, and problem machines", () => import("./report.ts")],
-  ["diagnose", "What is wrong, with evidence and advice", () => import("./diagnose.ts")],
-  ["distributions", "Percentiles of queue wait and run time", () => import("./distributions.ts")],
-  ["jobs", "List jobs with their states", () => import("./jobs.ts")],
-  ["job", "One job's runs and state changes", () => import("./job.ts")],
+  ["report", "Good, failed and preempted work by site, and problem machines", () => import("../views/report.ts")],
+  ["diagnose", "What is wrong, with evidence and advice", () => import("../views/diagnosis.ts")],
+  ["distributions", "Percentiles of queue wait and run time", () => import("../views/distributions.ts")],
+  ["jobs", "List jobs with their states", () => import("../views/jobs.ts")],
+  ["job", "One job's runs and state changes", () => import("../views/job.ts")],
   ["diff", "Jobs that entered and exited each state between two logs", () => import("./diff.ts")],
-  ["changes", "What entered and exited each state, tick by tick", () => import("./changes.ts")],
+  ["changes", "What entered and exited each state, tick by tick", () => import("../views/changes.ts")],
   ["has-pending-jobs", "Exit 1 if a job in the logs is not over, else 0", () => import("./has-pending-jobs.ts")],
   ["job-failed", "Exit 0 if all jobs are over and none succeeded, else 1", () => import("./job-failed.ts")],
-  ["tasks", "CRAB tasks, those that need attention first", () => import("./tasks.ts")],
-  ["task", "One CRAB task, with advice and the command to run next", () => import("./task.ts")],
-  ["alerts", "The alerts that were raised, and whether they arrived", () => import("./alerts.ts")],
+  ["tasks", "CRAB tasks, those that need attention first", () => import("../views/tasks.ts")],
+  ["task", "One CRAB task, with advice and the command to run next", () => import("../views/task.ts")],
+  ["alerts", "The alerts that were raised, and whether they arrived", () => import("../views/alerts.ts")],
   ["test-alert", "Send a test alert to each channel", () => import("./test-alert.ts")],
-  ["workflows", "List Pegasus and DAGMan workflows with their progress", () => import("./workflows.ts")],
-  ["workflow", "One workflow's statistics, and why its nodes failed", () => import("./workflow.ts")],
-  ["usage", "Core-hours and GPU-hours by user, group, account, queue or month", () => import("./usage.ts")],
-  ["nodes", "PBS nodes, slots and queues now", () => import("./nodes.ts")],
+  ["workflows", "List Pegasus and DAGMan workflows with their progress", () => import("../views/workflows.ts")],
+  ["workflow", "One workflow's statistics, and why its nodes failed", () => import("../views/workflow.ts")],
+  ["usage", "Core-hours and GPU-hours by user, group, account, queue or month", () => import("../views/usage.ts")],
+  ["nodes", "PBS nodes, slots and queues now", () => import("../views/nodes.ts")],
   ["replay", "A PBS queue as it stood at a past time", () => import("./replay.ts")],
   ["history", "The records of PBS accounting logs, by time", () => import("./history.ts")],
-  ["files", "What became of each file", () => import("./files.ts")],
-  ["hosts", "Each host's last upload, and whether the report has caught up", () => import("./hosts.ts")],
+  ["files", "What became of each file", () => import("../views/files.ts")],
+  ["hosts", "Each host's last upload, and whether the report has caught up", () => import("../views/hosts.ts")],
   ["parse", "Everything read from some files, as JSON", () => import("./parse.ts")],
   ["sync", "Upload what is new in a folder of logs", () => import("./sync.ts")],
   ["serve", "Run the whole service on this machine", () => import("./serve.ts")],

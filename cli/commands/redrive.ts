@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { MOST_PER_REDRIVE, redrive } from "../../lib/service/admin/redrive.ts";
+import { plural, printable } from "../../lib/util/printable.ts";
 import { onService, openTarget, type TargetOptions, withTarget } from "../admin/target.ts";
 import { EXIT } from "../errors.ts";
 import { withExamples } from "../options.ts";
 import { note, warn } from "../output/messages.ts";
 import { printAll } from "../output/stdout.ts";
-import { plural, printable } from "../output/text.ts";
 
 function run(options: TargetOptions & { dryRun?: true; discardForeign?: true }): Promise<void> {
   return onService(openTarget(options), async (service) => {

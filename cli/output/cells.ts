@@ -1,3 +1,4 @@
+import type { Run } from "../../lib/core/job.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 
 /** `2025-03-03 09:53:46` in the zone. */
@@ -17,4 +18,8 @@ export function durationCell(seconds: number | null): string | null {
   const whole = Math.round(seconds);
   const twoDigits = (count: number) => String(Math.floor(count) % 60).padStart(2, "0");
   return `${Math.floor(whole / 3600)}:${twoDigits(whole / 60)}:${twoDigits(whole)}`;
+}
+
+export function exitCell({ exitCode, exitSignal }: Pick<Run, "exitCode" | "exitSignal">): string | null {
+  return exitSignal === null ? (exitCode?.toString() ?? null) : `signal ${exitSignal}`;
 }

@@ -1,4 +1,4 @@
-import { unicodeEscape } from "./text.ts";
+import { unicodeEscape } from "../../lib/util/printable.ts";
 
 /** What JSON.stringify leaves as it is, though a terminal may obey it. */
 const UNESCAPED_CONTROLS = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;

@@ -1,5 +1,5 @@
+import { printable } from "../../lib/util/printable.ts";
 import { writeFully } from "./descriptor.ts";
-import { printable } from "./text.ts";
 
 const PROGRESS_DELAY_MS = 500;
 const PROGRESS_INTERVAL_MS = 100;

@@ -1,4 +1,4 @@
-import { printable } from "./text.ts";
+import { printable } from "../../lib/util/printable.ts";
 
 /** An absent value is shown as a dash. */
 export type Cell = string | number | null | undefined;

@@ -1,4 +1,4 @@
-import { csvLine, csvRows } from "./csv.ts";
+import { csvLine, csvRows } from "../../lib/util/csv.ts";
 import { jsonLine, jsonText } from "./json.ts";
 import { print, printAll } from "./stdout.ts";
 import { type Cell, type Column, tableText } from "./table.ts";

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { StatusCommand } from "../../lib/core/system.ts";
 import { causeOf } from "../../lib/offline/inputs.ts";
 import { AlreadyRunning, BucketUnreachable, Sync, type SyncSettings } from "../../lib/sync/sync.ts";
+import { plural } from "../../lib/util/printable.ts";
 import { CommandError, EXIT } from "../errors.ts";
 import { clearProgress, warn } from "../output/messages.ts";
-import { plural } from "../output/text.ts";
 import { type DestinationOptions, syncSettings } from "./settings.ts";
 import { commandLine, Tally, type Verbosity } from "./tally.ts";
 

@@ -1,9 +1,9 @@
 import type { StatusCall } from "../../lib/core/system.ts";
 import type { Outcome } from "../../lib/sync/pass.ts";
 import type { Listener } from "../../lib/sync/sync.ts";
+import { byteSize, plural, printable } from "../../lib/util/printable.ts";
 import { showProgress, warn } from "../output/messages.ts";
 import { OutputClosed, print } from "../output/stdout.ts";
-import { byteSize, plural, printable } from "../output/text.ts";
 
 export interface Verbosity {
   dryRun?: boolean;

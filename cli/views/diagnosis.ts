@@ -1,9 +1,12 @@
 import type { Finding } from "../../lib/core/finding.ts";
+import { DEFAULT_DAYS } from "../../lib/core/window.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
+import { diagnosisQuestion } from "../../lib/questions/diagnosis/diagnose.ts";
+import { csvText } from "../../lib/util/csv.ts";
+import { plural, printable } from "../../lib/util/printable.ts";
 import { figure } from "../../lib/util/wording.ts";
-import { csvText } from "../output/csv.ts";
-import { plural, printable } from "../output/text.ts";
 import type { View } from "../output/views.ts";
+import { queryCommand } from "../query.ts";
 
 export type WholeDiagnosis = Omit<Diagnosis, "next">;
 
@@ -36,7 +39,7 @@ function* findingLines(finding: Finding, rank: number): Generator<string> {
   yield "\n";
 }
 
-export const diagnosisView: View<WholeDiagnosis> = {
+const diagnosisView: View<WholeDiagnosis> = {
   *table({ findings, total, windows }) {
     for (const [index, finding] of findings.entries()) yield* findingLines(finding, index + 1);
     const shown = findings.length < total ? `The first ${findings.length} of ` : "";
@@ -49,3 +52,18 @@ export const diagnosisView: View<WholeDiagnosis> = {
       findings,
     ),
 };
+
+export const define = queryCommand({
+  description:
+    "Say what is wrong, with evidence and advice, most hours lost first. " +
+    `By default it examines the last ${DEFAULT_DAYS} days that each system's logs reach, however old they are. ` +
+    "--from and --to are whole days in UTC.",
+  asks: [diagnosisQuestion],
+  limit: "findings",
+  examples: [
+    ["diagnose logs/", "everything that is wrong in a folder of logs"],
+    ["diagnose --kind black-hole --format json", "the machines to drain, from the service"],
+    ["diagnose accounting/ --from 2025-01-01", "more than the last week"],
+  ],
+  run: (query) => query.print(diagnosisQuestion, diagnosisView),
+});

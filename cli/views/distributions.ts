@@ -1,9 +1,12 @@
 import type { Distributions, GroupedTimes, Times } from "../../lib/questions/distributions.ts";
+import { distributionsQuestion } from "../../lib/questions/distributions.ts";
+import { csvText } from "../../lib/util/csv.ts";
 import type { Zone } from "../../lib/util/zone.ts";
+import { UTC } from "../../lib/util/zone.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
-import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";
 import type { View } from "../output/views.ts";
+import { queryCommand } from "../query.ts";
 
 type Row = Times & { level: string; name: string | null; from: number | null; to: number | null };
 
@@ -41,7 +44,7 @@ function flat({ wait, run, ...row }: Row): Record<string, string | number | null
   return { ...row, ...Object.fromEntries(fields) };
 }
 
-export function distributionsView(zone: Zone): View<Distributions> {
+function distributionsView(zone: Zone): View<Distributions> {
   return {
     *table(answer) {
       const name: Column<Row> = {
@@ -64,3 +67,16 @@ export function distributionsView(zone: Zone): View<Distributions> {
     },
   };
 }
+
+export const define = queryCommand({
+  description:
+    "Show queue wait and run time at the 50th, 90th and 99th percentile. A wait counts in the hour that its run " +
+    "started, and a run in the hour that it ended. With --step day, days and dates are in UTC.",
+  asks: [distributionsQuestion],
+  examples: [
+    ["distributions job.log", "by site"],
+    ["distributions accounting/ --by queue --step day", "by PBS queue, day by day"],
+  ],
+  run: (query) =>
+    query.print(distributionsQuestion, distributionsView(query.options.step === "day" ? UTC : query.zone)),
+});

@@ -1,8 +1,8 @@
 import type { QueueCounts, QueuedJob } from "../../lib/core/queue-state.ts";
 import { type NamedCounts, type QueueAt, REPLAY_DIMENSIONS, type ReplayDimension } from "../../lib/questions/replay.ts";
+import { csvText } from "../../lib/util/csv.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
-import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";
 import type { View } from "../output/views.ts";
 

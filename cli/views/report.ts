@@ -1,14 +1,24 @@
+import { Option } from "commander";
 import { compareText } from "../../lib/core/entity.ts";
+import type { FileRecord } from "../../lib/core/file-record.ts";
 import { JOB_STATES } from "../../lib/core/job.ts";
 import type { RunSums } from "../../lib/core/job-aggregates.ts";
+import type { Param } from "../../lib/core/params.ts";
+import { hostsQuestion } from "../../lib/questions/hosts.ts";
 import type { MachineSums, Report, SiteSeries, SiteSums, SiteTotals } from "../../lib/questions/report.ts";
+import { REPORT_FILTERS, reportQuestion, reportSeriesQuestion } from "../../lib/questions/report.ts";
+import { JOB_SYSTEMS } from "../../lib/systems/index.ts";
+import { csvText } from "../../lib/util/csv.ts";
 import type { Zone } from "../../lib/util/zone.ts";
+import { parseName } from "../options.ts";
 import { hoursCell, timeCell } from "../output/cells.ts";
-import { csvText } from "../output/csv.ts";
+import { warn } from "../output/messages.ts";
 import { type Column, tableText } from "../output/table.ts";
 import type { View } from "../output/views.ts";
+import { printAnswer } from "../output/views.ts";
+import { optionOf, type Query, queryCommand } from "../query.ts";
 
-export const MACHINES_IN_TABLE = 5;
+const MACHINES_IN_TABLE = 5;
 
 type SiteRow = SiteSums & { level: string; site: string | null };
 
@@ -61,7 +71,7 @@ function siteRows({ total, sites }: SiteTotals): SiteRow[] {
   return [{ level: "total", site: null, ...total }, ...rows];
 }
 
-export function reportView(machinesShown = MACHINES_IN_TABLE): View<Report> {
+function reportView(machinesShown = MACHINES_IN_TABLE): View<Report> {
   return {
     *table(report) {
       yield* tableText(SITE_COLUMNS, siteRows(report));
@@ -80,7 +90,7 @@ export function reportView(machinesShown = MACHINES_IN_TABLE): View<Report> {
   };
 }
 
-export function seriesView(zone: Zone): View<SiteSeries> {
+function seriesView(zone: Zone): View<SiteSeries> {
   const rowsOf = ({ series }: SiteSeries) =>
     series.flatMap((step) => siteRows(step).map((row) => ({ from: step.from, to: step.to, ...row })));
   return {
@@ -92,3 +102,66 @@ export function seriesView(zone: Zone): View<SiteSeries> {
     csv: (answer) => csvText(["from", "to", "level", "site", ...SUM_FIELDS], rowsOf(answer)),
   };
 }
+
+interface Flags {
+  machines?: number;
+  html?: string;
+  watch?: boolean;
+}
+
+function warnOfNoJobLogs(files: readonly FileRecord[]): void {
+  const systems = new Set(files.map(({ system }) => system));
+  if (JOB_SYSTEMS.some((system) => systems.has(system))) return;
+  if (systems.has("crab")) warn("CRAB tasks are not in this report: see `jobtrail tasks`");
+  if (systems.has("pegasus")) warn("workflow nodes are not in this report: see `jobtrail workflows`");
+}
+
+/** `begin` is called between reading and printing. */
+async function show(query: Query<Flags>, begin = () => {}): Promise<void> {
+  const { machines, format, step } = query.options;
+  if (step) {
+    const series = await query.whole(reportSeriesQuestion);
+    begin();
+    return printAnswer(format, series, seriesView(query.zone));
+  }
+  const report = await query.whole(reportQuestion);
+  if (!query.asksService) warnOfNoJobLogs((await query.reading()).files);
+  begin();
+  printAnswer(format, report, reportView(machines));
+  const isEmpty = Object.values(report.counts).every((count) => count === 0);
+  if (isEmpty && query.asksService && (await query.whole(hostsQuestion)).hosts.some(({ pending }) => pending > 0)) {
+    warn("some uploads are not in the report yet: ask again when `jobtrail hosts` shows none pending");
+  }
+  if (format === "csv" && machines === undefined && report.machineCount > report.machines.length) {
+    warn(`listed ${report.machines.length} of ${report.machineCount} machines; --machines asks for more`);
+  }
+}
+
+export const define = queryCommand<Flags>({
+  description:
+    "Show good, failed and preempted work by site, and the machines with the most failed runs. " +
+    "A run counts in the hour that it ended, so a window starts and ends on a whole hour.",
+  asks: [reportQuestion, reportSeriesQuestion],
+  localDays: true,
+  options: [
+    optionOf("machines", reportQuestion.params.machines as Param).conflicts("step"),
+    new Option("--html <file>", "write the dashboard of these logs as one file, with all its views")
+      .argParser(parseName)
+      .conflicts([...Object.keys(REPORT_FILTERS), "machines", "step", "format", "watch"]),
+    new Option("--watch", "show the report again whenever the logs change"),
+  ],
+  examples: [
+    ["report job.log", "one log"],
+    ["report runs/ --include '*.log' --format csv", "the logs in a folder, for a spreadsheet"],
+    ["report runs/ --html report.html", "a page to send to a colleague"],
+    ["report job.log --watch", "follow a log as it grows"],
+    ["report --from 7d --site T2_US_MIT", "the last week at one site, from the service"],
+  ],
+
+  async run(query) {
+    const { paths, options } = query;
+    if (options.html) return (await import("../report-file.ts")).writeReportFile(options.html, paths, options);
+    if (!options.watch) return show(query);
+    return (await import("../watch.ts")).watch(paths, options, (begin) => show(query.withPaths(paths), begin));
+  },
+});

@@ -1,14 +1,26 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { Option } from "commander";
+import { found, orNull } from "../../lib/core/question.ts";
+import { namesOf } from "../../lib/core/schema.ts";
 import { failureText } from "../../lib/systems/crab/model/headline.ts";
 import type { Publication, RunSummary } from "../../lib/systems/crab/model/report.ts";
 import type { Progress } from "../../lib/systems/crab/model/task.ts";
 import type { TaskJob } from "../../lib/systems/crab/parse/job-details.ts";
+import { TASK_JOB } from "../../lib/systems/crab/questions/answers.ts";
+import { taskJobsQuestion, taskQuestion } from "../../lib/systems/crab/questions/index.ts";
 import type { TaskDetail } from "../../lib/systems/crab/questions/task.ts";
+import { plural, printable } from "../../lib/util/printable.ts";
 import type { Zone } from "../../lib/util/zone.ts";
+import { CommandError } from "../errors.ts";
+import { choiceOption } from "../options.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
+import { warn } from "../output/messages.ts";
 import { type Column, tableText } from "../output/table.ts";
-import { plural, printable } from "../output/text.ts";
 import type { ListView, View } from "../output/views.ts";
-import { tasksCsv } from "./tasks.ts";
+import { printAnswer, printList } from "../output/views.ts";
+import { queryCommand } from "../query.ts";
+import { readProjects, tasksCsv } from "./tasks.ts";
 
 const HISTORY_ROWS = 12;
 
@@ -86,7 +98,7 @@ const SITE_COLUMNS: Column<TaskDetail["sites"][number]>[] = [
   },
 ];
 
-export function taskView(zone: Zone): View<TaskDetail> {
+function taskView(zone: Zone): View<TaskDetail> {
   return {
     *table(task) {
       yield* factsText(task, zone);
@@ -107,25 +119,7 @@ export function taskView(zone: Zone): View<TaskDetail> {
   };
 }
 
-/** Written as an object so that the compiler notices a field that is missing. */
-export const TASK_JOB_FIELDS = Object.keys({
-  id: 0,
-  state: 0,
-  retries: 0,
-  restarts: 0,
-  site: 0,
-  siteHistory: 0,
-  wallSeconds: 0,
-  memoryKb: 0,
-  userCpuSeconds: 0,
-  systemCpuSeconds: 0,
-  submitted: 0,
-  started: 0,
-  ended: 0,
-  condorId: 0,
-  exitCode: 0,
-  error: 0,
-} satisfies Record<keyof TaskJob, 0>) as (keyof TaskJob)[];
+const TASK_JOB_FIELDS = namesOf(TASK_JOB);
 
 const USUAL_FIELDS = ["id", "state", "site", "retries", "wallSeconds", "memoryKb", "exitCode", "error"] as const;
 
@@ -134,7 +128,7 @@ function jobCell(job: Partial<TaskJob>, field: keyof TaskJob, zone: Zone): strin
   return field === "siteHistory" ? job.siteHistory?.join(" ") : job[field];
 }
 
-export function taskJobsView(zone: Zone, only: keyof TaskJob | undefined): ListView<Partial<TaskJob>> {
+function taskJobsView(zone: Zone, only: keyof TaskJob | undefined): ListView<Partial<TaskJob>> {
   const chosen = only && [...new Set(["id", only] as const)];
   const columns = (chosen ?? USUAL_FIELDS).map((field) => ({
     title: field.replace(/[A-Z]/g, " $&").toUpperCase(),
@@ -142,3 +136,34 @@ export function taskJobsView(zone: Zone, only: keyof TaskJob | undefined): ListV
   }));
   return { name: "jobs", columns, fields: chosen ?? TASK_JOB_FIELDS };
 }
+
+export const define = queryCommand<{ jobs?: boolean; state?: string; field?: keyof TaskJob }>({
+  description: "Show one CRAB task: its progress, advice for each exit code, and the command to run next.",
+  asks: [taskQuestion, taskJobsQuestion],
+  argument: ["<name>", "the task's name, request name or task id"],
+  options: [
+    new Option("--jobs", "list its jobs, from the last crab status --json"),
+    choiceOption("--field <field>", "list only this field of each job", TASK_JOB_FIELDS),
+  ],
+  examples: [
+    ["task crab_ttbar crab_projects/crab_ttbar", "what went wrong, and what to do"],
+    ["task crab_ttbar --state failed --field error", "the errors of its failed jobs, from the service"],
+  ],
+  read: readProjects,
+  async run(query, name) {
+    if (query.asksService && name.includes("/") && existsSync(name))
+      throw new CommandError(`give the task's name before the path, as in: jobtrail task ${basename(name)} ${name}`);
+    const { jobs: listsJobs, state, field, format } = query.options;
+    const unknown = `there is no task ${name}; \`jobtrail tasks\` lists the names`;
+    if (!(listsJobs || state || field))
+      return printAnswer(
+        format,
+        found(await orNull(query.whole(taskQuestion, { name })), unknown),
+        taskView(query.zone),
+      );
+    const { jobs } = found(await orNull(query.whole(taskJobsQuestion, { name })), unknown);
+    if (jobs.length === 0) warn("no jobs match; single jobs are known only from `crab status --json`");
+    const rows = jobs.map((job): Partial<TaskJob> => (field ? { id: job.id, [field]: job[field] } : job));
+    await printList(format, [rows], taskJobsView(query.zone, field));
+  },
+});

@@ -2,15 +2,21 @@ import { siteEvidence } from "../../lib/systems/crab/advice/bad-sites.ts";
 import { type ExitCodeCount, rankExitCodes } from "../../lib/systems/crab/advice/exit-codes.ts";
 import { publishedFiles } from "../../lib/systems/crab/model/condition.ts";
 import { jobsIn } from "../../lib/systems/crab/model/facts.ts";
+import { isReservedStatus, type TaskStatus } from "../../lib/systems/crab/model/report.ts";
+import { tasksQuestion } from "../../lib/systems/crab/questions/index.ts";
 import type { ProductionSummary } from "../../lib/systems/crab/questions/summary.ts";
 import type { ListedTask, TaskList } from "../../lib/systems/crab/questions/tasks.ts";
+import { csvText } from "../../lib/util/csv.ts";
+import { plural } from "../../lib/util/printable.ts";
 import { figure } from "../../lib/util/wording.ts";
 import type { Zone } from "../../lib/util/zone.ts";
+import type { LogOptions } from "../options.ts";
 import { timeCell } from "../output/cells.ts";
-import { csvText } from "../output/csv.ts";
+import { warn } from "../output/messages.ts";
 import { type Column, tableText } from "../output/table.ts";
-import { plural } from "../output/text.ts";
 import type { View } from "../output/views.ts";
+import { queryCommand } from "../query.ts";
+import { readLogs } from "../read.ts";
 
 const FIELDS = [
   "host",
@@ -125,7 +131,7 @@ const GROUP_FIELDS = [
   "finishedSince",
 ] as const;
 
-export function tasksView(zone: Zone, isFiltered = false, since: number | null = null): View<Omit<TaskList, "next">> {
+function tasksView(zone: Zone, isFiltered = false, since: number | null = null): View<Omit<TaskList, "next">> {
   return {
     *table({ summary, groups, tasks, total, needAttention, exitCodes, badSites }) {
       if (total === 0) return yield isFiltered ? "No CRAB task matches.\n" : "No CRAB tasks.\n";
@@ -153,3 +159,29 @@ export function tasksView(zone: Zone, isFiltered = false, since: number | null =
     csv: ({ groups, tasks }) => (groups ? csvText(GROUP_FIELDS, groups) : tasksCsv(tasks)),
   };
 }
+
+/** What a project folder holds besides its log: configuration dumps and sandboxes, which take long to rule out. */
+const PROJECT_CLUTTER = [".requestcache", "*.py", "*.pkl", "*.tgz", "*.root"];
+
+export function readProjects(paths: string[], options: LogOptions) {
+  const exclude = [...(options.exclude ?? []), ...PROJECT_CLUTTER];
+  return readLogs(paths, options.include ? options : { ...options, exclude });
+}
+
+export const define = queryCommand<{ status?: TaskStatus; owner?: string; attention?: boolean }>({
+  description: "List CRAB tasks, those that need attention first, and sum their exit codes.",
+  asks: [tasksQuestion],
+  limit: "tasks",
+  examples: [
+    ["tasks crab_projects", "every task, as of its last crab status"],
+    ["tasks --owner alice --attention", "what the service knows to need alice"],
+  ],
+  read: readProjects,
+  async run(query) {
+    const { status, owner, attention } = query.options;
+    // The table's words "failed" and "finished" are also the names of two statuses that match nothing.
+    if (status && isReservedStatus(status))
+      warn(`no report gives the status ${status}: failed tasks are WaitingForRecovery, and finished ones CrabFinished`);
+    await query.print(tasksQuestion, tasksView(query.zone, Boolean(status ?? owner ?? attention)));
+  },
+});

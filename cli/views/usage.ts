@@ -1,9 +1,11 @@
 import type { LostTime, Usage, UsageRow } from "../../lib/questions/usage/answer.ts";
+import { usageQuestion } from "../../lib/questions/usage/usage.ts";
+import { csvText } from "../../lib/util/csv.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { timeCell } from "../output/cells.ts";
-import { csvText } from "../output/csv.ts";
 import { type Column, tableText } from "../output/table.ts";
 import type { View } from "../output/views.ts";
+import { queryCommand } from "../query.ts";
 
 const FIELDS = [
   "name",
@@ -42,7 +44,7 @@ const CAUSE_COLUMNS: readonly Column<LostTime>[] = [
   { title: "CAUSE", cell: (row) => row.cause },
 ];
 
-export function usageView(zone: Zone): View<Omit<Usage, "next">> {
+function usageView(zone: Zone): View<Omit<Usage, "next">> {
   return {
     *table({ by, total, usage, utilisation, lostByCause, causeCount }) {
       const keys = by.split(",") as (keyof UsageRow["keys"])[];
@@ -71,3 +73,21 @@ export function usageView(zone: Zone): View<Omit<Usage, "next">> {
     },
   };
 }
+
+export const define = queryCommand<{ by?: string; month?: string }>({
+  description:
+    "Show jobs, core-hours, GPU-hours, CPU efficiency and lost time. " +
+    "A run counts when it ends. A window starts and ends on a quarter of an hour.",
+  asks: [usageQuestion],
+  limit: "rows",
+  examples: [
+    ["usage accounting/ --by account --from 2025-03-01 --to 2025-04-01", "one month by account"],
+    ["usage --group physics --from 7d", "a group's users in the last week, from the service"],
+  ],
+
+  run(query) {
+    const { by, month } = query.options;
+    const timezone = month || by?.includes("month") ? query.zone.name : undefined;
+    return query.print(usageQuestion, usageView(query.zone), { timezone });
+  },
+});

@@ -6,11 +6,11 @@ import type {
   WorkflowTask,
 } from "../../lib/systems/pegasus/questions/answers.ts";
 import type { CapturedText } from "../../lib/systems/pegasus/text.ts";
+import { csvText } from "../../lib/util/csv.ts";
+import { printable } from "../../lib/util/printable.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
-import { csvText } from "../output/csv.ts";
 import { tableText } from "../output/table.ts";
-import { printable } from "../output/text.ts";
 import type { View } from "../output/views.ts";
 
 const TAIL_LINES = 12;

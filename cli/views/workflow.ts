@@ -1,11 +1,22 @@
+import { Option } from "commander";
 import { JOB_STATES } from "../../lib/core/job.ts";
+import { found, orNull } from "../../lib/core/question.ts";
+import { topmostWorkflow } from "../../lib/systems/pegasus/describe.ts";
 import type { Breakdown, Statistics, Tally, WorkflowDetail } from "../../lib/systems/pegasus/questions/answers.ts";
+import { workflowNodeQuestion, workflowQuestion } from "../../lib/systems/pegasus/questions/index.ts";
+import type { NodeFilters } from "../../lib/systems/pegasus/questions/nodes.ts";
+import { plural } from "../../lib/util/printable.ts";
 import type { Zone } from "../../lib/util/zone.ts";
+import { CommandError } from "../errors.ts";
+import { parseName } from "../options.ts";
 import { durationCell, timeCell } from "../output/cells.ts";
+import { warn } from "../output/messages.ts";
 import { tableText } from "../output/table.ts";
-import { plural } from "../output/text.ts";
 import type { View } from "../output/views.ts";
-import { attemptsCsv, attemptsTable, type Labelled, labelledText, troubleText } from "./workflow-nodes.ts";
+import { printAnswer } from "../output/views.ts";
+import { queryCommand } from "../query.ts";
+import { readLogs } from "../read.ts";
+import { attemptsCsv, attemptsTable, type Labelled, labelledText, nodeView, troubleText } from "./workflow-nodes.ts";
 
 type Detail = Omit<WorkflowDetail, "next">;
 
@@ -99,7 +110,7 @@ function* statisticsText(statistics: Statistics): Generator<string> {
   if (sites.some(({ name }) => name !== null)) yield* ["\n", ...breakdownText("SITE", sites)];
 }
 
-export function workflowView(zone: Zone, listsNodes: boolean): View<Detail> {
+function workflowView(zone: Zone, listsNodes: boolean): View<Detail> {
   return {
     *table(workflow) {
       if (listsNodes) {
@@ -117,3 +128,44 @@ export function workflowView(zone: Zone, listsNodes: boolean): View<Detail> {
     csv: ({ nodes }) => attemptsCsv(nodes),
   };
 }
+
+export const define = queryCommand<NodeFilters & { nodes?: boolean; node?: string; attempt?: number }>({
+  description: "Show one workflow: its statistics, and why each failed or held node is so.",
+  asks: [workflowQuestion, workflowNodeQuestion],
+  argument: ["<id>", "as `jobtrail workflows` lists it; or the workflow's folder"],
+  options: [
+    new Option("--nodes", "list every attempt of every node"),
+    new Option("--node <name>", "show one node, with its events, tasks, stdout and stderr").argParser(parseName),
+  ],
+  examples: [
+    ["workflow ./run0001", "how a run went, from its submit directory"],
+    ["workflow ./run0001 --node align_ID0000002 --attempt 1", "what one attempt printed"],
+    ["workflow survey-500 --outcome failed", "every failed node, from the service"],
+  ],
+
+  read: (paths, options) => readLogs(paths, { ...options, keepsText: true }),
+  async run(given, idOrPath) {
+    const { nodes, state, outcome, node, attempt, format } = given.options;
+    const listsNodes = Boolean(nodes ?? state ?? outcome);
+    if (attempt && !node) throw new CommandError("--attempt needs --node");
+    if (node && listsNodes)
+      throw new CommandError("--node shows one node, so it does not go with --nodes, --state or --outcome");
+    // No id holds a slash or starts with a dot, and with no service an id alone would mean nothing.
+    const isPath = /^\.|\/|^-$/.test(idOrPath) || (given.asksService && !process.env.JOBTRAIL_URL);
+    const query = isPath ? given.withPaths([idOrPath, ...given.paths]) : given;
+    const id = isPath
+      ? found(topmostWorkflow(await query.reading())?.id, `found no workflow in ${query.paths.join(", ")}`)
+      : idOrPath;
+    if (node) {
+      const detail = await orNull(query.whole(workflowNodeQuestion, { id, name: node }));
+      return printAnswer(format, found(detail, `there is no node ${node} in a workflow ${id}`), nodeView(query.zone));
+    }
+    const limit = listsNodes || format !== "table" ? undefined : 1;
+    const detail = found(
+      await orNull(query.whole(workflowQuestion, { id, limit })),
+      `there is no workflow ${id}; \`jobtrail workflows\` lists the ids`,
+    );
+    for (const notice of detail.notices) warn(notice);
+    printAnswer(format, detail, workflowView(query.zone, listsNodes));
+  },
+});

@@ -1,11 +1,19 @@
+import { Option } from "commander";
 import { JOB_STATES, type JobState } from "../../lib/core/job.ts";
 import type { WorkflowSummary } from "../../lib/systems/pegasus/questions/answers.ts";
 import type { WorkflowChanges } from "../../lib/systems/pegasus/questions/changes.ts";
+import { countChanges, diffWorkflows } from "../../lib/systems/pegasus/questions/changes.ts";
+import { workflowsQuestion } from "../../lib/systems/pegasus/questions/index.ts";
 import type { Zone } from "../../lib/util/zone.ts";
+import { CommandError } from "../errors.ts";
+import { parseName } from "../options.ts";
 import { timeCell } from "../output/cells.ts";
+import { warn } from "../output/messages.ts";
 import type { ListView } from "../output/views.ts";
+import { printList } from "../output/views.ts";
+import { queryCommand } from "../query.ts";
 
-export type ListedWorkflow = WorkflowSummary & { changes?: WorkflowChanges | null };
+type ListedWorkflow = WorkflowSummary & { changes?: WorkflowChanges | null };
 
 /** Rounded down, so that 100% means all. */
 function progressCell({ succeeded, total }: WorkflowSummary): string | null {
@@ -23,7 +31,7 @@ const FIELDS = [
   ...(["total", "succeeded", "failed", "retries", "progress", "parent", "rootId", "user"] as const),
 ];
 
-export function workflowsView(zone: Zone, withChanges: boolean): ListView<ListedWorkflow> {
+function workflowsView(zone: Zone, withChanges: boolean): ListView<ListedWorkflow> {
   return {
     name: "workflows",
     fields: withChanges ? [...FIELDS, "changes"] : FIELDS,
@@ -44,3 +52,32 @@ export function workflowsView(zone: Zone, withChanges: boolean): ListView<Listed
     ],
   };
 }
+
+export const define = queryCommand<{ changes?: boolean; since?: string }>({
+  description: "List Pegasus and DAGMan workflows with their progress and their nodes by state.",
+  asks: [workflowsQuestion],
+  limit: "workflows",
+  options: [
+    new Option("--since <old>", "with paths: add the same since this earlier copy of them").argParser(parseName),
+  ],
+  examples: [
+    ["workflows ~/runs", "every workflow in a folder"],
+    ["workflows --status running --changes", "what the service sees moving"],
+  ],
+
+  async run(query) {
+    const { changes, since, format } = query.options;
+    if (changes && !query.asksService)
+      throw new CommandError("--changes asks the service; with paths, use --since OLD");
+    if (since && query.asksService)
+      throw new CommandError("--since compares two folders; for the service, use --changes");
+    const diffs = since ? diffWorkflows(await query.withPaths([since]).reading(), await query.reading()) : null;
+    const workflows: ListedWorkflow[] = (await query.whole(workflowsQuestion)).workflows;
+    for (const workflow of workflows) {
+      const diff = diffs?.get(workflow.id);
+      if (diffs) workflow.changes = diff ? countChanges(diff) : null;
+      for (const notice of workflow.notices) warn(`${workflow.name}: ${notice}`);
+    }
+    await printList(format, [workflows], workflowsView(query.zone, Boolean(changes ?? since)));
+  },
+});

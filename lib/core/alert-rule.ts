@@ -1,30 +1,8 @@
 import type * as z from "zod";
 import type { Json } from "../util/json.ts";
+import type { Notice } from "./alert.ts";
 import type { Dataset } from "./dataset.ts";
 import type { EntityType } from "./entity.ts";
-
-/** What a rule has to say. Any text in it may come from a log: each channel makes it harmless. */
-export interface Notice {
-  /** By default the rule's own. */
-  kind?: string;
-  /** What it is about, such as a task's name. */
-  subject: string;
-  /** The user whom it concerns, for routing. */
-  owner?: string | null;
-  /** A few words that are the same for every alert of its kind, such as `CRAB task failed`. */
-  title: string;
-  /** A digest lists alerts with one title and cause under one heading. */
-  cause?: string | null;
-  /** Stands beside the subject in a digest, so keep it to a few words. */
-  summary: string;
-  /** Sentences, shown when the alert has a message to itself. */
-  details?: string[];
-  /** A log's own words. */
-  quotes?: string[];
-  /** Ready to paste into a shell. */
-  command?: string | null;
-  links?: { label: string; url: string }[];
-}
 
 interface Situation<Options, Memory> {
   host: string;

@@ -1,6 +1,28 @@
 import { createHash } from "node:crypto";
-import type { Notice } from "./alert-rule.ts";
 import * as s from "./schema.ts";
+
+/** What a rule has to say. Any text in it may come from a log: each channel makes it harmless. */
+export interface Notice {
+  /** By default the rule's own. */
+  kind?: string;
+  /** What it is about, such as a task's name. */
+  subject: string;
+  /** The user whom it concerns, for routing. */
+  owner?: string | null;
+  /** A few words that are the same for every alert of its kind, such as `CRAB task failed`. */
+  title: string;
+  /** A digest lists alerts with one title and cause under one heading. */
+  cause?: string | null;
+  /** Stands beside the subject in a digest, so keep it to a few words. */
+  summary: string;
+  /** Sentences, shown when the alert has a message to itself. */
+  details?: string[];
+  /** A log's own words. */
+  quotes?: string[];
+  /** Ready to paste into a shell. */
+  command?: string | null;
+  links?: { label: string; url: string }[];
+}
 
 export interface Alert extends Required<Notice> {
   id: string;

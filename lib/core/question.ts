@@ -58,3 +58,8 @@ export function found<T>(value: T | null | undefined, otherwise: string): T {
   if (value === null || value === undefined) throw new NotFoundError(otherwise);
   return value;
 }
+
+/** Null in place of a NotFoundError. */
+export function orNull<T>(answer: Promise<T>): Promise<T | null> {
+  return answer.catch((error) => (error instanceof NotFoundError ? null : Promise.reject(error)));
+}

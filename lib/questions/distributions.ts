@@ -8,7 +8,7 @@ import { type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
 import { checkWindow } from "../core/window.ts";
 import { REPORT_FILTERS, SPAN, STEPS, seriesOf } from "./report.ts";
 
-export const GROUPINGS = ["site", "queue"] as const;
+const GROUPINGS = ["site", "queue"] as const;
 
 const PARAMS = {
   by: p.choice(GROUPINGS, "what to group by (default: site)", "group"),
@@ -83,5 +83,3 @@ export const distributionsQuestion = question({
   keptUntilTick: true,
   run: ({ dataset, hosts }, params) => distributions(dataset, hosts, params),
 });
-
-export type DistributionQuery = p.ValuesOf<typeof PARAMS>;

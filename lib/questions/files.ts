@@ -75,5 +75,3 @@ export const filesQuestion = question({
   list: "files",
   run: ({ dataset, hosts, now }, params) => listFiles(dataset, hosts, now, params),
 });
-
-export type FileFilters = p.ValuesOf<typeof FILTERS>;

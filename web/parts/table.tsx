@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import { csvLine } from "../../cli/output/csv.ts";
+import { csvLine } from "../../lib/util/csv.ts";
 import { type AskedList, useSession } from "../data/answers.ts";
 import { setFilters } from "../data/place.ts";
 import { count, NONE, plural } from "../format.ts";

@@ -1,14 +1,20 @@
 import type { ListedAlert } from "../../core/alert.ts";
+import { type AlertFilters, matchesFilters } from "../../core/alert.ts";
 import { allEntries } from "../../core/dataset.ts";
 import { MAX_LIMIT } from "../../core/paging.ts";
 import type { Reading } from "../../core/system.ts";
-import { type AlertConfig, activeRules } from "./config.ts";
+import { type AlertConfig, activeRules, alertConfig } from "./config.ts";
 import { evaluate, HOSTS, NEW_WATCH } from "./evaluate.ts";
 
 /** The alerts that a new service would raise if these files were uploaded to it now. */
-export async function previewAlerts({ dataset, host }: Reading, config: AlertConfig, now: number) {
+export async function previewAlerts(
+  { dataset, host }: Pick<Reading, "dataset" | "host">,
+  config: AlertConfig | undefined,
+  now: number,
+  filters: AlertFilters = {},
+) {
   // Every file is here already, so a rule has nothing to wait for.
-  const rules = activeRules(config).map(({ rule, options }) => ({
+  const rules = activeRules(config ?? alertConfig()).map(({ rule, options }) => ({
     rule,
     options: "waitSeconds" in options ? { ...options, waitSeconds: 0 } : options,
   }));
@@ -29,5 +35,5 @@ export async function previewAlerts({ dataset, host }: Reading, config: AlertCon
       for (const id of ids) await review(kind.name, id, (await dataset.items(kind, host, id)).at(-1));
     }
   }
-  return alerts;
+  return alerts.filter((alert) => matchesFilters(alert, filters));
 }

@@ -2,7 +2,7 @@ import type { ChangeFilters, TickDetail, TickSummary } from "../../core/activity
 import { QueryError } from "../../core/dataset.ts";
 import { JOBS_FEED } from "../../core/job-type.ts";
 import { type Part, pageThrough } from "../../core/paging.ts";
-import { ENTITY_TYPES } from "../../systems/index.ts";
+import { typesInFeed } from "../../questions/change-feed.ts";
 import type { Services } from "../services.ts";
 import {
   type ChangeCount,
@@ -17,11 +17,9 @@ import type { Database } from "../store/table.ts";
 
 type History = Database & Pick<Services, "now">;
 
-function selection({ host, system, group }: ChangeFilters, covers: (host: string) => boolean) {
-  if (group !== undefined && host === undefined) throw new QueryError("group needs host");
-  const kinds = ENTITY_TYPES.filter((kind) =>
-    system ? kind.system === system && kind.changeFeed : kind.changeFeed === JOBS_FEED,
-  );
+function selection(filters: ChangeFilters, covers: (host: string) => boolean) {
+  const { host, group } = filters;
+  const kinds = typesInFeed(filters);
   const systemOf = new Map(kinds.map((kind) => [kind.name, kind.system]));
   return {
     scope: { changeFeed: kinds[0]?.changeFeed ?? JOBS_FEED, host, group },

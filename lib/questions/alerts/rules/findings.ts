@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import type { HostRule, Notice } from "../../../core/alert-rule.ts";
+import type { Notice } from "../../../core/alert.ts";
+import type { HostRule } from "../../../core/alert-rule.ts";
 import { FINDING_KINDS, type Finding, type FindingKind } from "../../../core/finding.ts";
 import { periodStart } from "../../../core/totals.ts";
 import { DAY } from "../../../core/window.ts";

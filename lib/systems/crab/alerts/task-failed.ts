@@ -1,5 +1,6 @@
 import * as z from "zod";
-import type { EntityRule, Notice } from "../../../core/alert-rule.ts";
+import type { Notice } from "../../../core/alert.ts";
+import type { EntityRule } from "../../../core/alert-rule.ts";
 import { utcTime } from "../../../util/alert-wording.ts";
 import { TASKS } from "../entities.ts";
 import { jobsIn } from "../model/facts.ts";

@@ -1,4 +1,4 @@
-import type { Notice } from "../../../core/alert-rule.ts";
+import type { Notice } from "../../../core/alert.ts";
 import type { Dataset } from "../../../core/dataset.ts";
 import { utcTime } from "../../../util/alert-wording.ts";
 import { type ExitCodeCount, rankExitCodes } from "../advice/exit-codes.ts";

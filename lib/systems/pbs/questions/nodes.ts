@@ -85,5 +85,3 @@ export const nodesQuestion = question({
   list: "nodes",
   run: ({ dataset, hosts }, params) => listNodes(dataset, hosts, params),
 });
-
-export type NodeFilters = p.ValuesOf<typeof FILTERS>;

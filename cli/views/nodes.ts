@@ -1,20 +1,19 @@
-import type { Command } from "commander";
+import { namesOf } from "../../lib/core/schema.ts";
 import {
+  LISTED_NODE,
   type ListedNode,
-  listNodes,
-  type NodeFilters,
   type Nodes,
+  nodesQuestion,
   type QueueNow,
 } from "../../lib/systems/pbs/questions/nodes.ts";
+import { csvText } from "../../lib/util/csv.ts";
+import { plural, printable } from "../../lib/util/printable.ts";
 import type { Zone } from "../../lib/util/zone.ts";
-import { askWhole } from "../ask-whole.ts";
-import { choiceOption, type QueryOptions, withExamples, withLimit, withQueryOptions, zoneOf } from "../options.ts";
 import { timeCell } from "../output/cells.ts";
-import { csvText } from "../output/csv.ts";
 import { warn } from "../output/messages.ts";
 import { type Column, tableText } from "../output/table.ts";
-import { plural, printable } from "../output/text.ts";
-import { printAnswer, type View } from "../output/views.ts";
+import type { View } from "../output/views.ts";
+import { queryCommand } from "../query.ts";
 
 const NODE_COLUMNS: readonly Column<ListedNode>[] = [
   { title: "NODE", cell: (node) => node.name },
@@ -45,29 +44,21 @@ function view(zone: Zone, showsHosts: boolean): View<Omit<Nodes, "next">> {
         yield `${when}: ${plural(nodeCount, "node")}, ${nodesDown} down; ${plural(slotsUp, "slot")} up, ${slotsFree} free\n`;
       }
     },
-    csv: ({ nodes }) => csvText(["host", "name", "state", "up", "slots", "slotsUsed", "slotsFree", "comment"], nodes),
+    csv: ({ nodes }) => csvText(namesOf(LISTED_NODE), nodes),
   };
 }
 
-async function nodes(paths: string[], options: QueryOptions & NodeFilters): Promise<void> {
-  const parameters = { state: options.state };
-  const answer = await askWhole(paths, options, {
-    name: "nodes",
-    route: "/v1/nodes",
-    parameters,
-    offline: ({ dataset, host }, paging) => listNodes(dataset, [host], { ...parameters, ...paging }),
-  });
-  printAnswer(options.format, answer, view(zoneOf(options), paths.length === 0 && !options.host));
-  if (answer.hosts.length === 0) warn("no output of `pbsnodes -a` has been read, so no nodes are known");
-}
-
-export function define(command: Command): void {
-  withQueryOptions(command)
-    .description("Show PBS nodes and slots from the newest output of `pbsnodes -a`, and the jobs in each queue now.")
-    .addOption(choiceOption("--state <state>", "list only the nodes that are up, or only the others", ["up", "down"]))
-    .action(nodes);
-  withExamples(withLimit(command, "nodes"), [
+export const define = queryCommand({
+  description: "Show PBS nodes and slots from the newest output of `pbsnodes -a`, and the jobs in each queue now.",
+  asks: [nodesQuestion],
+  limit: "nodes",
+  examples: [
     ["nodes pbsnodes.txt qstat.txt", "slots and queues, from saved output"],
     ["nodes --state down", "what is down or offline, and why, from the service"],
-  ]);
-}
+  ],
+
+  async run(query) {
+    const { hosts } = await query.print(nodesQuestion, view(query.zone, query.showsHosts));
+    if (hosts.length === 0) warn("no output of `pbsnodes -a` has been read, so no nodes are known");
+  },
+});

@@ -1,4 +1,4 @@
-import { printable } from "./text.ts";
+import { printable } from "./printable.ts";
 
 /** A spreadsheet runs a cell that starts so, even after spaces, as a formula. */
 const FORMULA = /^\s*[=+\-@\uff1d\uff0b\uff0d\uff20]/;

@@ -1,0 +1,111 @@
+import type { Job, Run, StateChange } from "../../lib/core/job.ts";
+import { RUN } from "../../lib/core/job.ts";
+import { orNull } from "../../lib/core/question.ts";
+import { namesOf } from "../../lib/core/schema.ts";
+import { hostsQuestion } from "../../lib/questions/hosts.ts";
+import type { JobDetail } from "../../lib/questions/jobs.ts";
+import { jobQuestion } from "../../lib/questions/jobs.ts";
+import { JOB_SYSTEMS, JOB_TYPES } from "../../lib/systems/index.ts";
+import { csvText } from "../../lib/util/csv.ts";
+import { printable } from "../../lib/util/printable.ts";
+import type { Zone } from "../../lib/util/zone.ts";
+import { CommandError } from "../errors.ts";
+import { choiceOption } from "../options.ts";
+import { durationCell, exitCell, timeCell } from "../output/cells.ts";
+import { type Column, tableText } from "../output/table.ts";
+import type { View } from "../output/views.ts";
+import { printAnswer } from "../output/views.ts";
+import { queryCommand } from "../query.ts";
+
+const RUN_FIELDS = namesOf(RUN);
+
+function usageCell(used: number | null, requested: number | null): string | null {
+  const parts = [used === null ? [] : `${used} used`, requested === null ? [] : `${requested} requested`].flat();
+  return parts.join(", ") || null;
+}
+
+function* jobText(job: Job, zone: Zone): Generator<string> {
+  const holdCode = job.holdCode === null ? "" : ` (code ${job.holdCode}, subcode ${job.holdSubcode ?? 0})`;
+  const facts = {
+    Job: `${job.id} (${job.system} on ${job.host})`,
+    State: `${job.state} since ${timeCell(job.since, zone)}`,
+    Exit: exitCell(job),
+    Name: job.name,
+    "DAG node": job.dagNode,
+    User: job.user,
+    Group: job.group,
+    Account: job.account,
+    Queue: job.queue,
+    Submitted: timeCell(job.submitted, zone),
+    "Time queued": durationCell(job.queuedSeconds),
+    "Time running": durationCell(job.runningSeconds),
+    "Time held": durationCell(job.heldSeconds || null),
+    "Last hold": `${job.holdReason ?? ""}${holdCode}`.trim() || null,
+    "Memory MB": usageCell(job.memoryUsedMb, job.memoryRequestedMb),
+    Cores: usageCell(job.cpusUsed, job.cpusRequested),
+    "CPU time": durationCell(job.cpuSeconds),
+    Files: job.files.join(", "),
+  };
+  for (const [label, value] of Object.entries(facts)) if (value) yield `${label.padEnd(14)}${printable(value)}\n`;
+  const runColumns: Column<Run>[] = [
+    { title: "RUN STARTED", cell: (run) => timeCell(run.start, zone) },
+    { title: "ENDED", cell: (run) => timeCell(run.end, zone) },
+    { title: "RUN TIME", cell: (run) => durationCell(run.end === null ? null : run.seconds), right: true },
+    { title: "OUTCOME", cell: (run) => run.outcome },
+    { title: "EXIT", cell: exitCell },
+    { title: "SITE", cell: (run) => run.site },
+    { title: "MACHINE", cell: (run) => run.machine },
+  ];
+  const changeColumns: Column<StateChange>[] = [
+    { title: "AT", cell: (change) => timeCell(change.at, zone) },
+    { title: "STATE", cell: (change) => change.state },
+  ];
+  if (job.runs.length > 0) yield* ["\n", ...tableText(runColumns, job.runs)];
+  yield* ["\n", ...tableText(changeColumns, job.changes)];
+}
+
+function jobView(zone: Zone): View<JobDetail> {
+  return {
+    *table(job) {
+      yield* jobText(job, zone);
+      for (const earlier of job.earlier.toReversed()) {
+        yield "\nAn earlier job had the same id:\n\n";
+        yield* jobText(earlier, zone);
+      }
+    },
+    csv: ({ host, system, id, runs }) =>
+      csvText(
+        ["host", "system", "id", ...RUN_FIELDS],
+        runs.map((run) => ({ host, system, id, ...run })),
+      ),
+  };
+}
+
+export const define = queryCommand<{ system?: string }>({
+  description: "Show one job with each of its runs and state changes. CSV has one row for each run.",
+  asks: [jobQuestion],
+  argument: ["<id>", "such as 1234.0 or 4215033.server"],
+  options: [choiceOption("--system <system>", "the job's batch system", JOB_SYSTEMS)],
+  examples: [
+    ["job 1234.7 job.log", "where a job ran, and how each run ended"],
+    ["job 4215033.server --host pbs1", "the same from the service"],
+  ],
+
+  async run(query, id) {
+    const { options } = query;
+    const found: JobDetail[] = [];
+    for (const { host } of (await query.whole(hostsQuestion)).hosts) {
+      for (const { system, rules } of JOB_TYPES.filter(({ system }) => system === (options.system ?? system))) {
+        const job = await orNull(query.whole(jobQuestion, { host, system, id: rules.normalizeId(id) }));
+        if (job) found.push(job);
+      }
+    }
+    const [only, another] = found;
+    if (!only) throw new CommandError(`there is no job ${id}; \`jobtrail jobs\` lists the ids`);
+    if (another) {
+      const choices = found.map(({ host, system }) => `--host ${host} --system ${system}`);
+      throw new CommandError(`${found.length} jobs have the id ${id}. Add one of: ${choices.join("; ")}`);
+    }
+    printAnswer(options.format, only, jobView(query.zone));
+  },
+});
