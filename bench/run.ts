@@ -15,10 +15,11 @@ const script = (name: string) => () => {
   const path = fileURLToPath(new URL(name, import.meta.url));
   console.log(`\n${run([process.execPath, "--import", "tsx", path]).stdout}`);
 };
+const listing = script("pbs-listing.ts");
 const [pbs, workflows] = [script("pbs-parse.ts"), script("workflow-ingest.ts")];
 
 const BENCHMARKS = new Map<string, () => unknown>(
-  Object.entries({ offline, upload, writes, scale, lambda, cost, pbs, workflows, crab }),
+  Object.entries({ offline, upload, writes, scale, lambda, cost, pbs, listing, workflows, crab }),
 );
 
 process.env.AWS_EC2_METADATA_DISABLED = "true";

@@ -78,6 +78,11 @@ export interface EntityType<Fact = unknown, Item = unknown, Row = unknown> {
   addTotals?(item: Item, add: AddToTotals, wants: (aggregate: Aggregate) => boolean): void;
   /** Drops facts that can no longer change `resolve`, so that repeated snapshots do not grow a subject for ever. */
   compact?(sources: readonly Source<Fact>[]): Source<Fact>[];
+  /**
+   * For jobs that a status command lists again and again: the item's field for the time of its latest listing, and
+   * those that grow while it runs. The service does not rewrite a job of which a listing changes only these.
+   */
+  relisting?: { time: string; usage: readonly string[] };
   /** A leaner store than the default, which keeps every fact as an object. */
   createStore?(): FactStore<Fact>;
 }

@@ -45,6 +45,18 @@ export const OTHER_STORIES = {
     });
     return [...(onePath ? [snapshots.flat()] : snapshots), growing(dice, "20250303", accountingLines(dice).join(""))];
   },
+  "a qstat in which little but the time changes": (dice) => {
+    const started = { ctime: T0, stime: T0 + 10 };
+    const listings = [1, 2, 3, 4].map((n) => {
+      const time = n * 2000;
+      const jobs = { "7.srv": { job_state: dice.pick(["Q", "Q", "H"]), ctime: T0, mtime: T0 + 5 } };
+      for (const id of ["8.srv", "9.srv"])
+        if (dice.chance(0.8)) jobs[id] = { ...started, "resources_used.walltime": time };
+      return { path: "qstat.json", bytes: Buffer.from(qstat.json(jobs, time)), modified: T0 + time };
+    });
+    const lines = wholeJob("8.srv").slice(0, dice.between(1, 3));
+    return [listings, growing(dice, "20250303", lines.join(""))];
+  },
   "a qstat and an accounting record dated far ahead": (dice) => {
     const FAR = 40 * 365 * 86_400;
     const snapshots = dice.chance(0.5) ? [FAR, 3000] : [3000, FAR];

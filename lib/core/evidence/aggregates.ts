@@ -120,7 +120,7 @@ function addHold(job: Job, add: AddToTotals): void {
   const run = job.runs.at(-1);
   const [since, cores, lost] = [Math.floor(job.since), coresOf(job, run), run?.outcome === "held" ? run.seconds : 0];
   const sums = { jobs: 1, since, lost, cores, coreSince: since * cores, coreLost: lost * cores };
-  add(HOLDS, -job.since, { ...causeOf(job, job), heldDay: String(Math.floor(since / 86_400)) }, sums, job.id);
+  add(HOLDS, 0 - job.since, { ...causeOf(job, job), heldDay: String(Math.floor(since / 86_400)) }, sums, job.id);
 }
 
 function addEndedHolds(job: Job, add: AddToTotals): void {

@@ -8,6 +8,7 @@ import { type LogFile, logKey } from "../store/log-key.ts";
 import { type BatchLimits, batchesOf } from "./batches.ts";
 import { finishBatch } from "./finish-batch.ts";
 import { isRead, openUpload } from "./resume.ts";
+import { withoutUnchanged } from "./unchanged.ts";
 import { describeUpload, type Upload } from "./upload.ts";
 
 /** Null when the file is read. Otherwise it must be looked at again, after this many seconds. */
@@ -43,18 +44,19 @@ async function readUpload(
   const untilSettled = Math.min(upload.modified, upload.object.uploaded) + settleSeconds - services.now();
   const opening = await openUpload(services, start?.body.file ?? null, upload);
   let cursor = start;
-  for await (const { updates, file } of batchesOf(upload, opening, untilSettled <= 0, budget.limits)) {
+  for await (const { updates, file: progress } of batchesOf(upload, opening, untilSettled <= 0, budget.limits)) {
     const { host, settings } = upload;
-    const batch = {
+    const whole = {
       host,
       site: settings.site,
-      source: file.source,
+      source: progress.source,
       committed: Math.floor(services.now()),
       pieces: updates,
     };
+    const { batch, file } = await withoutUnchanged(services, whole, progress, start?.body.file?.relisted);
     cursor = await writeCursor(services, fileCursorKey(upload), cursor, {
       file,
-      batch: updates.length > 0 ? batch : null,
+      batch: batch.pieces.length > 0 ? batch : null,
     });
     cursor &&= await finishBatch(services, cursor);
     // Another worker has this file. It may be reading an older upload, so give way now and check later.

@@ -47,6 +47,16 @@ export interface Refill {
   rollup: string | null;
 }
 
+/** What moved of a job that a listing showed again: the values of its type's `relisting` fields. */
+export interface Relisting {
+  time: number;
+  since: unknown;
+  usage?: unknown[];
+}
+
+/** By type and id. */
+export type Relisted = Record<string, Relisting>;
+
 /** How far a file has been read. */
 export interface FileProgress {
   source: BatchSource;
@@ -64,6 +74,7 @@ export interface FileProgress {
   /** The entities that hold provisional facts from this source. */
   tails: EntityRef[];
   record: FileRecord;
+  relisted?: Relisted;
 }
 
 /** A cursor's version is its sequence number. With its key, the version that stored a batch names that batch. */

@@ -1,22 +1,44 @@
 import type { Dataset } from "../../core/dataset.ts";
+import type { ListedJob } from "../../core/job-type.ts";
+import { joinPath } from "../../core/system.ts";
 import { listFileRecords } from "./cursors.ts";
 import { entitiesOf, entityKey, resolveEntity } from "./entities.ts";
 import { listEntities } from "./entity-list.ts";
 import { getHostSettings } from "./host-settings.ts";
 import { lastUploads } from "./hosts.ts";
 import { refillingHosts } from "./refills.ts";
+import { Relistings } from "./relisted.ts";
 import type { Database } from "./table.ts";
 import { readTotals } from "./totals.ts";
 
 /** The service's tables. Items and rows change as a file is read; totals follow at the next tick. */
 export function storedDataset(database: Database): Dataset {
+  const relistings = new Relistings(database);
   return {
     hosts: async () => [...(await lastUploads(database)).keys()],
     async items(kind, host, id) {
       const entity = await entitiesOf(database).get(entityKey(kind, host, id));
-      return entity ? resolveEntity(kind, host, entity.body) : [];
+      if (!entity) return [];
+      const items = resolveEntity(kind, host, entity.body);
+      if (!kind.relisting) return items;
+      // All of a listing's facts are provisional.
+      const listings = entity.body.sources.filter(
+        ({ path, facts }) => facts.length === 0 && !path.startsWith(joinPath("")),
+      );
+      const paths = [...new Set(listings.map(({ path }) => path))];
+      return Promise.all(items.map((item) => relistings.applied(kind, host, id, item, paths)));
     },
-    rows: (kind, host, range) => listEntities(database, kind, host, range),
+    async rows(kind, host, range) {
+      const page = await listEntities(database, kind, host, range);
+      const usage = kind.relisting?.usage;
+      if (!usage) return page;
+      const entries = page.entries.map(async ({ id, row }) => {
+        const job = row as ListedJob & Record<string, unknown>;
+        const moves = job.state === "Running" && usage.some((name) => job[name] !== null);
+        return { id, row: moves ? await relistings.applied(kind, host, id, row, job.files) : row };
+      });
+      return { ...page, entries: await Promise.all(entries) };
+    },
     totals: (aggregate, query) => readTotals(database, aggregate, query),
     statedCores: async (host) => (await getHostSettings(database, host)).cores ?? null,
     refillingHosts: () => refillingHosts(database),

@@ -102,6 +102,21 @@ it("stores no more for a job, an hour or the nodes as snapshots go on", async ()
   expect((await factsOf(queueHours, hourId(T0))).flatMap(({ ids }) => ids).length).toBeLessThanOrEqual(2);
 });
 
+it("rewrites no job that a listing only shows again, and still answers with its latest figures", async () => {
+  const listing = (time, ids) => {
+    const running = { stime: T0, mtime: T0 + time, "resources_used.walltime": time, "resources_used.cput": 2 * time };
+    const jobs = { "1.srv": running, "2.srv": running, "3.srv": { job_state: "Q", ctime: T0 } };
+    return fileAt(time, "qstat.json", qstat.json(Object.fromEntries(ids.map((id) => [id, jobs[id]])), time));
+  };
+  const ids = ["1.srv", "2.srv", "3.srv"];
+  const files = [listing(300, ids), listing(600, ids), listing(9000, ids), listing(9300, ids.slice(1))];
+  for (const file of files) await upload("same", file);
+  const stored = await entitiesOf(service.services).getMany(ids.map((id) => entityKey(pbsJobs, "same", id)));
+  expect(stored.map(({ version }) => version)).toEqual([2, 1, 1]);
+  const jobs = await expectOfflineAnswers(service, "same", files);
+  expect(jobs).toMatchObject([{ state: "Completed" }, { wallSeconds: 9300 }, { state: "Idle" }]);
+});
+
 it("pages nodes, and the command joins the pages", async () => {
   const names = Array.from({ length: 1200 }, (_, index) => [`n${index}`, { state: "free", np: 2 }]);
   await upload("big", fileAt(0, "nodes", pbsnodes.text(Object.fromEntries(names))));

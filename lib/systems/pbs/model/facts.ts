@@ -67,6 +67,8 @@ export interface SnapshotRef {
 /** The first whole snapshot of the job's server that came after its last listed. */
 export interface Absence extends SnapshotRef {
   type: "unlisted";
+  /** The time of that last listing, which the service may not have stored with the job. */
+  listedAt?: number;
 }
 
 export type JobFact = JobRecord | QstatJob | Absence;

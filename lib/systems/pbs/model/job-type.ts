@@ -19,6 +19,7 @@ export const pbsJobs: EntityType<JobFact, PbsJob, ListedJob> = {
   ...shared,
   entityIdOf,
   resolve: resolveJobs,
+  relisting: { time: "lastListed", usage: ["wallSeconds", "cpuSeconds", "cpusUsed", "memoryUsedMb", "imageSizeKb"] },
   // Without the time of the latest snapshot, a waiting job's entry in the index stays as it is.
   row: ({ lastListed: _lastListed, ...job }) => shared.row(job),
   status: (job) => (isArrayParent(job.id) ? { state: null, since: job.since, activeFiles: [] } : shared.status(job)),

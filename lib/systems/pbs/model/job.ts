@@ -1,6 +1,6 @@
 import { compareText, type Host, type Source } from "../../../core/entity.ts";
 import { isFinal, type Job, type JobState } from "../../../core/job.ts";
-import { isNewer, type JobFact, type JobRecord, type QstatJob, type SnapshotRef } from "./facts.ts";
+import { type Absence, isNewer, type JobFact, type JobRecord, type QstatJob, type SnapshotRef } from "./facts.ts";
 import { isArrayParent, isSameDomain } from "./ids.ts";
 import { applyLiveView } from "./live.ts";
 import { mergeRecords } from "./merge.ts";
@@ -83,7 +83,7 @@ function megabytes(kilobytes: number | undefined): number | null {
   return kilobytes === undefined ? null : Math.round(kilobytes / 1024);
 }
 
-function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | undefined, host: Host): PbsJob {
+function resolveJob(entityId: string, facts: JobFacts, absence: Absence | undefined, host: Host): PbsJob {
   const site = host.site ?? host.name;
   const records = mergeRecords(facts.files);
   const times = eventTimes(records);
@@ -138,7 +138,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | un
     cores: latest.cores ?? null,
     wallSeconds: closing?.wall ?? null,
     requestedWallSeconds: latest.wallAsked ?? null,
-    lastListed: seen?.at || null,
+    lastListed: (seen && Math.max(seen.at, absence?.listedAt ?? 0)) || null,
     unlisted: isUnlisted ? (unlistedAt ?? null) : null,
     ...(isBare && !seen && { describedAtStart: true }),
   };
@@ -146,7 +146,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: SnapshotRef | un
 
 /** More than one job only where two servers share a short name. */
 export function resolveJobs(entityId: string, sources: readonly Source<JobFact>[], host: Host): PbsJob[] {
-  let absence: SnapshotRef | undefined;
+  let absence: Absence | undefined;
   for (const { facts } of sources) if (facts[0] && "version" in facts[0]) absence = facts[0];
   return groupByJob(sources).map((facts) => resolveJob(entityId, facts, absence, host));
 }

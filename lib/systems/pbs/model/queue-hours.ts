@@ -1,7 +1,7 @@
 import type { EntityType, Source } from "../../../core/entity.ts";
 import type { SnapshotRef } from "./facts.ts";
 
-/** The unfinished jobs that one snapshot lists for one server. */
+/** The jobs that one snapshot lists for one server. */
 export interface QueueFact {
   at: number;
   /**

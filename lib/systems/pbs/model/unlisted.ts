@@ -9,8 +9,7 @@ type Server = string | null;
 
 interface Departure {
   id: string;
-  listedAt: number;
-  absence: Absence;
+  absence: Required<Absence>;
 }
 
 const HOURS_A_PAGE = 24;
@@ -51,8 +50,14 @@ function* departures(snapshots: readonly QueueSnapshot[], later: readonly QueueS
   for (const listing of snapshots) {
     const next = complete.find((other) => scopesOf(listing.server).includes(other.server) && isNewer(other, listing));
     if (!next) continue;
-    const absence: Absence = { type: "unlisted", at: next.at, path: next.path, version: next.version };
-    for (const id of listing.ids) if (!listedLater.has(id)) yield { id, listedAt: listing.at, absence };
+    const absence = {
+      type: "unlisted",
+      at: next.at,
+      path: next.path,
+      version: next.version,
+      listedAt: listing.at,
+    } as const;
+    for (const id of listing.ids) if (!listedLater.has(id)) yield { id, absence };
   }
 }
 
@@ -66,10 +71,10 @@ export const unlistedJobs: Join = {
     const derived: DerivedFacts[] = [];
     for (const [hour, closing] of await hoursToExamine(new Set(changed.map(({ id }) => id)), dataset, host.name)) {
       const [own = [], ...later] = await Promise.all([hour, ...closing].map(snapshotsOf));
-      const mark = async ({ id, listedAt, absence }: Departure) => {
+      const mark = async ({ id, absence }: Departure) => {
         // A job that came back is marked when the hour that lists it last is examined.
         const jobs = await dataset.items(pbsJobs, host.name, id);
-        const cameBack = jobs.length > 0 && jobs.every((job) => (job.lastListed ?? 0) > listedAt);
+        const cameBack = jobs.length > 0 && jobs.every((job) => (job.lastListed ?? 0) > absence.listedAt);
         if (!cameBack) derived.push({ kind: pbsJobs.name, id, facts: [absence] });
       };
       await Promise.all(Array.from(departures(own, later.flat()), (departure) => limit(mark, departure)));

@@ -113,7 +113,7 @@ export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) =
         sink.problem({ offset: 0, severity: "notice", code: "implausible-time", message, caveat: "implausible-time" });
       }
       const listedBy = named ? shortServer(named) : undefined;
-      const unfinished = new Map<string | null, string[]>();
+      const idsByScope = new Map<string | null, string[]>();
       for (const [id, { listed, server }] of jobs) {
         const entityId = entityIdOf(id);
         const { state, wall } = listed;
@@ -125,14 +125,14 @@ export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) =
 
         if (listed.moved === "out") continue;
         const scope = onlyUser ? `${server}/${onlyUser}` : (listedBy ?? server);
-        const ids = unfinished.get(scope) ?? [];
-        unfinished.set(scope, ids);
-        if (state !== "Completed" && state !== "Removed") ids.push(entityId);
+        const ids = idsByScope.get(scope) ?? [];
+        idsByScope.set(scope, ids);
+        ids.push(entityId);
       }
-      if (unfinished.size === 0 && complete && !skipped)
-        unfinished.set(listedBy ?? [...jobs.values()][0]?.server ?? null, []);
+      if (idsByScope.size === 0 && complete && !skipped)
+        idsByScope.set(listedBy ?? [...jobs.values()][0]?.server ?? null, []);
       // Last, so that whoever sees the snapshot also sees its jobs.
-      for (const [server, ids] of unfinished) sink.fact(queueHours, hourId(at), { at, server, complete, ids });
+      for (const [server, ids] of idsByScope) sink.fact(queueHours, hourId(at), { at, server, complete, ids });
     },
   };
 });
