@@ -110,7 +110,7 @@ function outcomeSums({ outcome, seconds }: Run): Amounts<typeof RUNS_BY_MACHINE>
 }
 
 /** A run that names no cores is taken to have had what its job asked for, or else one. */
-export const coresOf = (job: Job, run: Run) => run.cores ?? (job.cpusRequested || 1);
+export const coresOf = (job: Job, run?: Run) => run?.cores ?? (job.cpusRequested || 1);
 
 export function runRow({ system, user, group, account, queue }: Job, { site, machine }: Run) {
   return { system, site: site ?? UNNAMED_SITE, machine, user, group, account, queue };

@@ -1,5 +1,5 @@
 import { type Hold, isFinal, type Job, type Run, UNNAMED_SITE } from "../job.ts";
-import { hasKnownLength } from "../job-aggregates.ts";
+import { coresOf, hasKnownLength } from "../job-aggregates.ts";
 import type { JobRules } from "../job-rules.ts";
 import { sumOf } from "../rows.ts";
 import type { AddToTotals, Aggregate } from "../totals.ts";
@@ -65,7 +65,6 @@ const hasEnded = (run: Run): run is EndedRun => run.end !== null && run.outcome 
 export const wasAbortedFast = (run: Run) =>
   run.aborted === true && run.outcome === "evicted" && run.seconds <= FAST_SECONDS;
 const hasFailed = (run: Run) => run.outcome === "failed" || run.outcome === "requeued" || wasAbortedFast(run);
-const coresOf = (job: Job, run?: Run) => Math.round(run?.cores ?? job.cpusRequested ?? 1) || 1;
 
 /** A job that fails on one machine again and again is one piece of evidence, here and among the fast failures. */
 function addWorkload(job: Job, rules: JobRules, add: AddToTotals): void {
@@ -95,7 +94,13 @@ function addFastFailures(job: Job, rules: JobRules, add: AddToTotals): void {
     if (machine === null || !hasKnownLength(rules, run)) continue;
     const lost = seconds + (run.waitedSeconds ?? 0);
     const aborted = Number(wasAbortedFast(run));
-    const sums = { runs: 1, jobs: machines.has(machine) ? 0 : 1, lost, coreLost: lost * coresOf(job, run), aborted };
+    const sums = {
+      runs: 1,
+      jobs: machines.has(machine) ? 0 : 1,
+      lost,
+      coreLost: Math.round(lost * coresOf(job, run)),
+      aborted,
+    };
     machines.add(machine);
     add(
       FAST_FAILURES,
@@ -118,7 +123,11 @@ function causeOf({ system }: Job, { holdCode, holdSubcode, holdReason }: Hold) {
 
 function addHold(job: Job, add: AddToTotals): void {
   const run = job.runs.at(-1);
-  const [since, cores, lost] = [Math.floor(job.since), coresOf(job, run), run?.outcome === "held" ? run.seconds : 0];
+  const [since, cores, lost] = [
+    Math.floor(job.since),
+    Math.ceil(coresOf(job, run)),
+    run?.outcome === "held" ? run.seconds : 0,
+  ];
   const sums = { jobs: 1, since, lost, cores, coreSince: since * cores, coreLost: lost * cores };
   add(HOLDS, 0 - job.since, { ...causeOf(job, job), heldDay: String(Math.floor(since / 86_400)) }, sums, job.id);
 }
@@ -133,7 +142,13 @@ function addEndedHolds(job: Job, add: AddToTotals): void {
     );
     const lost = Math.round(Math.max(0, next.at - at)) + (run?.seconds ?? 0);
     const ending = next.state === "Removed" ? { removed: 1 } : { released: 1 };
-    add(ENDED_HOLDS, next.at, causeOf(job, hold), { ...ending, lost, coreLost: lost * coresOf(job, run) }, job.id);
+    add(
+      ENDED_HOLDS,
+      next.at,
+      causeOf(job, hold),
+      { ...ending, lost, coreLost: Math.round(lost * coresOf(job, run)) },
+      job.id,
+    );
   });
 }
 
@@ -148,7 +163,7 @@ function addRestarts(job: Job, add: AddToTotals): void {
   const byOutcome = (outcome: string) => lost.filter((run) => run.outcome === outcome).length;
   const all = {
     ...sums,
-    coreLost: sumOf(lost, (run) => run.seconds * coresOf(job, run)),
+    coreLost: sumOf(lost, (run) => Math.round(run.seconds * coresOf(job, run))),
     requeued: byOutcome("requeued"),
     held: byOutcome("held"),
   };

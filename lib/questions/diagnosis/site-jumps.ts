@@ -1,6 +1,6 @@
 import { FAST_FAILURES } from "../../core/evidence/aggregates.ts";
 import { type Finding, finding, rounded } from "../../core/finding.ts";
-import { endedRuns, type RUNS_BY_MACHINE, type RunMeasures } from "../../core/job-aggregates.ts";
+import { endedRuns, type RUNS_BY_MACHINE, RUNS_BY_SITE, type RunMeasures } from "../../core/job-aggregates.ts";
 import { type Group, groupBy, newestOfOneHost, sumOf } from "../../core/rows.ts";
 import { PERIOD_SECONDS, type SumsOf, totalOf } from "../../core/totals.ts";
 import { count, figure, moment, percent } from "../../util/wording.ts";
@@ -140,9 +140,18 @@ function jumpOf(tallies: Tallies, rise: Rise, others: readonly Tallies[]) {
   return { ...rise, expected, otherRuns: now.otherRuns, otherRate: now.otherRuns >= LEAST.runs ? now.other : null };
 }
 
-export interface SiteHistory {
+/** The totals do not split core time by outcome, so lost runs are taken to be as wide as the site's others. */
+function meanCores(rows: readonly DatedRow<typeof RUNS_BY_SITE>[]): number {
+  const sums = totalOf(RUNS_BY_SITE, rows);
+  return (
+    sums.coreSeconds /
+      (sums.goodSeconds + sums.badSeconds + sums.evictedSeconds + sums.heldSeconds + sums.removedSeconds) || 1
+  );
+}
+
+interface SiteHistory {
   /** They reach back before `from`, the earliest moment at which a jump is looked for. */
-  steps: readonly SiteRow[];
+  steps: readonly DatedRow<typeof RUNS_BY_SITE>[];
   from: number;
   machines: readonly SiteRow[];
   blamed: readonly Machine[];
@@ -171,12 +180,14 @@ export function findSiteJumps(system: string, { steps, from, machines, blamed }:
       const failed = machines.filter((row) => row.site === site);
       const sources: Group<SiteRow> =
         measure.kind === "site-failure-jump" ? [{ ...rows[0], samples: [] }, ...failed] : rows;
+      const secondsLost = after.seconds * (1 - expected / rateOf(after));
       return finding({
         kind: measure.kind,
         subject: site,
         system,
         identity: [site],
-        secondsLost: after.seconds * (1 - expected / rateOf(after)),
+        secondsLost,
+        coreSecondsLost: secondsLost * meanCores(rows.filter(({ step }) => step >= since)),
         summary:
           `Since ${moment(since)}, ${figure(after.lost)} of ${count(after.runs, "run")} ${measure.verb} ` +
           `(${percent(rateOf(after))}), against ${percent(rateOf(before))} before` +
