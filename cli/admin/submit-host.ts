@@ -10,6 +10,7 @@ import {
   span,
   warning,
 } from "../../lib/service/admin/checks/check.ts";
+import { tryUpload } from "../../lib/service/admin/checks/uploads.ts";
 import { LOGS_PREFIX, logKey } from "../../lib/service/store/log-key.ts";
 import { foreignAnswer } from "../../lib/util/call-failure.ts";
 import { s3Client } from "../sync/settings.ts";
@@ -30,6 +31,8 @@ async function checkUploads(host: string): Promise<Outcome[]> {
   const list = (Prefix: string) => s3.send(new ListObjectsV2Command({ Bucket, Prefix, MaxKeys: 1 }));
   try {
     await list(own);
+    const refusals = (await tryUpload(s3, Bucket, host)).filter(({ status }) => status !== "ok");
+    if (refusals.length > 0) return refusals;
     const seesOthers = await list(LOGS_PREFIX).then(Boolean, () => false);
     const advice = "Give this host a key of its own: see Upload keys in docs/access.md.";
     return [
@@ -58,7 +61,7 @@ async function checkQueries(host: string, now: number): Promise<Outcome[]> {
   return [ok(`The last upload of ${host} was ${span(Math.max(0, now - lastUpload))} ago`)];
 }
 
-/** What a submit host can find out with its own settings. It writes nothing. */
+/** What a submit host can find out with its own settings. It changes nothing. */
 export function examineSubmitHost(host: string, now: number): Promise<Finding[]> {
   return runChecks(
     { uploads: () => checkUploads(host), queries: () => checkQueries(host, now) },

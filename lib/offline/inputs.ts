@@ -1,7 +1,8 @@
-import { closeSync, openSync, readdirSync, readSync, realpathSync, type Stats, statSync } from "node:fs";
+import { closeSync, lstatSync, openSync, readdirSync, readSync, type Stats, statSync } from "node:fs";
 import { posix, sep } from "node:path";
 import { QueryError } from "../core/dataset.ts";
 import type { Chunks } from "../parse/decode.ts";
+import { FolderWalk } from "./folders.ts";
 
 /** One file to read. */
 export interface Input {
@@ -78,22 +79,31 @@ export async function filterOf({ include = [], exclude = [] }: NamePatterns): Pr
   return (path) => (include.length === 0 || included(path)) && !excluded(path);
 }
 
-/** Follows links, as a mirror does, but never into a folder that it is already inside. */
-function* walk(root: string, below: string, wanted: Filter, ancestors: readonly string[]): Generator<Input> {
-  const folder = posix.join(root, below);
-  const real = realpathSync(folder);
-  if (ancestors.includes(real)) return;
-  for (const name of readdirSync(folder).sort()) {
-    const relative = posix.join(below, name);
+function walk(root: string, wanted: Filter): Input[] {
+  const inputs: Input[] = [];
+  const folders = new FolderWalk(() => inputs.length);
+  function guarded(relative: string, step: (path: string) => void): void {
     const path = posix.join(root, relative);
     try {
-      const stats = statSync(path);
-      if (stats.isDirectory()) yield* walk(root, relative, wanted, [...ancestors, real]);
-      else if (stats.isFile() && wanted(relative)) yield fileInput(path, stats, false);
+      step(path);
     } catch (error) {
-      if (wanted(relative)) yield failingInput(path, error);
+      if (wanted(relative)) inputs.push(failingInput(path, error));
     }
   }
+  function list(below: string): void {
+    for (const name of readdirSync(posix.join(root, below)).sort()) {
+      const relative = posix.join(below, name);
+      guarded(relative, (path) => {
+        const entry = lstatSync(path);
+        const stats = entry.isSymbolicLink() ? statSync(path) : entry;
+        if (stats.isDirectory()) folders.enter(path, stats !== entry, () => guarded(relative, () => list(relative)));
+        else if (stats.isFile() && wanted(relative)) inputs.push(fileInput(path, stats, false));
+      });
+    }
+  }
+  folders.enter(root, false, () => list(""));
+  folders.followLinks();
+  return inputs;
 }
 
 /** A pattern that the shell left alone, such as a quoted `runs/**\/*.log`. */
@@ -102,7 +112,7 @@ async function matchesOf(pattern: string, wanted: Filter): Promise<Input[]> {
   const { isGlob, base, glob } = picomatch.scan(pattern);
   if (!isGlob) return [];
   const matches = picomatch(glob);
-  return [...walk(base || ".", "", (path) => matches(path) && wanted(path), [])];
+  return walk(base || ".", (path) => matches(path) && wanted(path));
 }
 
 async function inputsAt(given: string, wanted: Filter): Promise<Input[]> {
@@ -112,7 +122,7 @@ async function inputsAt(given: string, wanted: Filter): Promise<Input[]> {
   const path = posix.normalize(given.replaceAll(sep, "/"));
   try {
     const stats = statSync(given);
-    return stats.isDirectory() ? [...walk(path, "", wanted, [])] : [fileInput(path, stats, true)];
+    return stats.isDirectory() ? walk(path, wanted) : [fileInput(path, stats, true)];
   } catch (error) {
     const matches = await matchesOf(path, wanted).catch(() => []);
     if (matches.length === 0) throw new QueryError(`Cannot read ${given}: ${causeOf(error)}`);

@@ -5,12 +5,13 @@ import type { FileRecord } from "../core/file-record.ts";
 import type { Format, Sink } from "../core/format.ts";
 import type { Reading } from "../core/system.ts";
 import { addSums } from "../core/totals.ts";
-import { type Chunks, decode } from "../parse/decode.ts";
-import { LimitExceeded } from "../parse/faults.ts";
-import { addProblem, type Fault, isFault, noProblems, type Problems, readStatus } from "../parse/read-status.ts";
+import type { Chunks } from "../parse/decode.ts";
+import { type Fault, isFault, LimitExceeded } from "../parse/faults.ts";
+import { addProblem, noProblems, type Problems, readStatus } from "../parse/read-status.ts";
 import { Scan } from "../parse/scan.ts";
 import { FORMATS } from "../systems/index.ts";
 import { machineZone, type Zone } from "../util/zone.ts";
+import { unpackedInputs } from "./archives.ts";
 import { causeOf, findInputs, type Input, type NamePatterns } from "./inputs.ts";
 import { runJoins } from "./joins.ts";
 import { MemoryDataset } from "./memory-dataset.ts";
@@ -64,10 +65,10 @@ async function* counted(chunks: Chunks, onBytes: (length: number) => void): Chun
   }
 }
 
-async function scanToEnd(input: Input, scan: Scan, onBytes: (length: number) => void) {
+async function scanToEnd(input: Input, scan: Scan) {
   let fault: Fault | null = null;
   try {
-    for await (const chunk of (await decode(counted(input.open(), onBytes))).chunks) {
+    for await (const chunk of input.open()) {
       scan.push(chunk);
       if (scan.unknown) break;
     }
@@ -97,7 +98,8 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
   const bytesTotal = sized ? inputs.reduce((sum, { size }) => sum + (size ?? 0), 0) : null;
   let bytesBefore = 0;
 
-  for (const input of inputs) {
+  /** `sizeOf` is asked once the file is read, as a pipe's is not known before. */
+  async function readFile(input: Input, sizeOf: () => number): Promise<void> {
     const { path, modified } = input;
     const version = (versions.get(path) ?? 0) + 1;
     versions.set(path, version);
@@ -109,21 +111,14 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
       { path, zone, modified, modifiedFraction: input.modifiedFraction, received: input.received },
       sink,
     );
-    let bytes = 0;
-    const { complete, fault } = await scanToEnd(input, scan, (length) => {
-      bytes += length;
-      options.onProgress?.({ path, bytesDone: bytesBefore + bytes, bytesTotal });
-    });
-    const size = Math.max(input.size ?? 0, bytes);
-    bytesBefore += size;
-
+    const { complete, fault } = await scanToEnd(input, scan);
     const formatCounts = counts.get(scan.known?.format) ?? {};
     addSums(formatCounts, scan.recordCounts());
     counts.set(scan.known?.format, formatCounts);
     const record: FileRecord = {
       host: host.name,
       path,
-      size,
+      size: sizeOf(),
       modified,
       // Naming the machine's zone loads Intl, which most commands never need.
       get timezone() {
@@ -135,6 +130,18 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     dataset.fileRecords.push(record);
     const flaws = flawsOf(record, scan.known?.format);
     if (flaws.length > 0 || version > 1) sink.fact(FILE_FLAWS, path, flaws);
+  }
+
+  for (const input of inputs) {
+    let bytes = 0;
+    const onBytes = (length: number) => {
+      bytes += length;
+      options.onProgress?.({ path: input.path, bytesDone: bytesBefore + bytes, bytesTotal });
+    };
+    const sizeOf = () => Math.max(input.size ?? 0, bytes);
+    for await (const file of unpackedInputs(input, () => counted(input.open(), onBytes)))
+      await readFile(file, file.path === input.path ? sizeOf : () => file.size ?? 0);
+    bytesBefore += sizeOf();
   }
 
   await runJoins(dataset, host);

@@ -1,4 +1,7 @@
+import { HEAD_BYTES } from "../core/format.ts";
 import type { KnownFormat } from "../core/system.ts";
+import { type Chunks, peek, unpackedName } from "./decode.ts";
+import { withoutByteOrderMark } from "./text.ts";
 
 const START_BYTES = 2048;
 
@@ -16,4 +19,14 @@ export function detectFormat(formats: readonly KnownFormat[], head: Buffer, path
     if (claim !== null && claim < lowest) [best, lowest] = [known, claim];
   }
   return best;
+}
+
+/** A claim this weak rests on one line that any file might hold, such as `Job Id:`. */
+export const LAST_RESORT_CLAIM = 3 * HEAD_BYTES;
+
+/** Tells the format of a decoded stream. `chunks` is all of it again. */
+export async function formatOf(formats: readonly KnownFormat[], decoded: Chunks, path: string) {
+  const [start, chunks] = await peek(decoded, HEAD_BYTES + 3);
+  const head = withoutByteOrderMark(start).subarray(0, HEAD_BYTES);
+  return { known: detectFormat(formats, head, unpackedName(path)), head, chunks };
 }

@@ -1,6 +1,7 @@
-import type { Redactor } from "../core/format.ts";
+import type { Format, Redactor } from "../core/format.ts";
 import type { Chunks } from "./decode.ts";
 import { LimitExceeded } from "./faults.ts";
+import { secretHider } from "./secrets.ts";
 import { withoutByteOrderMark } from "./text.ts";
 
 const MB = 1024 * 1024;
@@ -35,16 +36,16 @@ export class SpanCutter {
   }
 }
 
-function redactLines(bytes: Buffer, redactor: Redactor, isStart: boolean): Buffer {
+function redactLines(bytes: Buffer, redactor: Redactor, isStart: boolean): string {
   const text = bytes.toString("latin1");
-  if (redactor.passes?.(text)) return bytes;
+  if (redactor.passes?.(text)) return text;
   let kept = isStart ? text.slice(0, bytes.length - withoutByteOrderMark(bytes).length) : "";
   for (let start = kept.length; start < text.length; ) {
     const end = text.indexOf("\n", start) + 1 || text.length;
     kept += redactor.line(text.slice(start, end));
     start = end;
   }
-  return Buffer.from(kept, "latin1");
+  return kept;
 }
 
 function endOfLast(bytes: Buffer, mark: string | undefined): number {
@@ -52,20 +53,25 @@ function endOfLast(bytes: Buffer, mark: string | undefined): number {
   return at === -1 ? 0 : at + (mark?.length ?? 0);
 }
 
-export async function* redacted(chunks: Chunks, redactor: Redactor): Chunks {
+const NO_RULES: Redactor = { line: (line) => line, passes: () => true, breaksAfter: "," };
+
+/** A file less what its format's own rules take out, and with the secrets hidden that any text may quote. */
+export async function* redacted(chunks: Chunks, { redact, whole }: Format): Chunks {
+  const redactor = redact === "no-secrets" ? NO_RULES : redact();
+  const hide = secretHider(!whole);
   let held = Buffer.alloc(0);
   let isStart = true;
   for await (const chunk of chunks) {
     held = Buffer.concat([held, chunk]);
     const end = endOfLast(held, "\n") || (held.length > MB ? endOfLast(held, redactor.breaksAfter) : 0);
     if (end > 0) {
-      yield redactLines(held.subarray(0, end), redactor, isStart);
+      yield Buffer.from(hide(redactLines(held.subarray(0, end), redactor, isStart), false), "latin1");
       [held, isStart] = [held.subarray(end), false];
     }
     if (held.length > MAX_LINE_BYTES) {
       throw new LimitExceeded("too-large", `has a line longer than the limit of ${MAX_LINE_BYTES / MB} MB`);
     }
   }
-  yield redactLines(held, redactor, isStart);
-  yield Buffer.from(redactor.end?.() ?? "", "latin1");
+  const last = redactLines(held, redactor, isStart) + (redactor.end?.() ?? "");
+  yield Buffer.from(hide(last, true), "latin1");
 }

@@ -1,7 +1,8 @@
 import { type FileContext, HEAD_BYTES, type Reader, type Sink } from "../core/format.ts";
 import type { KnownFormat } from "../core/system.ts";
 import type { Json } from "../util/json.ts";
-import { detectFormat } from "./detect.ts";
+import { unpackedName } from "./decode.ts";
+import { detectFormat, LAST_RESORT_CLAIM } from "./detect.ts";
 import { LimitExceeded } from "./faults.ts";
 import { withoutByteOrderMark } from "./text.ts";
 
@@ -10,6 +11,8 @@ export interface Position {
   format: string | null;
   offset: number;
   saved: Json;
+  /** The records so far have given no fact. */
+  noFacts?: true;
 }
 
 /** `received` is when the file was uploaded; by default, now. */
@@ -45,6 +48,8 @@ export class Scan {
   private heldTo: number;
   private offset: number;
   private hasRecords: boolean;
+  /** A fact was given, or the reader has stated that there is rightly none. */
+  private hasFacts: boolean;
 
   constructor(
     private readonly formats: readonly KnownFormat[],
@@ -53,11 +58,12 @@ export class Scan {
     from: Position = START,
     behind: Buffer = Buffer.alloc(0),
   ) {
-    this.file = { ...file, path: file.path.replace(/\.gz$/, ""), latest: Math.floor(received) + ZONE_SLACK_SECONDS };
+    this.file = { ...file, path: unpackedName(file.path), latest: Math.floor(received) + ZONE_SLACK_SECONDS };
     this.buffer = Buffer.from(behind);
     this.heldFrom = this.heldTo = behind.length;
     this.offset = from.offset;
     this.hasRecords = from.format !== null;
+    this.hasFacts = this.hasRecords && !from.noFacts;
     if (from.format !== null) {
       const known = formats.find(({ format }) => format.name === from.format);
       if (!known) throw new Error(`Stored data names a format "${from.format}" that this version does not know`);
@@ -68,7 +74,13 @@ export class Scan {
   /** Until a record has been read this is the start, where the format is told anew from a longer head. */
   get position(): Position {
     if (!this.known || !this.reader || !this.hasRecords) return START;
-    return { format: this.known.format.name, offset: this.offset, saved: this.reader.save() };
+    const position = { format: this.known.format.name, offset: this.offset, saved: this.reader.save() };
+    return this.hasFacts ? position : { ...position, noFacts: true };
+  }
+
+  /** A format has claimed the file and made nothing of it. A blank file and a job's own output may well say nothing. */
+  get tookNothing(): boolean {
+    return this.known !== null && !this.hasFacts && !this.known.format.supporting && !isBlank(this.recentBytes);
   }
 
   /** The end of the whole records read. */
@@ -108,7 +120,10 @@ export class Scan {
 
   /** Emits the facts that a longer file would take back. False if a half-written record stays unread. */
   finish(): boolean {
-    return this.guarded((reader) => reader.finish(this.held, this.offset)) ?? true;
+    const isComplete = this.guarded((reader) => reader.finish(this.held, this.offset)) ?? true;
+    // Such as a README that quotes a line of a listing.
+    if (this.tookNothing && this.isWeakClaim()) [this.known, this.unknown] = [null, true];
+    return isComplete;
   }
 
   recordCounts(): Record<string, number> {
@@ -138,9 +153,24 @@ export class Scan {
     else this.unknown = true;
   }
 
+  private isWeakClaim(): boolean {
+    const claim = this.offset === 0 && this.known?.format.claim(this.held.subarray(0, HEAD_BYTES), this.file.path);
+    return Number(claim) >= LAST_RESORT_CLAIM;
+  }
+
   private open(known: KnownFormat, saved: Json): void {
     this.known = known;
-    this.reader = known.format.open(this.file, this.sink, saved);
+    const { sink } = this;
+    const empty = () => {
+      this.hasFacts = true;
+    };
+    const fact: Sink["fact"] = (type, id, value) => {
+      this.hasFacts = true;
+      sink.fact(type, id, value);
+    };
+    const { record, takesCompacted } = sink;
+    const watched: Sink = { fact, empty, problem: (problem) => sink.problem(problem), record, takesCompacted };
+    this.reader = known.format.open(this.file, watched, saved);
   }
 
   private readHeld(): void {

@@ -1,12 +1,14 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { btou } from "js-base64";
+import { hideSecrets } from "./secrets.ts";
 
 /**
  * The one way from a log's bytes to text. `btou` reads each UTF-8 sequence and leaves any other byte as Latin-1, so a
- * value reads the same wherever the file is cut, and in a log that several programs wrote.
+ * value reads the same wherever the file is cut, and in a log that several programs wrote. Secrets are hidden here,
+ * before a parser can shorten them or a fact can hold them.
  */
 export function decodeText(bytes: Buffer, from?: number, to?: number): string {
-  return btou(bytes.toString("latin1", from, to));
+  return hideSecrets(btou(bytes.toString("latin1", from, to)));
 }
 
 /** For a file that begins with `start`: what its byte-order mark names, as the Encoding Standard has it. */

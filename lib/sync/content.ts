@@ -2,13 +2,12 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGzip } from "node:zlib";
-import { HEAD_BYTES, type Redactor } from "../core/format.ts";
+import { type Format, HEAD_BYTES } from "../core/format.ts";
 import type { KnownFormat } from "../core/system.ts";
-import { type Chunks, decode } from "../parse/decode.ts";
-import { detectFormat } from "../parse/detect.ts";
+import { type Chunks, close, decode, unpackedName } from "../parse/decode.ts";
+import { formatOf, LAST_RESORT_CLAIM } from "../parse/detect.ts";
 import { LimitExceeded } from "../parse/faults.ts";
 import { redacted } from "../parse/redactor.ts";
-import { withoutByteOrderMark } from "../parse/text.ts";
 import { FORMATS } from "../systems/index.ts";
 import { denialByContent } from "./deny.ts";
 import type { OpenFile } from "./open-file.ts";
@@ -20,17 +19,8 @@ export type Content = () => Chunks;
 /** A job's own output that is known by its name alone, and is larger than this, is taken for data. */
 const MAX_UNMARKED_OUTPUT_BYTES = 10_000_000;
 
-/** Weaker than any claim by a file's name. */
-const LAST_RESORT_CLAIM = 3 * HEAD_BYTES;
-
-async function firstBytes(chunks: Chunks, length: number): Promise<Buffer> {
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of chunks) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length >= length) break;
-  }
-  return bytes.subarray(0, length);
-}
+/** In place of content: the logs in it are sent, each as an object of its own. */
+export const AN_ARCHIVE = "an archive";
 
 async function* unpacked(file: OpenFile): Chunks {
   yield* (await decode(file.chunks())).chunks;
@@ -42,13 +32,16 @@ async function digestOf(chunks: Chunks): Promise<string> {
   return hash.digest("hex");
 }
 
-/** A gzip or UTF-16 file with no secret goes as it is. One with a secret goes as UTF-8, packed again if it was gzip. */
-async function packedContent(file: OpenFile, redact: () => Redactor): Promise<Content> {
-  const text = () => redacted(unpacked(file), redact());
-  if ((await digestOf(text())) === (await digestOf(unpacked(file)))) return () => file.chunks();
-  const isGzip = (await firstBytes(file.chunks(), 2)).toString("hex") === "1f8b";
+/**
+ * A gzip or UTF-16 file with no secret goes as it is. Any other goes as UTF-8, and in gzip if it was packed: that is
+ * the one packing that the service reads.
+ */
+async function packedContent(file: OpenFile, packing: string | null, format: Format): Promise<Content> {
+  const text = () => redacted(unpacked(file), format);
+  const isReadable = packing === null || packing === "gzip";
+  if (isReadable && (await digestOf(text())) === (await digestOf(unpacked(file)))) return () => file.chunks();
   // A failure reaches the reader through the last stream, so the callback has nothing to do.
-  return isGzip ? () => pipeline(Readable.from(text()), createGzip(), () => {}) : text;
+  return packing ? () => pipeline(Readable.from(text()), createGzip(), () => {}) : text;
 }
 
 /** Any program may write a `run.out` or `run.err`: only in a workflow's folder is that name a sign of a log. */
@@ -69,20 +62,19 @@ function onlyResembles({ format }: KnownFormat, head: Buffer, path: string): boo
 
 /** What to send for a file, or why it stays here. An empty file is sent if its name or the bucket says it is a log. */
 export async function contentOf(local: LocalFile, file: OpenFile, isInBucket: boolean): Promise<Content | string> {
-  const { chunks, packed } = await decode(file.chunks());
-  const start = await firstBytes(chunks, HEAD_BYTES + 3);
-  const head = withoutByteOrderMark(start).subarray(0, HEAD_BYTES);
-  const path = local.path.replace(/\.gz$/, "");
-  const known = detectFormat(FORMATS, head, path);
+  const decoded = await decode(file.chunks());
+  const { known, head, chunks } = await formatOf(FORMATS, decoded.chunks, local.path);
+  await close(chunks);
+  if (decoded.isTar) return AN_ARCHIVE;
+  const path = unpackedName(local.path);
   if (!known && file.size === 0 && (isInBucket || path.endsWith(".log"))) return () => file.chunks();
   if (!known) return "not a log";
   if (!isInBucket && onlyResembles(known, head, path)) return "only resembles a log";
   const reason = denialByContent(head) ?? doubtAbout(known, head, path, local);
   if (reason !== null) return reason;
-  const { redact } = known.format;
-  if (redact === "no-secrets") return () => file.chunks();
-  if (!head.includes("\n") && head.subarray(0, -1).includes("\r")) {
+  const { format } = known;
+  if (format.redact !== "no-secrets" && !head.includes("\n") && head.subarray(0, -1).includes("\r")) {
     throw new LimitExceeded("line-endings", "its lines end in a bare CR, so it cannot be checked for secrets");
   }
-  return packed ? packedContent(file, redact) : () => redacted(file.chunks(), redact());
+  return decoded.packed ? packedContent(file, decoded.packing, format) : () => redacted(file.chunks(), format);
 }

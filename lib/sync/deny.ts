@@ -1,4 +1,5 @@
 import { basename, posix, sep } from "node:path";
+import { unpackedName } from "../parse/decode.ts";
 
 const FOLDERS = new Set([".aws", ".git", ".globus", ".gnupg", ".ssh", "passwords.d", "tokens.d"]);
 
@@ -7,8 +8,7 @@ const CREDENTIALS = [
   /^(\.env(\..*)?|\.netrc|\.s3cfg|\.requestcache|credentials(\.conf)?|connection\.json|proxy)$/i,
   /\.(pem|key|p12|pfx|crt|keytab|proxy|token|cred|use|top)$/i,
 ];
-const DATA =
-  /\.(root|h5|hdf5|parquet|npy|npz|pkl|fits|lhe|hepmc|db|sqlite|tar|tgz|zip|bz2|xz|zst|sif|so|o|a|exe|pyc)$/i;
+const DATA = /\.(root|h5|hdf5|parquet|npy|npz|pkl|fits|lhe|hepmc|db|sqlite|zip|sif|so|o|a|exe|pyc)$/i;
 const SOURCE = /\.(sh|bash|csh|py|pl|c|cc|cpp|h|js|ts|ipynb|md|rst|html)$/i;
 
 const PROGRAM_MARKS = ["7f454c46", "cffaedfe", "cafebabe"];
@@ -28,7 +28,7 @@ export function isCredentialPath(real: string): boolean {
 
 /** Why a file with this name is never sent, whatever it holds; else null. */
 export function denialByName(path: string): string | null {
-  const name = posix.basename(path).replace(/\.gz$/, "");
+  const name = unpackedName(posix.basename(path));
   if (CREDENTIALS.some((pattern) => pattern.test(name))) return "named like a credential";
   if (DATA.test(name)) return "named like data or a program";
   return SOURCE.test(name) ? "named like source code or a document" : null;
@@ -37,7 +37,6 @@ export function denialByName(path: string): string | null {
 /** Why a file that starts so is never sent, even if it quotes a log; else null. */
 export function denialByContent(head: Buffer): string | null {
   if (PROGRAM_MARKS.includes(head.toString("hex", 0, 4))) return "a program";
-  if (head.toString("latin1", 257, 262) === "ustar") return "an archive";
   const firstLine = head.toString("latin1", 0, 200).split("\n")[0] ?? "";
   if (/^#! ?\//.test(firstLine) && !firstLine.includes("condor_submit")) return "a script";
   return /^-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----/m.test(head.toString("latin1")) ? "holds a private key" : null;

@@ -5,8 +5,8 @@ const FORMAT = 1;
 /** A file changed this lately could change again with no new time, on a file system with coarse stamps. */
 const SETTLED_MS = 2000;
 
-/** The ETag that the file's object had, or why the file is not sent. */
-export type Verdict = { etag: string } | { reason: string };
+/** The ETag that the file's object had, those of an archive's logs by path, or why the file is not sent. */
+export type Verdict = { etag: string } | { logs: [path: string, etag: string][] } | { reason: string };
 
 type Entry = [path: string, [fingerprint: string, verdict: Verdict]];
 

@@ -1,11 +1,12 @@
 import pLimit from "p-limit";
 import { causeOf } from "../offline/inputs.ts";
-import { isFault } from "../parse/read-status.ts";
+import { isFault } from "../parse/faults.ts";
 import { foreignAnswer } from "../util/call-failure.ts";
+import { withLogsOf } from "./archive.ts";
 import { type Bucket, httpStatus } from "./bucket.ts";
-import { contentOf } from "./content.ts";
+import { AN_ARCHIVE, contentOf } from "./content.ts";
 import { denialByName } from "./deny.ts";
-import type { Memory } from "./memory.ts";
+import type { Memory, Verdict } from "./memory.ts";
 import { mirror, type Transfer } from "./mirror.ts";
 import { FileChanged, OpenFile } from "./open-file.ts";
 import type { LocalFile } from "./walk.ts";
@@ -58,16 +59,18 @@ async function sendOnce(local: LocalFile, isInBucket: boolean, pass: Pass): Prom
   });
 }
 
+function failure(error: unknown): Outcome {
+  return error instanceof FileChanged || isFault(error) || isFileError(error)
+    ? { action: "unreadable", reason: causeOf(error) }
+    : { action: "failed", reason: describeFailure(error) };
+}
+
 async function send(local: LocalFile, isInBucket: boolean, pass: Pass): Promise<Outcome> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await sendOnce(local, isInBucket, pass);
     } catch (error) {
-      if (error instanceof FileChanged && attempt < ATTEMPTS) continue;
-      const isLocal = error instanceof FileChanged || isFault(error) || isFileError(error);
-      return isLocal
-        ? { action: "unreadable", reason: causeOf(error) }
-        : { action: "failed", reason: describeFailure(error) };
+      if (!(error instanceof FileChanged && attempt < ATTEMPTS)) return failure(error);
     }
   }
 }
@@ -76,16 +79,41 @@ function isFileError(error: unknown): boolean {
   return (error as NodeJS.ErrnoException).syscall !== undefined && !("$metadata" in (error as object));
 }
 
-async function syncFile(local: LocalFile, etag: string | undefined, pass: Pass): Promise<Outcome> {
-  const denial = denialByName(local.path) ?? (local.linksToCredential ? "a link to a credential" : null);
-  if (denial !== null) return { action: "skipped", reason: denial };
-  const known = pass.memory.recall(local);
-  if (known && "reason" in known) return { action: "skipped", reason: known.reason };
-  if (known && known.etag === etag) return { action: "unchanged", bytesSent: 0, etag };
-  const outcome = await send(local, etag !== undefined, pass);
-  if (outcome.action === "skipped") pass.memory.remember(local, { reason: outcome.reason }, pass.startedMs);
-  else if ("etag" in outcome && outcome.etag) pass.memory.remember(local, { etag: outcome.etag }, pass.startedMs);
-  return outcome;
+type Outcomes = [path: string, outcome: Outcome][];
+
+async function sendArchive(archive: LocalFile, etags: ReadonlyMap<string, string>, pass: Pass): Promise<Outcomes> {
+  const outcomes: Outcomes = [];
+  await withLogsOf(archive, async (logs) => {
+    for (const log of logs) outcomes.push([log.path, await send(log, etags.has(log.path), pass)]);
+  }).catch((error: unknown) => outcomes.push([archive.path, failure(error)]));
+  return outcomes.length > 0 ? outcomes : [[archive.path, { action: "skipped", reason: "an archive with no log" }]];
+}
+
+/** Null if the file must be tried again. */
+function verdictOf({ path }: LocalFile, outcomes: Outcomes): Verdict | null {
+  const logs: [string, string][] = [];
+  for (const [sent, outcome] of outcomes) {
+    if ("etag" in outcome && outcome.etag) logs.push([sent, outcome.etag]);
+    else if (outcome.action !== "skipped") return null;
+    else if (sent === path) return { reason: outcome.reason };
+  }
+  return logs[0]?.[0] === path ? { etag: logs[0][1] } : { logs };
+}
+
+async function syncFile(local: LocalFile, etags: ReadonlyMap<string, string>, pass: Pass): Promise<Outcomes> {
+  const { path } = local;
+  const denial = denialByName(path) ?? (local.linksToCredential ? "a link to a credential" : null);
+  const known = denial === null ? pass.memory.recall(local) : { reason: denial };
+  if (known && "reason" in known) return [[path, { action: "skipped", reason: known.reason }]];
+  const sent = known && ("logs" in known ? known.logs : [[path, known.etag] as const]);
+  if (sent?.every(([key, etag]) => etags.get(key) === etag))
+    return sent.map(([key, etag]) => [key, { action: "unchanged", bytesSent: 0, etag }]);
+  const outcome = await send(local, etags.has(path), pass);
+  const isArchive = outcome.action === "skipped" && outcome.reason === AN_ARCHIVE;
+  const outcomes: Outcomes = isArchive ? await sendArchive(local, etags, pass) : [[path, outcome]];
+  const verdict = verdictOf(local, outcomes);
+  if (verdict) pass.memory.remember(local, verdict, pass.startedMs);
+  return outcomes;
 }
 
 /** Brings the bucket, which holds `etags`, up to date with the files. Nothing is ever deleted. */
@@ -100,10 +128,11 @@ export async function syncFiles(files: readonly LocalFile[], etags: ReadonlyMap<
       untried++;
       return;
     }
-    const outcome = await syncFile(local, etags.get(local.path), pass);
-    if (outcome.action === "failed") failuresInARow++;
-    if (outcome.action === "uploaded" || outcome.action === "appended") failuresInARow = 0;
-    if (!(pass.signal.aborted && outcome.action === "failed")) pass.onOutcome(local.path, outcome);
+    for (const [path, outcome] of await syncFile(local, etags, pass)) {
+      if (outcome.action === "failed") failuresInARow++;
+      if (outcome.action === "uploaded" || outcome.action === "appended") failuresInARow = 0;
+      if (!(pass.signal.aborted && outcome.action === "failed")) pass.onOutcome(path, outcome);
+    }
   };
   await Promise.all(ordered.map((local) => limit(sync, local)));
   return { untried };

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, posix } from "node:path";
+import { FolderWalk } from "../offline/folders.ts";
 import { causeOf, filterOf, type NamePatterns } from "../offline/inputs.ts";
 import { STATUS_COMMANDS } from "../systems/index.ts";
 import { denialByName, isCredentialPath, isDeniedFolder } from "./deny.ts";
@@ -24,17 +25,28 @@ export interface Tree {
 
 const NOT_UTF8 = "its name is not UTF-8, as a key in the bucket must be";
 const FOLDER_MARKS = STATUS_COMMANDS.flatMap(({ perFolder }) => perFolder?.mark ?? []);
-const WORKFLOW_MARK = /\.dag$|^braindump\.(yml|txt)$/;
+export const WORKFLOW_MARK = /\.dag$|^braindump\.(yml|txt)$/;
 
-/** Follows links, as the offline command does, but never into a folder that it is already inside. */
+/** Follows links, as the offline command does. */
 export async function walk(root: string, patterns: NamePatterns): Promise<Tree> {
   const [isWanted, isEntered] = await Promise.all([filterOf(patterns), filterOf({ exclude: patterns.exclude })]);
   const tree: Tree = { files: [], marks: [], unreadable: [] };
   const realRoot = realpathSync(root);
 
-  function enter(folder: string, ancestors: readonly string[], belowWorkflow: boolean): void {
-    const real = realpathSync(join(root, folder));
-    if (ancestors.includes(real)) return;
+  const folders = new FolderWalk(() => tree.files.length);
+
+  function enter(folder: string, isLink: boolean, inWorkflow: boolean): void {
+    folders.enter(join(root, folder), isLink, (real) => {
+      try {
+        list(folder, real, inWorkflow);
+      } catch (error) {
+        if (folder === "") throw error;
+        tree.unreadable.push({ path: folder, cause: causeOf(error) });
+      }
+    });
+  }
+
+  function list(folder: string, real: string, belowWorkflow: boolean): void {
     const names = readdirSync(real).sort();
     const inWorkflow = belowWorkflow || names.some((name) => WORKFLOW_MARK.test(name));
     for (const name of FOLDER_MARKS) if (names.includes(name)) tree.marks.push({ folder, name });
@@ -50,7 +62,7 @@ export async function walk(root: string, patterns: NamePatterns): Promise<Tree> 
         const isLinked = entry.isSymbolicLink() || real !== join(realRoot, folder);
         const linksToCredential = isLinked && !isFolder && isCredentialPath(realpathSync(location));
         const { size, mtimeMs, ctimeMs, ino } = stats;
-        if (isFolder && !isDeniedFolder(name)) enter(path, [...ancestors, real], inWorkflow);
+        if (isFolder && !isDeniedFolder(name)) enter(path, entry.isSymbolicLink(), inWorkflow);
         if (stats.isFile() && isWanted(path)) {
           tree.files.push({ path, location, stats: { size, mtimeMs, ctimeMs, ino }, inWorkflow, linksToCredential });
         }
@@ -61,6 +73,7 @@ export async function walk(root: string, patterns: NamePatterns): Promise<Tree> 
     }
   }
 
-  enter("", [], false);
+  enter("", false, false);
+  folders.followLinks();
   return tree;
 }

@@ -6,15 +6,14 @@ import { read } from "../support/read.ts";
 /** Returns a function that strips any bytes as sync would strip the file `path`, which holds `whole`. */
 export function stripAs(path: string, whole: string | Buffer) {
   const known = detectFormat(FORMATS, Buffer.from(whole), path);
-  const redact = known?.format.redact ?? "no-secrets";
   return async (content: string | Buffer, chunkBytes = 65_536) => {
     const bytes = Buffer.from(content);
-    if (redact === "no-secrets") return bytes;
+    if (!known) return bytes;
     async function* chunks() {
       for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
     }
     const kept = [];
-    for await (const chunk of redacted(chunks(), redact())) kept.push(chunk);
+    for await (const chunk of redacted(chunks(), known.format)) kept.push(chunk);
     return Buffer.concat(kept);
   };
 }

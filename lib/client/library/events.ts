@@ -1,8 +1,8 @@
 import { QueryError } from "../../core/dataset.ts";
 import type { Problem } from "../../core/file-record.ts";
+import { unpackedInputs } from "../../offline/archives.ts";
 import { causeOf, findInputs, type Input } from "../../offline/inputs.ts";
-import { decode } from "../../parse/decode.ts";
-import { isFault } from "../../parse/read-status.ts";
+import { isFault } from "../../parse/faults.ts";
 import { Scan } from "../../parse/scan.ts";
 import { CONDOR_FORMATS } from "../../systems/condor/parse/formats.ts";
 import type { LogEvent } from "../../systems/condor/parse/log-event.ts";
@@ -30,7 +30,7 @@ function isOfAnotherKind({ known, unknown }: Scan): boolean {
 /** Pauses after each chunk, so that what it gave can be handed on before more is read. */
 async function* feed(input: Input, scan: Scan, onProblem: (problem: Problem) => void): AsyncGenerator<void> {
   try {
-    for await (const chunk of (await decode(input.open())).chunks) {
+    for await (const chunk of input.open()) {
       scan.push(chunk);
       if (isOfAnotherKind(scan)) return;
       yield;
@@ -71,10 +71,12 @@ export async function* readEvents(paths: Paths, options: EventOptions = {}): Asy
   const zone = zoneOf(options);
   const given = [paths].flat();
   let hasLog = false;
-  for (const input of await findInputs(given, options)) {
-    const isLog = yield* eventsOf(input, zone, options.onProblem ?? warn);
-    if (!isLog && input.named) throw new QueryError(`${input.path} is not an HTCondor event log`);
-    hasLog ||= isLog;
+  for (const found of await findInputs(given, options)) {
+    for await (const input of unpackedInputs(found)) {
+      const isLog = yield* eventsOf(input, zone, options.onProblem ?? warn);
+      if (!isLog && input.named) throw new QueryError(`${input.path} is not an HTCondor event log`);
+      hasLog ||= isLog;
+    }
   }
   if (!hasLog) throw new QueryError(`Found no HTCondor event log in ${given.join(", ")}`);
 }

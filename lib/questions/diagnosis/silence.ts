@@ -6,6 +6,7 @@ import { firstRows } from "../../core/paging.ts";
 import { entryOf, groupBy, sumOf } from "../../core/rows.ts";
 import { SAMPLES_KEPT } from "../../core/totals.ts";
 import { DAY } from "../../core/window.ts";
+import { unpackedName } from "../../parse/decode.ts";
 import { count, moment } from "../../util/wording.ts";
 
 const SILENT_SECONDS = DAY;
@@ -15,7 +16,7 @@ const MAX_LOGS = 100;
 
 /** When a log last changed, or the file that carries it on: the live one of a rotation, or PBS's latest day. */
 async function lastChange(dataset: Dataset, host: string, path: string): Promise<number> {
-  const live = path.replace(/\.gz$/, "").replace(/\.(old|\d{1,4}|\d{8}T\d{6})$/, "");
+  const live = unpackedName(path).replace(/\.(old|\d{1,4}|\d{8}T\d{6})$/, "");
   const daily = /(?<=^|\/)20\d{6}$/.test(live) ? live.slice(0, -6) : null;
   const pages = await Promise.all([
     ...[...new Set([path, live])].map((prefix) => dataset.files(host, { prefix, limit: 1 })),
@@ -60,7 +61,7 @@ export async function findSilentLogs(
   }
   const secondsRun = ({ since, changed }: (typeof silent)[number]) => Math.max(0, changed - Math.max(since, from));
   // A log for each job, or for each day, makes one finding between them.
-  const nameOf = ({ files: [path = ""] }: ListedJob) => path.slice(path.lastIndexOf("/") + 1).replace(/\.gz$/, "");
+  const nameOf = ({ files: [path = ""] }: ListedJob) => unpackedName(path.slice(path.lastIndexOf("/") + 1));
   return groupBy(silent, (job) => withoutNumbers(nameOf(job))).map((jobs) => {
     const name = nameOf(jobs[0]);
     const logs = new Set(jobs.map(({ files }) => files[0])).size;

@@ -1,5 +1,6 @@
 import { ENTITY_TYPES } from "../../systems/index.ts";
 import { finishBatch } from "../ingest/finish-batch.ts";
+import { queueStoredFiles } from "../ingest/flaws.ts";
 import type { Services } from "../services.ts";
 import { cursorId, type EntityUpdate, getCursor, type Refill, writeCursor } from "../store/cursors.ts";
 import { FORMAT_VERSION } from "../store/documents.ts";
@@ -53,6 +54,7 @@ async function refillHost(services: Services, uploading: UploadingHost, limit: n
     if (refill.pass > 1 || now < refill.began + SECOND_PASS_AFTER_SECONDS) return false;
     refill = { ...refill, pass: 2 };
   }
+  if (refill.next?.pk === START.pk) await queueStoredFiles(services, host);
   const { updates, next } = await outdatedEntities(services, host, refill.next ?? START, limit);
   // The first pass ends with a batch even if that is empty, as the tick that takes it ends the caveat.
   const hasBatch = updates.length > 0 || (next === null && refill.pass === 1);

@@ -1,5 +1,6 @@
 import type { Alert, Delivery } from "../../core/alert.ts";
 import type { Page } from "../../core/dataset.ts";
+import { hideSecretsIn } from "../../parse/secrets.ts";
 import { type Document, Documents, FORMAT_VERSION } from "../store/documents.ts";
 import { numberKey } from "../store/key-parts.ts";
 import { type Database, type Key, tableOf } from "../store/table.ts";
@@ -33,12 +34,22 @@ const expiry = ({ at }: Alert) => ({ expires: at + KEPT_SECONDS });
 
 /** Safe to repeat, even after delivery: the alert is put only if absent, and its deliveries decide what is sent. */
 export async function storeAlert(database: Database, alert: Alert): Promise<void> {
-  await alertsOf(database).write(keyOf(alertKey(alert)), null, { alert, deliveries: null }, expiry(alert));
+  await alertsOf(database).write(
+    keyOf(alertKey(alert)),
+    null,
+    { alert: hideSecretsIn(alert), deliveries: null },
+    expiry(alert),
+  );
   await enqueue(database, UNROUTED, alertKey(alert));
 }
 
-export function getAlerts(database: Database, keys: readonly string[]): Promise<(Document<StoredAlert> | null)[]> {
-  return alertsOf(database).getMany(keys.map(keyOf));
+/** An alert that an earlier release stored may hold secrets. */
+export async function getAlerts(
+  database: Database,
+  keys: readonly string[],
+): Promise<(Document<StoredAlert> | null)[]> {
+  const alerts = await alertsOf(database).getMany(keys.map(keyOf));
+  return alerts.map((stored) => stored && { ...stored, body: hideSecretsIn(stored.body) });
 }
 
 /** Channels mark one alert at the same time, so a write that loses is made again on what won. */

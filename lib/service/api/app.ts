@@ -3,6 +3,7 @@ import type { Activity } from "../../core/activity.ts";
 import { QueryError } from "../../core/dataset.ts";
 import { checked } from "../../core/params.ts";
 import { NotFoundError } from "../../core/question.ts";
+import { hideSecretsIn } from "../../parse/secrets.ts";
 import type { ApiOptions, Caller } from "../access/authenticate.ts";
 import { authenticate } from "../access/authenticate.ts";
 import { HttpError, problemResponse } from "../access/problem.ts";
@@ -59,7 +60,9 @@ export function createApi(services: Services, options: ApiOptions = {}): Hono {
       const hosts = route.open ? [] : (await dataset.hosts()).filter(covers);
       const activity = storedActivity(services, options, covers);
       const result = await route.run({ dataset, hosts, now: services.now(), activity }, params as never);
-      return route.contentType ? String(result) : JSON.stringify(result);
+      if (route.contentType) return String(result);
+      // What an earlier release stored may still hold secrets.
+      return JSON.stringify(route.open ? result : hideSecretsIn(result));
     };
     const cacheKey = JSON.stringify([route.path, params, caller.hosts]);
     const body = await (route.keptUntilTick ? cache.get(cacheKey, compute) : compute());

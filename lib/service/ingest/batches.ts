@@ -1,5 +1,5 @@
-import { LimitExceeded } from "../../parse/faults.ts";
-import { type Fault, isFault, noProblems, readStatus } from "../../parse/read-status.ts";
+import { type Fault, isFault, LimitExceeded } from "../../parse/faults.ts";
+import { noProblems, readStatus } from "../../parse/read-status.ts";
 import { type Position, Scan } from "../../parse/scan.ts";
 import { FORMATS } from "../../systems/index.ts";
 import { UTC } from "../../util/zone.ts";

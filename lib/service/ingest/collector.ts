@@ -3,6 +3,7 @@ import type { Problem } from "../../core/file-record.ts";
 import type { Sink } from "../../core/format.ts";
 import type { EntityRef } from "../../core/system.ts";
 import { addProblem, type Problems } from "../../parse/read-status.ts";
+import { hideSecretsIn } from "../../parse/secrets.ts";
 import type { EntityUpdate } from "../store/cursors.ts";
 
 /** A prime, so that the samples do not fall in step with a pattern in the log. */
@@ -35,7 +36,7 @@ export class Collector implements Sink {
   }
 
   fact<Fact>(kind: EntityType<Fact, unknown, unknown>, id: string, fact: Fact): void {
-    this.updateOf(kind.name, id)[this.provisionalProblems ? "tail" : "facts"].push(fact);
+    this.updateOf(kind.name, id)[this.provisionalProblems ? "tail" : "facts"].push(hideSecretsIn(fact));
     if (this.factCount++ % SAMPLE_EVERY === 0) this.sampledBytes = JSON.stringify(fact).length;
     this.factBytes += this.sampledBytes;
   }

@@ -1,12 +1,20 @@
 import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
 import { headObject, ObjectChanged } from "../store/bucket.ts";
-import { type FileProgress, fileCursorKey, getCursor, type StoredCursor, writeCursor } from "../store/cursors.ts";
+import {
+  type Batch,
+  type FileProgress,
+  fileCursorKey,
+  getCursor,
+  type StoredCursor,
+  writeCursor,
+} from "../store/cursors.ts";
 import { getHostSettings } from "../store/host-settings.ts";
 import { noteUpload } from "../store/hosts.ts";
 import { type LogFile, logKey } from "../store/log-key.ts";
-import { type BatchLimits, batchesOf } from "./batches.ts";
+import { type BatchLimits, batchesOf, type Step } from "./batches.ts";
 import { finishBatch } from "./finish-batch.ts";
+import { withFlaws } from "./flaws.ts";
 import { isRead, openUpload } from "./resume.ts";
 import { withoutUnchanged } from "./unchanged.ts";
 import { describeUpload, type Upload } from "./upload.ts";
@@ -20,10 +28,23 @@ export interface IngestBudget {
   hasTime(): boolean;
 }
 
+function batchOf(services: Services, upload: Upload | null, { file, updates }: Step): Batch {
+  const site = upload?.settings.site ?? null;
+  return { host: file.record.host, site, source: file.source, committed: Math.floor(services.now()), pieces: updates };
+}
+
+/** Moves the cursor and applies the step's updates. Null if another worker has moved it first. */
+async function commit(services: Services, cursor: StoredCursor | null, upload: Upload | null, step: Step) {
+  const { file, updates } = await withFlaws(services, upload, cursor?.body.file ?? null, step);
+  if (updates.length === 0 && JSON.stringify(file) === JSON.stringify(cursor?.body.file)) return cursor;
+  const batch = updates.length > 0 ? batchOf(services, upload, { file, updates }) : null;
+  const moved = await writeCursor(services, fileCursorKey(file.record), cursor, { file, batch });
+  return moved && finishBatch(services, moved);
+}
+
 /** Records what changed about a file whose bytes need no reading. */
-async function amend(services: Services, cursor: StoredCursor, file: FileProgress): Promise<LookAgain> {
-  if (JSON.stringify(file) === JSON.stringify(cursor.body.file)) return null;
-  return (await writeCursor(services, cursor.key, cursor, { file, batch: null })) ? null : 0;
+async function amend(services: Services, cursor: StoredCursor, upload: Upload | null, file: FileProgress) {
+  return (await commit(services, cursor, upload, { file, updates: [] })) ? null : 0;
 }
 
 function report(services: Services, { record }: FileProgress, readBefore: number): void {
@@ -44,21 +65,10 @@ async function readUpload(
   const untilSettled = Math.min(upload.modified, upload.object.uploaded) + settleSeconds - services.now();
   const opening = await openUpload(services, start?.body.file ?? null, upload);
   let cursor = start;
-  for await (const { updates, file: progress } of batchesOf(upload, opening, untilSettled <= 0, budget.limits)) {
-    const { host, settings } = upload;
-    const whole = {
-      host,
-      site: settings.site,
-      source: progress.source,
-      committed: Math.floor(services.now()),
-      pieces: updates,
-    };
-    const { batch, file } = await withoutUnchanged(services, whole, progress, start?.body.file?.relisted);
-    cursor = await writeCursor(services, fileCursorKey(upload), cursor, {
-      file,
-      batch: batch.pieces.length > 0 ? batch : null,
-    });
-    cursor &&= await finishBatch(services, cursor);
+  for await (const step of batchesOf(upload, opening, untilSettled <= 0, budget.limits)) {
+    const whole = batchOf(services, upload, step);
+    const { batch, file } = await withoutUnchanged(services, whole, step.file, start?.body.file?.relisted);
+    cursor = await commit(services, cursor, upload, { file, updates: batch.pieces });
     // Another worker has this file. It may be reading an older upload, so give way now and check later.
     if (!cursor) return settleSeconds;
     if (file.stage === "reading" && !budget.hasTime()) return 0;
@@ -82,18 +92,19 @@ export async function ingestFile(services: Services, logFile: LogFile, budget: I
     getHostSettings(services, logFile.host),
   ]);
   if (!object) {
-    if (!cursor || !progress || progress.stage === "done") return null;
+    if (!cursor || !progress) return null;
+    if (progress.stage === "done") return amend(services, cursor, null, progress);
     // Deleted before it was read to its end. With no ETag it is read again if the same bytes come back.
-    return amend(services, cursor, { ...progress, etag: "", stage: "done" });
+    return amend(services, cursor, null, { ...progress, etag: "", stage: "done" });
   }
 
   const upload = describeUpload(logFile, object, settings);
   if (object.uploaded !== progress?.uploaded) await noteUpload(services, logFile.host, object.uploaded);
-  if (cursor && progress && isRead(progress, upload)) {
-    const record = { ...progress.record, modified: upload.modified, timezoneAssumed: upload.timezoneAssumed };
-    return amend(services, cursor, { ...progress, uploaded: object.uploaded, record });
-  }
   try {
+    if (cursor && progress && isRead(progress, upload)) {
+      const record = { ...progress.record, modified: upload.modified, timezoneAssumed: upload.timezoneAssumed };
+      return await amend(services, cursor, upload, { ...progress, uploaded: object.uploaded, record });
+    }
     return await readUpload(services, cursor, upload, budget);
   } catch (error) {
     if (error instanceof ObjectChanged) return 0;

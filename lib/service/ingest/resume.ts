@@ -1,10 +1,11 @@
 import { createHash, type Hash } from "node:crypto";
-import { type Chunks, decode } from "../../parse/decode.ts";
-import { isFault } from "../../parse/read-status.ts";
+import type { Chunks } from "../../parse/decode.ts";
+import { isFault } from "../../parse/faults.ts";
 import { formatNamed } from "../../systems/index.ts";
 import type { Services } from "../services.ts";
 import { objectChunks } from "../store/bucket.ts";
 import type { BatchSource, FileProgress } from "../store/cursors.ts";
+import { openObject } from "./open.ts";
 import type { Upload } from "./upload.ts";
 
 /** Where reading an upload begins. */
@@ -40,8 +41,15 @@ function hasNewDate({ record }: FileProgress, upload: Upload): boolean {
   return record.modified !== upload.modified && formatNamed(record.format ?? "")?.format.datedByFile === true;
 }
 
+/** Format 1 knew fewer formats and packings, and called a snapshot `read` even if it took nothing from it. */
+function mayReadBetterNow({ flaws, record, tails }: FileProgress): boolean {
+  const isEmptySnapshot = tails.length === 0 && formatNamed(record.format ?? "")?.format.whole === true;
+  return flaws === undefined && (record.status !== "read" || isEmptySnapshot);
+}
+
 /** True if reading the upload would give nothing that the cursor has not given. */
 export function isRead(progress: FileProgress, upload: Upload): boolean {
+  if (mayReadBetterNow(progress)) return false;
   const sameBytes = progress.etag === upload.object.etag;
   return progress.stage === "done" && sameBytes && !needsRereading(progress, upload) && !hasNewDate(progress, upload);
 }
@@ -77,7 +85,7 @@ async function cut(chunks: Chunks, start: number, from: number, to: number, take
 async function continued(services: Services, progress: FileProgress, upload: Upload): Promise<Opening | null> {
   const { anchor, position, source } = progress;
   const start = progress.packed ? 0 : anchor.from;
-  const fromStart = () => decode(objectChunks(services, upload.object, 0));
+  const fromStart = () => openObject(services, upload);
   const { chunks, packed } =
     start === 0 ? await fromStart() : { chunks: objectChunks(services, upload.object, start), packed: false };
   const readsAgain = position.offset === 0 && anchor.to > MAX_KEPT_BYTES;
@@ -141,7 +149,7 @@ async function nextSource(progress: FileProgress, upload: Upload, isAppend: IsAp
 
 /** Goes on where the cursor stands if the file has only grown. Otherwise it starts again, as a new source. */
 export async function openUpload(services: Services, progress: FileProgress | null, upload: Upload): Promise<Opening> {
-  const start = { from: null, behind: Buffer.alloc(0), open: () => decode(objectChunks(services, upload.object, 0)) };
+  const start = { from: null, behind: Buffer.alloc(0), open: () => openObject(services, upload) };
   if (!progress)
     return { ...start, provisional: [], source: { path: upload.path, version: 1, rereads: upload.settings.rereads } };
   const opening = mayContinue(progress, upload) && (await continuedIfUnpackable(services, progress, upload));

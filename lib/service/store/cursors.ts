@@ -1,4 +1,5 @@
 import type { Page, RowRange } from "../../core/dataset.ts";
+import type { Flaw } from "../../core/file-flaws.ts";
 import type { FileRecord } from "../../core/file-record.ts";
 import type { EntityRef } from "../../core/system.ts";
 import type { Problems } from "../../parse/read-status.ts";
@@ -75,6 +76,12 @@ export interface FileProgress {
   tails: EntityRef[];
   record: FileRecord;
   relisted?: Relisted;
+  /** What the totals hold for this file. Format 1 has none of these three. */
+  flaws?: Flaw[];
+  /** The other hosts that have uploaded the same log. */
+  twins?: string[];
+  /** How much of the file's start was compared with their logs. */
+  comparedBytes?: number;
 }
 
 /** A cursor's version is its sequence number. With its key, the version that stored a batch names that batch. */

@@ -1,10 +1,13 @@
 import { allEntries } from "../../../core/dataset.ts";
+import { SAME_LOGS_TWICE, UNREAD_FILES } from "../../../core/file-flaws.ts";
 import type { FileRecord } from "../../../core/file-record.ts";
+import { fileCaveats } from "../../../questions/caveats.ts";
 import { inParallel } from "../../../util/concurrency.ts";
 import { listFileRecords } from "../../store/cursors.ts";
+import { storedDataset } from "../../store/stored-dataset.ts";
 import type { Deployment } from "../deployment.ts";
 import { type KnownHost, knownHosts } from "../hosts.ts";
-import { howMany, type Outcome, span, unless, warning } from "./check.ts";
+import { failed, howMany, type Outcome, span, unless, warning } from "./check.ts";
 
 const SILENCE_SECONDS = 86_400;
 
@@ -35,5 +38,11 @@ export async function checkHosts(deployment: Deployment, now: number): Promise<O
   const hosts = await knownHosts(deployment);
   if (hosts.length === 0) return [warning("No host has uploaded", "Begin with jobtrail host add.")];
   const problems = await inParallel(hosts, (host) => hostProblems(deployment, host, now), 4);
-  return unless(problems.flat(), `Uploading: ${hosts.length}`);
+  const caveats = await fileCaveats(storedDataset(deployment), { hosts: hosts.map(({ host }) => host) });
+  const others = caveats.map(({ kind, host, message }) =>
+    kind === SAME_LOGS_TWICE
+      ? failed(message, "Totals over both hosts stay doubled for the jobs that were read.")
+      : kind !== UNREAD_FILES && warning(`${host}: ${message}`, `Answers carry the caveat ${kind}.`),
+  );
+  return unless([...problems.flat(), ...others], `Uploading: ${hosts.length}`);
 }

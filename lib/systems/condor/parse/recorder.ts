@@ -77,7 +77,11 @@ export class Recorder {
       if (cluster > 0) this.sink.fact(CONDOR_CLUSTERS, String(cluster), event);
       return;
     }
-    if (!belongsToJob(heading) || !(code === JOB_AD || code === IMAGE_SIZE || changesState(code))) return;
+    if (!belongsToJob(heading) || !(code === JOB_AD || code === IMAGE_SIZE || changesState(code))) {
+      // A log may so far hold only events that tell of no job, such as its header.
+      this.sink.empty?.();
+      return;
+    }
     const isPlace = code === JOB_AD && !hasLabels(event) && !hasRequests(event);
     if (isPlace && this.repeatsPlace(heading, event.site, event.machine)) return;
     const slot = this.jobs.slotOf(cluster, proc);
