@@ -1,12 +1,13 @@
-import { address, type Parameters } from "../lib/client/html/snapshot-format.ts";
+import type { Parameters } from "../lib/client/address.ts";
 import type { Alert } from "../lib/core/alert.ts";
 import { FINDING_KINDS, type Finding } from "../lib/core/finding.ts";
-import { link } from "./data/place.ts";
+import { address, link } from "./data/place.ts";
+import type { Path } from "./data/source.ts";
 
 /** Undefined where there is no view to go to, which leaves the link's text plain. */
 export type Href = string | undefined;
 
-let holds = (_route: string, _parameters?: Parameters) => true;
+let holds = (_path: Path, _parameters?: Parameters) => true;
 
 /** A report file has limits, and must not link to what they left out. */
 export function linkOnlyWhere(test: typeof holds): void {
@@ -16,21 +17,21 @@ export function linkOnlyWhere(test: typeof holds): void {
 const where = (isHeld: boolean, href: string): Href => (isHeld ? href : undefined);
 
 export const jobLink = ({ host, system, id }: { host: string; system: string; id: string }) =>
-  where(holds(address`/v1/jobs/${host}/${system}/${id}`), link(address`/jobs/${host}/${system}/${id}`));
+  where(holds("/v1/jobs/{host}/{system}/{id}", { host, system, id }), link(address`/jobs/${host}/${system}/${id}`));
 export const jobsLink = (filters: Parameters) => where(holds("/v1/jobs", filters), link("/jobs", filters));
 export const siteLink = (site: string) => where(holds("/v1/report", { site }), link(address`/sites/${site}`));
 export const machineLink = (machine: string) =>
-  where(holds(address`/v1/machines/${machine}`), link(address`/machines/${machine}`));
+  where(holds("/v1/machines/{machine}", { machine }), link(address`/machines/${machine}`));
 export const tickLink = (tick: number) => link(address`/states/${tick}`);
 
 /** `on` is the thing's own host, which must not narrow the views that follow as `host` would. */
 export const taskLink = (on: string, name: string) =>
-  where(holds(address`/v1/tasks/${name}`), link(address`/tasks/${name}`, { on }));
+  where(holds("/v1/tasks/{name}", { name }), link(address`/tasks/${name}`, { on }));
 export const workflowLink = (on: string, id: string) =>
-  where(holds(address`/v1/workflows/${id}`), link(address`/workflows/${id}`, { on }));
+  where(holds("/v1/workflows/{id}", { id }), link(address`/workflows/${id}`, { on }));
 export const nodeLink = (on: string, id: string, node: string, attempt?: number) =>
   where(
-    holds(address`/v1/workflows/${id}/nodes/${node}`, { attempt }),
+    holds("/v1/workflows/{id}/nodes/{name}", { id, name: node, attempt }),
     link(address`/workflows/${id}/${node}`, { on, attempt }),
   );
 

@@ -1,8 +1,8 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
-import type { Parameters } from "../../lib/client/html/snapshot-format.ts";
+import type { Parameters } from "../../lib/client/address.ts";
 import type { Place } from "./place.ts";
-import type { Source } from "./source.ts";
+import type { AnswerAt, ParamsAt, Path, Source } from "./source.ts";
 
 export interface Session {
   source: Source;
@@ -44,20 +44,20 @@ function useAsked<T>(question: string, depth: number, ask: (signal: AbortSignal)
   return { answer: last.answer, error: last.error, loading: last.depth !== depth };
 }
 
-type Get = <T>(route: string, parameters?: Parameters) => Promise<T>;
+type Get = <P extends Path>(path: P, parameters: ParamsAt<P>) => Promise<AnswerAt<P>>;
 
 /** An answer that takes several requests, for the host that the address names. `question` is all that they depend on. */
 export function useAnswers<T>(question: unknown, ask: (get: Get) => Promise<T>): Asked<T> {
   const { source, place } = useSession();
   const { host } = place.filters;
   return useAsked(JSON.stringify([host, question]), 0, (signal) =>
-    ask(<A>(route: string, parameters = {}) => source.get(route, { host, ...parameters }, signal) as Promise<A>),
+    ask((path, parameters) => source.get(path, { host, ...(parameters as Parameters) }, signal) as Promise<never>),
   );
 }
 
 /** Asks one route, for the host that the address names. */
-export function useAnswer<T>(route: string, parameters: Parameters = {}): Asked<T> {
-  return useAnswers([route, parameters], (get) => get<T>(route, parameters));
+export function useAnswer<P extends Path>(path: P, parameters: ParamsAt<P>): Asked<AnswerAt<P>> {
+  return useAnswers([path, parameters], (get) => get(path, parameters));
 }
 
 export interface AskedList<T> extends Asked<T> {
@@ -65,39 +65,41 @@ export interface AskedList<T> extends Asked<T> {
   more: (() => void) | null;
 }
 
+type Paged = { next: string | null };
+
 const PAGE_ROWS = 100;
 /** A filter that matches little gives empty pages. After this many the user decides whether to search on. */
 const PAGES_A_STEP = 10;
 
 /** As `useAnswer`, with the pages of the list `name` joined. */
-export function useList<T extends { next: string | null }>(
-  route: string,
-  name: keyof T & string,
-  parameters: Parameters = {},
+export function useList<P extends Path, T = AnswerAt<P>>(
+  route: P,
+  name: NoInfer<keyof T & string>,
+  parameters: ParamsAt<P>,
   {
     pageRows = PAGE_ROWS,
     rowsOf = (page) => page[name] as unknown[],
-  }: { pageRows?: number; rowsOf?(page: T): unknown[] } = {},
-): AskedList<T> {
+  }: { pageRows?: number; rowsOf?(page: NoInfer<T>): unknown[] } = {},
+): AskedList<NoInfer<T>> {
   const { source, place } = useSession();
-  const all = { host: place.filters.host, ...parameters };
+  const all = { host: place.filters.host, ...(parameters as Parameters) };
   const question = JSON.stringify([route, all]);
   const [wanted, setWanted] = useState({ question, steps: 1 });
   const steps = wanted.question === question ? wanted.steps : 1;
 
   const asked = useAsked(question, steps, async (signal) => {
     const rows: unknown[] = [];
-    let page: T | null = null;
+    let page: Paged | null = null;
     for (let pages = 0; pages < steps * PAGES_A_STEP && rows.length < steps * pageRows; pages++) {
       const paging: Parameters = {
         limit: Math.min(1000, steps * pageRows - rows.length),
         cursor: page?.next ?? undefined,
       };
-      page = (await source.get(route, { ...all, ...paging }, signal)) as T;
-      rows.push(...rowsOf(page));
+      page = (await source.get(route, { ...all, ...paging }, signal)) as Paged;
+      rows.push(...rowsOf(page as T));
       if (page.next === null) break;
     }
-    return { ...page, [name]: rows } as T;
+    return { ...page, [name]: rows } as T & Paged;
   });
   return { ...asked, more: asked.answer?.next ? () => setWanted({ question, steps: steps * 2 }) : null };
 }

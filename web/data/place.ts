@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Parameters } from "../../lib/client/html/snapshot-format.ts";
-import { queryString } from "./source.ts";
+import type { Parameters } from "../../lib/client/address.ts";
+import { queryString } from "../../lib/client/address.ts";
 
 /** The view and its filters, which live after the `#` of the address. */
 export interface Place {
@@ -45,4 +45,9 @@ export function link(path: string, filters: Parameters = {}): string {
 export function setFilters(changed: Parameters): void {
   const { path, filters } = currentPlace();
   location.hash = `#${path}${queryString({ ...filters, ...changed })}`;
+}
+
+/** A dashboard address, with each value encoded. */
+export function address(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw(parts, ...values.map((value) => encodeURIComponent(value)));
 }

@@ -1,9 +1,11 @@
-import { answerKey, type Parameters, type Snapshot } from "../../lib/client/html/snapshot-format.ts";
+import type { Parameters } from "../../lib/client/address.ts";
+import { answerKey, type Snapshot } from "../../lib/client/html/snapshot-format.ts";
 import type { TickDetail } from "../../lib/core/activity.ts";
 import type { Job } from "../../lib/core/job.ts";
 import { type JobFilters, unindexedFilter } from "../../lib/core/job-filter.ts";
+import { NotFoundError } from "../../lib/core/question.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
-import { AnswerError, type Source } from "./source.ts";
+import type { Path, Source } from "./source.ts";
 
 function jobsPage({ jobs }: Snapshot, { limit, cursor, ...given }: Parameters) {
   const filters = given as JobFilters;
@@ -28,15 +30,18 @@ function findings({ answers }: Snapshot, { system, kind }: Parameters) {
   };
 }
 
-function tickIn({ answers }: Snapshot, route: string, state: string) {
-  const tick = answers[answerKey(route)] as TickDetail | undefined;
+function tickIn({ answers }: Snapshot, tick: unknown, state: string) {
+  const detail = answers[answerKey("/v1/changes/{tick}", { tick })] as TickDetail | undefined;
   return (
-    tick && { ...tick, states: Object.fromEntries(Object.entries(tick.states).filter(([name]) => name === state)) }
+    detail && {
+      ...detail,
+      states: Object.fromEntries(Object.entries(detail.states).filter(([name]) => name === state)),
+    }
   );
 }
 
 /** Gives what the service would answer, or undefined if the file does not hold it. */
-function answersOf(snapshot: Snapshot): (route: string, parameters?: Parameters) => unknown {
+function answersOf(snapshot: Snapshot): (route: Path, parameters?: Parameters) => unknown {
   const jobsById = new Map<string, Job[]>();
   for (const job of snapshot.jobs) {
     const key = `${job.system} ${job.id}`;
@@ -45,9 +50,9 @@ function answersOf(snapshot: Snapshot): (route: string, parameters?: Parameters)
   return (route, { host: _host, ...parameters } = {}) => {
     if (route === "/v1/jobs") return jobsPage(snapshot, parameters);
     if (route === "/v1/diagnosis") return findings(snapshot, parameters);
-    const [, , collection, , system, id] = route.split("/").map(decodeURIComponent);
-    if (collection === "changes" && parameters.state) return tickIn(snapshot, route, String(parameters.state));
-    if (collection !== "jobs") return snapshot.answers[answerKey(route, parameters)];
+    const { tick, state, system, id } = parameters;
+    if (route === "/v1/changes/{tick}" && state) return tickIn(snapshot, tick, String(state));
+    if (route !== "/v1/jobs/{host}/{system}/{id}") return snapshot.answers[answerKey(route, parameters)];
     const jobs = jobsById.get(`${system} ${id}`);
     return jobs && { ...jobs.at(-1), earlier: jobs.slice(0, -1) };
   };
@@ -64,10 +69,10 @@ export async function snapshotSource(packed: string) {
     async get(route, parameters) {
       const answer = answerTo(route, parameters);
       if (answer !== undefined) return answer;
-      throw new AnswerError(404, "This report file does not hold that. The command can tell it from the logs.");
+      throw new NotFoundError("This report file does not hold that. The command can tell it from the logs.");
     },
   };
-  const holds = (route: string, parameters: Parameters = {}) =>
+  const holds = (route: Path, parameters: Parameters = {}) =>
     route === "/v1/jobs" ? jobsPage(snapshot, parameters).jobs.length > 0 : answerTo(route, parameters) !== undefined;
   return { source, holds };
 }

@@ -1,46 +1,41 @@
-import type { Parameters, Snapshot } from "../../lib/client/html/snapshot-format.ts";
+import type { Parameters } from "../../lib/client/address.ts";
+import type { Snapshot } from "../../lib/client/html/snapshot-format.ts";
+import { getFromService } from "../../lib/client/http.ts";
+import { ServiceError } from "../../lib/client/service-error.ts";
+import type { AnswerOf, ParamsOf } from "../../lib/core/question.ts";
+import type { Questions } from "../../lib/questions/index.ts";
+
+/** Only the questions' types are imported, so the page names each by its path. */
+export type Path = Questions[keyof Questions]["path"];
+type QuestionAt<P extends Path> = Extract<Questions[keyof Questions], { path: P }>;
+export type AnswerAt<P extends Path> = AnswerOf<QuestionAt<P>>;
+/** A value may also be text from the page's address, which the service checks. */
+export type ParamsAt<P extends Path> = {
+  [Name in keyof ParamsOf<QuestionAt<P>>]: ParamsOf<QuestionAt<P>>[Name] | string;
+};
 
 /** Where answers come from: the service, or the report file itself. */
 export interface Source {
   snapshot: Snapshot | null;
-  get(route: string, parameters: Parameters, signal: AbortSignal): Promise<unknown>;
+  get(path: Path, parameters: Parameters, signal: AbortSignal): Promise<unknown>;
 }
-
-export class AnswerError extends Error {
-  constructor(
-    /** 0 when the service did not answer. */
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
-export function queryString(parameters: Parameters): string {
-  const given = Object.entries(parameters).flatMap(([name, value]) =>
-    value === undefined || value === "" ? [] : [[name, String(value)]],
-  );
-  return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
-}
-
-/** Shorter than the pause between refreshes, each of which drops the requests before it. */
-const PATIENCE_MILLISECONDS = 50_000;
 
 export function serviceSource(token: string, onRefused: () => void): Source {
+  // Relative, so that the page works under any path that a proxy gives it.
+  const url = new URL(".", location.origin + location.pathname).href;
   return {
     snapshot: null,
-    async get(route, parameters, signal) {
-      // Relative, so that the page works under any path that a proxy gives it.
-      const request = fetch(`.${route}${queryString(parameters)}`, {
-        headers: { authorization: `Bearer ${token}` },
-        signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MILLISECONDS)]),
-      });
-      const response = await request.catch(() => Promise.reject(new AnswerError(0, "The service did not answer.")));
-      const body = await response.json().catch(() => null);
-      if (response.ok && body) return body;
-      // The gateway's authorizer refuses a token with a 403 that has no detail.
-      if (response.status === 401 || (response.status === 403 && !body?.detail)) onRefused();
-      throw new AnswerError(response.status, body?.detail ?? `The service answered ${response.status}.`);
-    },
+    get: (path, parameters, signal) =>
+      getFromService({ url, token }, { path }, parameters, signal).catch((error: Error) => {
+        const isMalformed = !/^[!-~]+$/.test(token);
+        const { status, detail } = error instanceof ServiceError ? error : { status: null, detail: undefined };
+        // The gateway's authorizer refuses a token with a 403 that has no detail.
+        if (isMalformed || status === 401 || (status === 403 && !detail)) onRefused();
+        if (status === null) throw error;
+        throw new ServiceError(
+          detail ?? (status ? `The service answered ${status}.` : "The service did not answer."),
+          status,
+        );
+      }),
   };
 }

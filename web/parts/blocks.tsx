@@ -1,7 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { ServiceError } from "../../lib/client/service-error.ts";
+import { QueryError } from "../../lib/core/dataset.ts";
+import { NotFoundError } from "../../lib/core/question.ts";
 import { type Asked, useSession } from "../data/answers.ts";
-import { AnswerError } from "../data/source.ts";
 import { count, percent } from "../format.ts";
 import type { Href } from "../links.ts";
 
@@ -77,11 +79,11 @@ export function Empty({ children }: { children: string }) {
 }
 
 function remedy(error: Error): string {
-  const status = error instanceof AnswerError ? error.status : 500;
+  const status = error instanceof ServiceError ? error.status : error instanceof QueryError ? 400 : 500;
   if (status === 0) return "Check that it is running and that you can reach it.";
   if (status === 403) return "Choose another host, or sign in with another token.";
   if (status === 429) return "It is getting too many requests: wait a moment.";
-  if (status === 404) return "Go back, or choose a view from the menu.";
+  if (error instanceof NotFoundError) return "Go back, or choose a view from the menu.";
   return status < 500 ? "Change the filters." : "If it goes on, `jobtrail doctor` says what is wrong.";
 }
 

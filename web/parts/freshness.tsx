@@ -13,7 +13,7 @@ const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 /** Above every view: how old its data is, and whose. */
 export function Freshness({ onSignOut }: { onSignOut?: () => void }) {
   const { source, place, now, refresh } = useSession();
-  const { answer, error } = useList<Hosts>("/v1/hosts", "hosts", { host: undefined }, { pageRows: 1000 });
+  const { answer, error } = useList("/v1/hosts", "hosts", { host: undefined }, { pageRows: 1000 });
   const all = answer?.hosts ?? [];
   const hosts = all.filter(({ host }) => (place.filters.on ?? place.filters.host ?? host) === host);
   const latest = Math.max(0, ...hosts.map(({ lastUpload }) => lastUpload ?? 0));

@@ -49,7 +49,7 @@ const COLUMNS: Column<ListedAlert>[] = [
 
 export function AlertsView() {
   const { source, place } = useSession();
-  const list = useList<{ alerts: ListedAlert[]; next: string | null }>("/v1/alerts", "alerts", {
+  const list = useList("/v1/alerts", "alerts", {
     owner: place.filters.owner,
   });
   const empty = source.snapshot

@@ -1,16 +1,10 @@
 import type { ComponentChildren } from "preact";
-import type { Report } from "../../lib/questions/report.ts";
-import type { TaskList } from "../../lib/systems/crab/questions/tasks.ts";
-import type { Nodes } from "../../lib/systems/pbs/questions/nodes.ts";
-import type { WorkflowList } from "../../lib/systems/pegasus/questions/workflows.ts";
 import { type Asked, useAnswer, useList, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { ago, plural, words } from "../format.ts";
 import { findingLink, type Href, workflowLink } from "../links.ts";
 import { Answered, Badge, Empty, Section, Title } from "../parts/blocks.tsx";
-import type { Hosts } from "../parts/freshness.tsx";
 import { FindingList, toneOfKind, useFindings } from "./findings.tsx";
-import type { Files } from "./hosts.tsx";
 import { StateTiles } from "./states.tsx";
 import { TaskTable } from "./tasks.tsx";
 import { WorkflowTable } from "./workflows.tsx";
@@ -40,17 +34,17 @@ function Trouble<T>({
 
 export function AttentionView() {
   const { now, source } = useSession();
-  const report = useAnswer<Report>("/v1/report");
-  const tasks = useList<TaskList>("/v1/tasks", "tasks", { attention: "true" });
-  const workflows = useList<WorkflowList>("/v1/workflows", "workflows", { status: "failed" });
-  const running = useList<WorkflowList>("/v1/workflows", "workflows", { status: "running" });
+  const report = useAnswer("/v1/report", {});
+  const tasks = useList("/v1/tasks", "tasks", { attention: "true" });
+  const workflows = useList("/v1/workflows", "workflows", { status: "failed" });
+  const running = useList("/v1/workflows", "workflows", { status: "running" });
   const stuck = running.answer?.workflows.filter(({ failed, counts }) => failed + counts.Held > 0) ?? [];
   const diagnosis = useFindings();
   // A black hole wastes few hours, as it fails each job at once, so it may rank far down.
   const holes = diagnosis.answer?.findings.filter(({ kind }) => kind.startsWith("black-hole")) ?? [];
-  const nodes = useAnswer<Nodes>("/v1/nodes", { state: "down", limit: 1 });
-  const refused = useAnswer<Files>("/v1/files", { status: "refused" });
-  const hosts = useList<Hosts>("/v1/hosts", "hosts");
+  const nodes = useAnswer("/v1/nodes", { state: "down", limit: 1 });
+  const refused = useAnswer("/v1/files", { status: "refused" });
+  const hosts = useList("/v1/hosts", "hosts", {});
 
   const silent = (source.snapshot ? [] : (hosts.answer?.hosts ?? [])).filter(
     ({ lastUpload }) => now - (lastUpload ?? now) > SILENT_SECONDS,

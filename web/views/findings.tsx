@@ -11,7 +11,7 @@ import { Table } from "../parts/table.tsx";
 const EXPLAINED = 30;
 
 export function useFindings(filters: { system?: string; kind?: string } = {}) {
-  return useList<Diagnosis>("/v1/diagnosis", "findings", filters, { pageRows: 1000 });
+  return useList("/v1/diagnosis", "findings", filters, { pageRows: 1000 });
 }
 
 function Sample({ finding: { host, system, workflow }, id }: { finding: Finding; id: string }) {

@@ -6,7 +6,6 @@ import { ago, bytes, dateTime, plural } from "../format.ts";
 import { Answered, Section, Title } from "../parts/blocks.tsx";
 import { type Column, columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters, TextFilter } from "../parts/filters.tsx";
-import type { Hosts } from "../parts/freshness.tsx";
 import { Table } from "../parts/table.tsx";
 
 export interface Files {
@@ -42,8 +41,8 @@ const FILE_COLUMNS = [
 
 export function HostsView() {
   const { place, now, source } = useSession();
-  const hosts = useList<Hosts>("/v1/hosts", "hosts");
-  const files = useList<Files>("/v1/files", "files", { status: place.filters.status, path: place.filters.path });
+  const hosts = useList("/v1/hosts", "hosts", {});
+  const files = useList("/v1/files", "files", { status: place.filters.status, path: place.filters.path });
   const host = columnsOf<HostStatus>();
   const columns: Column<HostStatus>[] = [
     host.text("Host", (row) => row.host),

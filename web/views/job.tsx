@@ -1,4 +1,3 @@
-import { address } from "../../lib/client/html/snapshot-format.ts";
 import { isFinal, type Job, type Run, type StateChange } from "../../lib/core/job.ts";
 import type { JobDetail } from "../../lib/questions/jobs.ts";
 import { useAnswer } from "../data/answers.ts";
@@ -109,7 +108,7 @@ function Details({ job }: { job: JobDetail }) {
 }
 
 export function JobView({ host, system, id }: { host: string; system: string; id: string }) {
-  const job = useAnswer<JobDetail>(address`/v1/jobs/${host}/${system}/${id}`, { host: undefined });
+  const job = useAnswer("/v1/jobs/{host}/{system}/{id}", { host, system, id });
   return (
     <>
       <Title text={`Job ${id}`} trail={[["Jobs", link("/jobs")]]} />

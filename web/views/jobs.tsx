@@ -1,13 +1,11 @@
-import { address } from "../../lib/client/html/snapshot-format.ts";
 import { JOB_STATES, type JobRow } from "../../lib/core/job.ts";
+import { orNull } from "../../lib/core/question.ts";
 import { useAnswers, useList, useSession } from "../data/answers.ts";
-import { AnswerError } from "../data/source.ts";
 import { count } from "../format.ts";
 import { jobLink, machineLink } from "../links.ts";
 import { Answered, Badge, Title } from "../parts/blocks.tsx";
 import { columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters, TextFilter } from "../parts/filters.tsx";
-import type { Hosts } from "../parts/freshness.tsx";
 import { Table } from "../parts/table.tsx";
 
 export function exitOf({ exitCode, exitSignal }: Pick<JobRow, "exitCode" | "exitSignal">): string | null {
@@ -48,12 +46,10 @@ const HOLD_REASON = column.prose("Hold reason", ({ holdReason }) => holdReason);
 /** No index has ids alone, so this asks for it on each host. */
 function JobsWithId({ id }: { id: string }) {
   const found = useAnswers(id, async (get) => {
-    const absent = (error: unknown) =>
-      error instanceof AnswerError && error.status === 404 ? [] : Promise.reject(error);
     const jobs: JobRow[] = [];
-    for (const { host } of (await get<Hosts>("/v1/hosts", { limit: 1000 })).hosts) {
-      const ask = (system: string) => get<JobRow>(address`/v1/jobs/${host}/${system}/${id}`, { host: undefined });
-      jobs.push(...(await Promise.all(JOB_SYSTEMS.map((system) => ask(system).catch(absent)))).flat());
+    for (const { host } of (await get("/v1/hosts", { limit: 1000 })).hosts) {
+      const ask = (system: string) => get("/v1/jobs/{host}/{system}/{id}", { host, system, id });
+      jobs.push(...(await Promise.all(JOB_SYSTEMS.map((system) => orNull(ask(system))))).filter((job) => job !== null));
     }
     return jobs;
   });
@@ -64,7 +60,7 @@ function JobsWithId({ id }: { id: string }) {
 function MatchingJobs() {
   const { state, system, site, machine, user, path } = useSession().place.filters;
   const query = { state, system, site, machine, user, path, order: "desc" };
-  const list = useList<{ jobs: JobRow[]; next: string | null }>("/v1/jobs", "jobs", query);
+  const list = useList("/v1/jobs", "jobs", query);
   const columns = state === "Held" ? [...COLUMNS.slice(0, 4), HOLD_REASON, ...COLUMNS.slice(-3)] : COLUMNS;
   const empty = "No job matches. Names must match whole; try fewer filters.";
   return <Answered to={list}>{({ jobs }) => <Table name="jobs" rows={jobs} {...{ columns, list, empty }} />}</Answered>;

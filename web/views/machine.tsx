@@ -1,5 +1,4 @@
-import { address } from "../../lib/client/html/snapshot-format.ts";
-import type { MachineDetail, SampleJob } from "../../lib/questions/machine.ts";
+import type { SampleJob } from "../../lib/questions/machine.ts";
 import { useAnswer, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { windowOf } from "../data/window.ts";
@@ -23,7 +22,7 @@ const COLUMNS = [
 export function MachineView({ machine }: { machine: string }) {
   const { step, ...window } = windowOf(useSession());
   const query = { ...window, step: step === "hour" ? step : undefined };
-  const detail = useAnswer<MachineDetail>(address`/v1/machines/${machine}`, query);
+  const detail = useAnswer("/v1/machines/{machine}", { machine, ...query });
   const sites = (detail.answer?.sites ?? []).map((site): [string, Href] => [site, siteLink(site)]);
   return (
     <>

@@ -1,6 +1,5 @@
-import type { Distributions } from "../../lib/questions/distributions.ts";
-import type { Usage, UsageRow } from "../../lib/questions/usage/answer.ts";
-import type { ListedNode, Nodes, QueueNow } from "../../lib/systems/pbs/questions/nodes.ts";
+import type { UsageRow } from "../../lib/questions/usage/answer.ts";
+import type { ListedNode, QueueNow } from "../../lib/systems/pbs/questions/nodes.ts";
 import { useAnswer, useList, useSession } from "../data/answers.ts";
 import { windowOf } from "../data/window.ts";
 import { ago, dateTime, decimal } from "../format.ts";
@@ -57,10 +56,10 @@ export function PbsView() {
   const session = useSession();
   const { state, by = "user" } = session.place.filters;
   const { from, to } = windowOf(session);
-  const cluster = useAnswer<Nodes>("/v1/nodes", { limit: 1 });
-  const nodes = useList<Nodes>("/v1/nodes", "nodes", { state });
-  const usage = useList<Usage>("/v1/usage", "usage", { by, from, to });
-  const times = useAnswer<Distributions>("/v1/distributions", { system: "pbs", by: "queue", from, to });
+  const cluster = useAnswer("/v1/nodes", { limit: 1 });
+  const nodes = useList("/v1/nodes", "nodes", { state });
+  const usage = useList("/v1/usage", "usage", { by, from, to });
+  const times = useAnswer("/v1/distributions", { system: "pbs", by: "queue", from, to });
   return (
     <>
       <Title text="PBS" />

@@ -1,8 +1,7 @@
 import { latestSeries, type SeriesWindow } from "../../lib/client/html/latest-series.ts";
 import { lostRuns } from "../../lib/client/html/snapshot-format.ts";
 import type { RunSums } from "../../lib/core/job-aggregates.ts";
-import type { Distributions } from "../../lib/questions/distributions.ts";
-import type { MachineSums, Report, SiteSeries, SiteSums } from "../../lib/questions/report.ts";
+import type { MachineSums, SiteSums } from "../../lib/questions/report.ts";
 import { useAnswer, useAnswers, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
 import { windowOf } from "../data/window.ts";
@@ -46,7 +45,7 @@ function Hours({ site, total }: { site?: string; total: RunSums }) {
   const session = useSession();
   const window = windowOf(session);
   const series = useAnswers([site, window], (get) => {
-    const ask = (asked: SeriesWindow) => get<SiteSeries>("/v1/report/series", { site, ...asked });
+    const ask = (asked: SeriesWindow) => get("/v1/report/series", { site, ...asked });
     return window.from === undefined && window.to === undefined ? latestSeries(ask, session.now) : ask(window);
   });
   return (
@@ -68,8 +67,8 @@ function Hours({ site, total }: { site?: string; total: RunSums }) {
 /** All sites, or one. */
 export function SitesView({ site }: { site?: string }) {
   const { from, to } = windowOf(useSession());
-  const report = useAnswer<Report>("/v1/report", { site, from, to });
-  const times = useAnswer<Distributions>("/v1/distributions", { site, from, to });
+  const report = useAnswer("/v1/report", { site, from, to });
+  const times = useAnswer("/v1/distributions", { site, from, to });
   return (
     <>
       <Title text={site ?? "Sites"} trail={site ? [["Sites", link("/sites")]] : []}>

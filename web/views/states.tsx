@@ -1,7 +1,6 @@
 import { stepOver } from "../../lib/client/html/timed-changes.ts";
 import type { TickSummary } from "../../lib/core/activity.ts";
 import { JOB_STATES, type JobState } from "../../lib/core/job.ts";
-import type { Report } from "../../lib/questions/report.ts";
 import { useAnswer, useList, useSession } from "../data/answers.ts";
 import { count, duration } from "../format.ts";
 import { jobsLink, tickLink } from "../links.ts";
@@ -116,13 +115,8 @@ function EnteredAndExited({ ticks }: { ticks: TickSummary[] }) {
 }
 
 export function StatesView() {
-  const report = useAnswer<Report>("/v1/report");
-  const changes = useList<{ ticks: TickSummary[]; next: string | null }>(
-    "/v1/changes",
-    "ticks",
-    {},
-    { pageRows: TICKS_AT_FIRST },
-  );
+  const report = useAnswer("/v1/report", {});
+  const changes = useList("/v1/changes", "ticks", {}, { pageRows: TICKS_AT_FIRST });
   const note = useSession().source.snapshot
     ? "Here a tick is an even step of the logs' own time. The first also holds whatever is much older."
     : "A tick is one step in which the service took in new uploads. Its time is the service's, so old logs arrive all at once.";

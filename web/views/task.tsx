@@ -1,4 +1,3 @@
-import { address } from "../../lib/client/html/snapshot-format.ts";
 import type { TaskDetail, TaskJobList } from "../../lib/systems/crab/questions/task.ts";
 import { useAnswer, useList, useOwnHost, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
@@ -22,7 +21,7 @@ const JOB_COLUMNS = [
 ];
 
 function TaskJobs({ name }: { name: string }) {
-  const list = useList<TaskJobList>(address`/v1/tasks/${name}/jobs`, "jobs", useOwnHost());
+  const list = useList("/v1/tasks/{name}/jobs", "jobs", { name, ...useOwnHost() });
   return (
     <Answered to={list}>
       {({ jobs }) => (
@@ -134,7 +133,7 @@ function Details({ task }: { task: TaskDetail }) {
 }
 
 export function TaskView({ name }: { name: string }) {
-  const task = useAnswer<TaskDetail>(address`/v1/tasks/${name}`, useOwnHost());
+  const task = useAnswer("/v1/tasks/{name}", { name, ...useOwnHost() });
   return (
     <>
       <Title text={name} trail={[["CRAB tasks", link("/tasks")]]} />

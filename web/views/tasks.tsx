@@ -73,7 +73,7 @@ export const EXIT_CODE_COLUMNS = [
 
 export function TasksView() {
   const { attention, name } = useSession().place.filters;
-  const list = useList<TaskList>("/v1/tasks", "tasks", { attention }, { pageRows: 1000 });
+  const list = useList("/v1/tasks", "tasks", { attention }, { pageRows: 1000 });
   return (
     <>
       <Title text="CRAB tasks" />

@@ -1,4 +1,3 @@
-import { address } from "../../lib/client/html/snapshot-format.ts";
 import type { TickDetail, Transition } from "../../lib/core/activity.ts";
 import { JOB_STATES } from "../../lib/core/job.ts";
 import { useList, useSession } from "../data/answers.ts";
@@ -30,10 +29,10 @@ function movesOf({ states }: TickDetail): Move[] {
 
 export function TickView({ tick }: { tick: string }) {
   const { place, source } = useSession();
-  const detail = useList<TickDetail & { moves: Move[] }>(
-    address`/v1/changes/${tick}`,
+  const detail = useList<"/v1/changes/{tick}", TickDetail & { moves: Move[] }>(
+    "/v1/changes/{tick}",
     "moves",
-    { state: place.filters.state },
+    { tick, state: place.filters.state },
     { rowsOf: movesOf },
   );
   const limit = source.snapshot && "A report file lists at most 200 jobs for each change of a tick.";

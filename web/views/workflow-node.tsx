@@ -1,4 +1,3 @@
-import { address } from "../../lib/client/html/snapshot-format.ts";
 import type { NodeDetail } from "../../lib/systems/pegasus/questions/answers.ts";
 import { useAnswer, useOwnHost, useSession } from "../data/answers.ts";
 import { link } from "../data/place.ts";
@@ -90,7 +89,7 @@ function AttemptDetails({ attempt }: { attempt: Attempt }) {
 export function WorkflowNodeView({ id, name }: { id: string; name: string }) {
   const { host = "" } = useOwnHost();
   const { attempt } = useSession().place.filters;
-  const node = useAnswer<NodeDetail>(address`/v1/workflows/${id}/nodes/${name}`, { host, attempt });
+  const node = useAnswer("/v1/workflows/{id}/nodes/{name}", { id, name, host, attempt });
   return (
     <>
       <Title

@@ -1,4 +1,3 @@
-import { address } from "../../lib/client/html/snapshot-format.ts";
 import { JOB_STATES } from "../../lib/core/job.ts";
 import type { NodePage, WorkflowDetail } from "../../lib/systems/pegasus/questions/answers.ts";
 import { useAnswer, useList, useOwnHost, useSession } from "../data/answers.ts";
@@ -29,10 +28,7 @@ const breakdownColumns = (label: string) => [
 ];
 
 function Nodes({ host, id }: WorkflowDetail) {
-  const list = useList<NodePage>(address`/v1/workflows/${id}/nodes`, "nodes", {
-    host,
-    state: useSession().place.filters.state,
-  });
+  const list = useList("/v1/workflows/{id}/nodes", "nodes", { id, host, state: useSession().place.filters.state });
   const column = columnsOf<Node>();
   const columns = [
     column.link(
@@ -161,7 +157,7 @@ function Details({ workflow }: { workflow: WorkflowDetail }) {
 }
 
 export function WorkflowView({ id }: { id: string }) {
-  const workflow = useAnswer<WorkflowDetail>(address`/v1/workflows/${id}`, { ...useOwnHost(), limit: 1 });
+  const workflow = useAnswer("/v1/workflows/{id}", { id, ...useOwnHost(), limit: 1 });
   return (
     <>
       <Title text={workflow.answer?.name ?? "Workflow"} trail={[["Workflows", link("/workflows")]]} />

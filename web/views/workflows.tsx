@@ -1,5 +1,4 @@
 import type { WorkflowSummary } from "../../lib/systems/pegasus/questions/answers.ts";
-import type { WorkflowList } from "../../lib/systems/pegasus/questions/workflows.ts";
 import { type AskedList, useList, useSession } from "../data/answers.ts";
 import { count } from "../format.ts";
 import { workflowLink } from "../links.ts";
@@ -69,7 +68,7 @@ export function WorkflowTable({
 }
 
 export function WorkflowsView() {
-  const list = useList<WorkflowList>("/v1/workflows", "workflows", { status: useSession().place.filters.status });
+  const list = useList("/v1/workflows", "workflows", { status: useSession().place.filters.status });
   return (
     <>
       <Title text="Workflows" />

@@ -1,50 +1,27 @@
-import { MAX_LIMIT } from "../../core/paging.ts";
-import type { Reading } from "../../core/system.ts";
-import { QUESTIONS } from "../../questions/index.ts";
-import { answerKey, type Parameters } from "./snapshot-format.ts";
+import type { ParamsOf, Question } from "../../core/question.ts";
+import type { Client, Whole } from "../client.ts";
+import { answerKey } from "./snapshot-format.ts";
 
 const MAX_LIST_ENTRIES = 10_000;
 
-interface Question {
-  params?: Record<string, string>;
-  query?: Parameters;
-  /** The field that holds the answer's list, whose pages are joined. */
-  list?: string;
-}
-
-type Answer = Record<string, unknown>;
-
-/** Asks the API's own routes of files that were just read, and keeps the answers. */
+/** Asks questions, and keeps the answers as the service would give them in one page. */
 export class Recorder {
   readonly answers = new Map<string, unknown>();
   readonly omissions = new Set<string>();
 
   constructor(
-    private readonly reading: Reading,
+    private readonly client: Client,
     readonly now: number,
   ) {}
 
-  async ask<T>(path: string, { params = {}, query = {}, list }: Question = {}): Promise<T> {
-    const answer = await this.page(path, params, list ? { ...query, limit: MAX_LIMIT } : query);
-    const entries = (list ? answer[list] : []) as unknown[];
-    while (list && typeof answer.next === "string" && entries.length < MAX_LIST_ENTRIES) {
-      const page = await this.page(path, params, { ...query, limit: MAX_LIMIT, cursor: answer.next });
-      entries.push(...(page[list] as unknown[]));
-      answer.next = page.next;
+  async ask<Q extends Question>(question: Q, params: ParamsOf<Q>): Promise<Whole<Q>> {
+    const { path, list } = question;
+    const limit = list && MAX_LIST_ENTRIES + 1;
+    const answer = await this.client.whole(question, { limit, ...(params as object) } as ParamsOf<Q>);
+    if (list && (answer as Record<string, unknown[]>)[list]?.splice(MAX_LIST_ENTRIES).length) {
+      this.omissions.add(`A list of ${list} holds its first ${MAX_LIST_ENTRIES}.`);
     }
-    if (list && answer.next) this.omissions.add(`A list of ${list} holds its first ${entries.length}.`);
-    const route = path.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(params[name] ?? ""));
-    this.answers.set(answerKey(route, query), list ? { ...answer, next: null } : answer);
-    return answer as T;
-  }
-
-  private async page(path: string, params: Record<string, string>, query: Parameters): Promise<Answer> {
-    const route = Object.values(QUESTIONS).find((candidate) => candidate.path === path);
-    if (!route) throw new Error(`There is no route ${path}`);
-    const { dataset, host } = this.reading;
-    return (await route.run(
-      { dataset, hosts: [host], now: this.now } as never,
-      { ...query, ...params } as never,
-    )) as Answer;
+    this.answers.set(answerKey(path, params), list ? { ...(answer as object), next: null } : answer);
+    return answer;
   }
 }

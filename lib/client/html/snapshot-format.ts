@@ -1,7 +1,6 @@
 import type { Job } from "../../core/job.ts";
 import type { RunSums } from "../../core/job-aggregates.ts";
-
-export type Parameters = Record<string, string | number | undefined>;
+import { addressOf } from "../address.ts";
 
 /** What a report file holds in place of a service. */
 export interface Snapshot {
@@ -17,14 +16,9 @@ export interface Snapshot {
 }
 
 /** The same for the same question, however it is paged. */
-export function answerKey(route: string, parameters: Parameters = {}): string {
-  const given = Object.entries(parameters).filter(([name, value]) => value !== undefined && name !== "limit");
-  return JSON.stringify([route, ...given.map(([name, value]) => `${name}=${value}`).sort()]);
-}
-
-/** A route or a dashboard address, with each value encoded. */
-export function address(parts: TemplateStringsArray, ...values: (string | number)[]): string {
-  return String.raw(parts, ...values.map((value) => encodeURIComponent(value)));
+export function answerKey(path: string, parameters: object = {}): string {
+  const given = Object.entries(parameters).filter(([name]) => name !== "limit" && name !== "host");
+  return addressOf(path, Object.fromEntries(given.sort()));
 }
 
 /** What ranks sites, both in their table and for a place in a report file. */

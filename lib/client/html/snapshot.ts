@@ -1,16 +1,12 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
 import { FILE_STATUSES } from "../../core/file-record.ts";
-import { JOB_STATES, type Job } from "../../core/job.ts";
+import { JOB_STATES, type Job, type JobState } from "../../core/job.ts";
 import { OWNER_DIMENSIONS } from "../../core/job-aggregates.ts";
 import type { OfflineReading } from "../../offline/read.ts";
-import type { Diagnosis } from "../../questions/diagnosis/diagnose.ts";
 import { everyJob } from "../../questions/diff.ts";
-import type { MachineDetail } from "../../questions/machine.ts";
-import type { Report } from "../../questions/report.ts";
-import type { TaskList } from "../../systems/crab/questions/tasks.ts";
-import { WORKFLOW_STATUSES } from "../../systems/pegasus/model/runs.ts";
-import type { WorkflowDetail } from "../../systems/pegasus/questions/answers.ts";
-import type { WorkflowList } from "../../systems/pegasus/questions/workflows.ts";
+import { QUESTIONS } from "../../questions/index.ts";
+import { JOB_SYSTEMS } from "../../systems/index.ts";
+import { filesClient } from "../files.ts";
 import { latestSeries } from "./latest-series.ts";
 import { Recorder } from "./recorder.ts";
 import { answerKey, lostRuns, type Snapshot } from "./snapshot-format.ts";
@@ -28,9 +24,9 @@ function first<T>(recorder: Recorder, what: Exclude<keyof typeof MOST, "jobs">, 
 /** Asked together, so that they share passes over the jobs. Returns the ids of the jobs that they name. */
 async function recordSites(recorder: Recorder, blamed: string[]): Promise<string[]> {
   const [report] = await Promise.all([
-    recorder.ask<Report>("/v1/report"),
-    recorder.ask("/v1/distributions", { query: { system: "pbs", by: "queue" } }),
-    ...OWNER_DIMENSIONS.map((by) => recorder.ask("/v1/usage", { query: { by }, list: "usage" })),
+    recorder.ask(QUESTIONS.report, {}),
+    ...JOB_SYSTEMS.map((system) => recorder.ask(QUESTIONS.distributions, { system, by: "queue" })),
+    ...OWNER_DIMENSIONS.map((by) => recorder.ask(QUESTIONS.usage, { by })),
   ]);
   const worstFirst = Object.entries(report.sites).sort(([, a], [, b]) => lostRuns(b) - lostRuns(a));
   const sites = first(
@@ -45,36 +41,34 @@ async function recordSites(recorder: Recorder, blamed: string[]): Promise<string
     report.machineCount,
   );
   const [details] = await Promise.all([
-    Promise.all(
-      machines.map((machine) => recorder.ask<MachineDetail>("/v1/machines/{machine}", { params: { machine } })),
-    ),
+    Promise.all(machines.map((machine) => recorder.ask(QUESTIONS.machine, { machine }))),
     ...[undefined, ...sites].flatMap((site) => [
-      recorder.ask("/v1/report", { query: { site } }),
-      latestSeries((window) => recorder.ask("/v1/report/series", { query: { site, ...window } }), recorder.now),
-      recorder.ask("/v1/distributions", { query: { site } }),
+      recorder.ask(QUESTIONS.report, { site }),
+      latestSeries((window) => recorder.ask(QUESTIONS.reportSeries, { site, ...window }), recorder.now),
+      recorder.ask(QUESTIONS.distributions, { site }),
     ]),
   ]);
   return details.flatMap(({ sampleJobs }) => sampleJobs.map(({ id }) => id));
 }
 
 async function recordTasks(recorder: Recorder): Promise<void> {
-  const list = await recorder.ask<TaskList>("/v1/tasks", { list: "tasks" });
+  const list = await recorder.ask(QUESTIONS.tasks, {});
   const needy = list.tasks.filter(({ attention }) => attention.length > 0);
   recorder.answers.set(answerKey("/v1/tasks", { attention: "true" }), { ...list, tasks: needy, next: null });
   for (const { taskName: name } of first(recorder, "tasks", list.tasks)) {
-    await recorder.ask("/v1/tasks/{name}", { params: { name } });
-    await recorder.ask("/v1/tasks/{name}/jobs", { params: { name }, list: "jobs" });
+    await recorder.ask(QUESTIONS.task, { name });
+    await recorder.ask(QUESTIONS.taskJobs, { name });
   }
 }
 
 async function recordWorkflows(recorder: Recorder): Promise<void> {
-  const { workflows } = await recorder.ask<WorkflowList>("/v1/workflows", { list: "workflows" });
-  for (const status of WORKFLOW_STATUSES) await recorder.ask("/v1/workflows", { query: { status }, list: "workflows" });
+  const { workflows } = await recorder.ask(QUESTIONS.workflows, {});
+  for (const status of QUESTIONS.workflows.params.status?.choices ?? [])
+    await recorder.ask(QUESTIONS.workflows, { status } as never);
   const attempts: { id: string; name: string; attempt: number; failed: boolean }[] = [];
   for (const { id } of first(recorder, "workflows", workflows)) {
-    await recorder.ask("/v1/workflows/{id}", { params: { id }, query: { limit: 1 } });
-    const ask = (query: { state?: string }) =>
-      recorder.ask<Pick<WorkflowDetail, "nodes">>("/v1/workflows/{id}/nodes", { params: { id }, query, list: "nodes" });
+    await recorder.ask(QUESTIONS.workflow, { id, limit: 1 });
+    const ask = (query: { state?: JobState }) => recorder.ask(QUESTIONS.workflowNodes, { id, ...query });
     for (const state of JOB_STATES) await ask({ state });
     for (const { name, attemptCount, trouble } of (await ask({})).nodes) {
       for (let attempt = attemptCount; attempt >= Math.min(1, attemptCount); attempt--) {
@@ -84,10 +78,7 @@ async function recordWorkflows(recorder: Recorder): Promise<void> {
   }
   attempts.sort((a, b) => Number(b.failed) - Number(a.failed));
   for (const { id, name, attempt } of first(recorder, "attempts", attempts)) {
-    await recorder.ask("/v1/workflows/{id}/nodes/{name}", {
-      params: { id, name },
-      query: { attempt: attempt || undefined },
-    });
+    await recorder.ask(QUESTIONS.workflowNode, { id, name, attempt: attempt || undefined });
   }
 }
 
@@ -114,24 +105,21 @@ function keptJobs(recorder: Recorder, reading: OfflineReading, named: ReadonlySe
 
 /** The answer to each question that the dashboard asks, for files that were just read. */
 export async function snapshotOf(reading: OfflineReading, now: number): Promise<Snapshot> {
-  const recorder = new Recorder(reading, now);
+  const recorder = new Recorder(filesClient(reading, { now }), now);
   const { answers } = recorder;
   const ticks = timedChanges(() => everyJob(reading));
   answers.set(answerKey("/v1/changes"), { ticks: ticks.map(({ summary }) => summary), next: null });
-  for (const { detail } of ticks) answers.set(answerKey(`/v1/changes/${detail.tick}`), detail);
+  for (const { detail } of ticks) answers.set(answerKey(QUESTIONS.tick.path, { tick: detail.tick }), detail);
 
-  const { findings } = await recorder.ask<Diagnosis>("/v1/diagnosis", { list: "findings" });
+  const { findings } = await recorder.ask(QUESTIONS.diagnosis, {});
   const blamed = findings.filter(({ kind }) => kind === "black-hole").map(({ subject }) => subject);
   const samples = await recordSites(recorder, blamed);
   await recordTasks(recorder);
   await recordWorkflows(recorder);
-  for (const state of [undefined, "up", "down"]) await recorder.ask("/v1/nodes", { query: { state }, list: "nodes" });
-  for (const status of [undefined, ...FILE_STATUSES])
-    await recorder.ask("/v1/files", { query: { status }, list: "files" });
+  for (const state of [undefined, "up", "down"] as const) await recorder.ask(QUESTIONS.nodes, { state });
+  for (const status of [undefined, ...FILE_STATUSES]) await recorder.ask(QUESTIONS.files, { status });
 
-  const lastUpload = reading.files.reduce((latest, { modified }) => Math.max(latest, modified), 0);
-  const host = { host: reading.host, lastUpload, pending: 0, timezone: reading.files[0]?.timezone ?? null, site: null };
-  answers.set(answerKey("/v1/hosts"), { hosts: [host], next: null });
+  await recorder.ask(QUESTIONS.hosts, {});
   answers.set(answerKey("/v1/alerts"), { alerts: [], next: null });
   const jobs = keptJobs(recorder, reading, new Set([...samples, ...findings.flatMap(({ sampleJobs }) => sampleJobs)]));
   return { at: now, answers: Object.fromEntries(answers), ...jobs, omissions: [...recorder.omissions] };

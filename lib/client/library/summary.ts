@@ -1,17 +1,16 @@
-import { allEntries, QueryError } from "../../core/dataset.ts";
+import { QueryError } from "../../core/dataset.ts";
 import { compareText, naturalKey } from "../../core/entity.ts";
 import type { FileRecord } from "../../core/file-record.ts";
 import { JOB_STATES, type Job, type JobState, zeroCounts } from "../../core/job.ts";
 import type { Reading } from "../../core/system.ts";
 import type { MemoryDataset } from "../../offline/memory-dataset.ts";
-import { readPaths } from "../../offline/read.ts";
 import { diffJobs, type JobDiff } from "../../questions/diff.ts";
 import { listFiles } from "../../questions/files.ts";
 import { type Report, type ReportFilters, siteReport } from "../../questions/report.ts";
 import { hasPendingJobs, jobFailed } from "../../systems/condor/model/verdicts.ts";
 import { JOB_SYSTEMS, JOB_TYPES } from "../../systems/index.ts";
 import { mergeDatasets } from "./merge.ts";
-import { type LogOptions, type Paths, zoneOf } from "./options.ts";
+import { type LogOptions, type Paths, readLogs } from "./options.ts";
 import { type Timings, timingsOf } from "./timings.ts";
 
 export interface JobChange extends Pick<Job, "host" | "system" | "id"> {
@@ -41,13 +40,7 @@ export class Summary {
 
   /** Throws a QueryError if a path cannot be read, or if there is no log among them. */
   static async read(paths: Paths, options: LogOptions & { host?: string } = {}): Promise<Summary> {
-    const { include, exclude, host } = options;
-    const given = [paths].flat();
-    const reading = await readPaths(given, { include, exclude, host, zone: zoneOf(options) });
-    // An empty file has no system, yet it is a log.
-    if (!reading.files.some(({ system, status }) => system !== null || status === "read")) {
-      throw new QueryError(`Found no log in ${given.join(", ")}`);
-    }
+    const reading = await readLogs(paths, options);
     return new Summary(reading.host, reading.dataset as MemoryDataset);
   }
 
@@ -123,12 +116,8 @@ export class Summary {
 
   /** Some log holds work that is not over, or changed in the 24 hours before `now` (epoch seconds). */
   async isActive(now = Date.now() / 1000): Promise<boolean> {
-    const files = allEntries(async (cursor) => {
-      const { files: entries, next } = await listFiles(this.#dataset, [this.#host], now, { cursor });
-      return { entries, next };
-    });
-    for await (const { active, status } of files) if (active && status !== "unknown") return true;
-    return false;
+    const { files } = await listFiles(this.#dataset, [this.#host], now, { limit: Number.POSITIVE_INFINITY });
+    return files.some(({ active, status }) => active && status !== "unknown");
   }
 
   /** A new summary of the logs of both, in which a job that both hold counts once. They must be of one host. */

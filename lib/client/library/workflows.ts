@@ -1,11 +1,10 @@
-import { allEntries } from "../../core/dataset.ts";
 import type { FileRecord } from "../../core/file-record.ts";
-import { MAX_LIMIT } from "../../core/paging.ts";
+import { orNull } from "../../core/question.ts";
 import { readPaths } from "../../offline/read.ts";
 import type { NodeDetail, WorkflowDetail, WorkflowSummary } from "../../systems/pegasus/questions/answers.ts";
-import { describeWorkflow, listWorkflowNodes } from "../../systems/pegasus/questions/detail.ts";
+import { workflowQuestion, workflowsQuestion } from "../../systems/pegasus/questions/index.ts";
 import { findWorkflowNode, type NodeFilters } from "../../systems/pegasus/questions/nodes.ts";
-import { listWorkflows } from "../../systems/pegasus/questions/workflows.ts";
+import { filesClient } from "../files.ts";
 import { type LogOptions, type Paths, zoneOf } from "./options.ts";
 
 export type {
@@ -34,27 +33,13 @@ export interface WorkflowReading {
 /** Reads submit directories, or files of them. */
 export async function readWorkflows(paths: Paths, options: LogOptions = {}): Promise<WorkflowReading> {
   const { include, exclude } = options;
-  const { dataset, host, files } = await readPaths([paths].flat(), { zone: zoneOf(options), include, exclude });
-  const pageOfWorkflows = async (cursor: string | null) => {
-    const { workflows: entries, next } = await listWorkflows(dataset, [host], { cursor, limit: MAX_LIMIT });
-    return { entries, next };
-  };
-  const workflows: WorkflowSummary[] = [];
-  for await (const workflow of allEntries(pageOfWorkflows)) workflows.push(workflow);
+  const reading = await readPaths([paths].flat(), { zone: zoneOf(options), include, exclude });
+  const client = filesClient(reading);
   return {
-    workflows,
-    files,
-    async workflow(id, filters = {}) {
-      const first = await describeWorkflow(dataset, [host], id, { ...filters, limit: MAX_LIMIT });
-      if (!first) return null;
-      let { next: cursor, ...workflow } = first;
-      while (cursor) {
-        const page = await listWorkflowNodes(dataset, [host], id, { ...filters, cursor, limit: MAX_LIMIT });
-        workflow.nodes.push(...(page?.nodes ?? []));
-        cursor = page?.next ?? null;
-      }
-      return workflow;
-    },
-    node: (id, name, attempt) => findWorkflowNode(dataset, [host], { id, name, attempt }),
+    workflows: (await client.whole(workflowsQuestion, {})).workflows,
+    files: reading.files,
+    workflow: async (id, { state, outcome } = {}) =>
+      id ? orNull(client.whole(workflowQuestion, { id, state, outcome })) : null,
+    node: (id, name, attempt) => findWorkflowNode(reading.dataset, [reading.host], { id, name, attempt }),
   };
 }
