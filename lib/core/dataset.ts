@@ -12,13 +12,13 @@ export interface Page<T> {
 }
 
 export interface RowRange {
-  /** For kinds listed by state. */
+  /** For types listed by state. */
   state?: string;
-  /** For kinds listed by id: only ids that begin so. */
+  /** For types listed by id: only ids that begin so. */
   prefix?: string;
   after?: string | null;
   descending?: boolean;
-  /** The most subjects to examine. A reused id gives several rows. */
+  /** The most entities to examine. A reused id gives several rows. */
   limit: number;
 }
 
@@ -34,10 +34,10 @@ export interface Listed<Row> {
 export interface Dataset {
   /** Sorted. */
   hosts(): Promise<string[]>;
-  /** The items of one subject, resolved from its facts; none if it is unknown. */
-  items<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, host: string, id: string): Promise<Item[]>;
+  /** The items of one entity, resolved from its facts; none if it is unknown. */
+  items<Fact, Item, Row>(type: EntityType<Fact, Item, Row>, host: string, id: string): Promise<Item[]>;
   /** In the order of `sortKey`. */
-  rows<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, host: string, range: RowRange): Promise<Page<Listed<Row>>>;
+  rows<Fact, Item, Row>(type: EntityType<Fact, Item, Row>, host: string, range: RowRange): Promise<Page<Listed<Row>>>;
   /** The rows that are not all zero, by `start` and then by their values in the order of `by`. */
   totals<A extends Aggregate, By extends DimensionOf<A> | "host" = never>(
     aggregate: A,

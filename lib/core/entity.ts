@@ -12,7 +12,7 @@ export interface OnHost<Item> {
   item: Item;
 }
 
-/** What one version of one file says about one subject, in file order. */
+/** What one version of one file says about one entity, in file order. */
 export interface Source<Fact> {
   path: string;
   /** Rises each time the file at `path` is truncated or rewritten. */
@@ -30,23 +30,23 @@ interface Status {
   activeFiles: readonly string[];
   /** Its state changes can also be asked for under this name, such as its workflow's. */
   group?: string;
-  /** What lists of changes call it, if that can differ from its subject's id. */
+  /** What lists of changes call it, if that can differ from its entity's id. */
   id?: string;
 }
 
-/** Holds the facts of one kind in memory, for the offline command. */
+/** Holds the facts of one type in memory, for the offline command. */
 export interface FactStore<Fact> {
   /** Facts of one source arrive together and in file order. */
   add(id: string, source: number, fact: Fact): void;
   ids(): Iterable<string>;
-  /** The subject's facts by source number. */
+  /** The entity's facts by source number. */
   get(id: string): [source: number, facts: Fact[]][];
 }
 
 /**
- * A kind of thing that logs speak of, such as an HTCondor job or a CRAB task.
+ * What logs speak of, such as an HTCondor job or a CRAB task.
  *
- * Parsers emit facts about a subject (a host's id of this kind), and `resolve` turns all facts of one subject into
+ * Parsers emit facts about an entity (one id of this type on one host), and `resolve` turns all facts of one entity into
  * items. The service stores the facts as JSON and calls `resolve` again whenever they grow, so it must be pure,
  * must not change its input, and must give the same answer for a source and for that source plus a copy of it.
  */
@@ -56,16 +56,18 @@ export interface EntityType<Fact = unknown, Item = unknown, Row = unknown> {
   system: string;
   /** Every state that `status` can give. */
   states: readonly string[];
+  /** The Prometheus gauge that counts its items by state. Jobs share one of their own. */
+  gauge?: { name: string; help: string };
   /** Types with the same feed share their Entered and Exited lists; null keeps none. Part of the stored format. */
   changeFeed: string | null;
   /**
-   * `by-state` suits millions of subjects: lists can ask for one state, through an index that may lag.
-   * `by-id` lists can ask for a prefix of the id and never lag, but a host's subjects share one partition.
+   * `by-state` suits millions of entities: lists can ask for one state, through an index that may lag.
+   * `by-id` lists can ask for a prefix of the id and never lag, but a host's entities share one partition.
    */
   listing: "by-state" | "by-id";
   /** Every aggregate that `addTotals` adds to. */
   aggregates: readonly Aggregate[];
-  /** The subject that holds an item's facts, where an id has several spellings. By default the id itself. */
+  /** The entity that holds an item's facts, where an id has several spellings. By default the id itself. */
   entityIdOf?(id: string): string;
   /** Sources are sorted by path, then version, and none is empty. A reused id gives several items, oldest first. */
   resolve(id: string, sources: readonly Source<Fact>[], host: Host): Item[];
@@ -76,7 +78,7 @@ export interface EntityType<Fact = unknown, Item = unknown, Row = unknown> {
   row(item: Item): Row;
   /** Offline, `wants` is false for aggregates that the query at hand does not read. */
   addTotals?(item: Item, add: AddToTotals, wants: (aggregate: Aggregate) => boolean): void;
-  /** Drops facts that can no longer change `resolve`, so that repeated snapshots do not grow a subject for ever. */
+  /** Drops facts that can no longer change `resolve`, so that repeated snapshots do not grow an entity for ever. */
   compact?(sources: readonly Source<Fact>[]): Source<Fact>[];
   /**
    * For jobs that a status command lists again and again: the item's field for the time of its latest listing, and
@@ -99,6 +101,6 @@ export function naturalKey(id: string): string {
 }
 
 /** Numbers in job ids sort by value. Other ids stay as they are, so that they can be listed by prefix. */
-export function sortKey(kind: Pick<EntityType, "listing">, id: string): string {
-  return kind.listing === "by-state" ? naturalKey(id) : id;
+export function sortKey(type: Pick<EntityType, "listing">, id: string): string {
+  return type.listing === "by-state" ? naturalKey(id) : id;
 }

@@ -37,7 +37,7 @@ export type JobType<Fact = unknown> = Omit<EntityType<Fact, Job, ListedJob>, "me
 type JobTypeParts<Fact> = Pick<JobType<Fact>, "system" | "rules" | "resolve" | "compact" | "createStore"> &
   Partial<Pick<JobType<Fact>, "aggregates" | "addTotals">>;
 
-/** The kind of a batch system's jobs, which share the six states, the diffs and the site report. */
+/** The type of a batch system's jobs, which share the six states, the diffs and the site report. */
 export function defineJobType<Fact>({
   aggregates = [],
   addTotals: addOwn,

@@ -1,21 +1,21 @@
 import { compareSources, type EntityType, type FactStore, type Host, type Source } from "../core/entity.ts";
 
 function plainStore<Fact>(): FactStore<Fact> {
-  const subjects = new Map<string, [number, Fact[]][]>();
+  const entities = new Map<string, [number, Fact[]][]>();
   return {
     add(id, source, fact) {
-      const sources = subjects.get(id);
+      const sources = entities.get(id);
       const last = sources?.at(-1);
       if (last?.[0] === source) last[1].push(fact);
       else if (sources) sources.push([source, [fact]]);
-      else subjects.set(id, [[source, [fact]]]);
+      else entities.set(id, [[source, [fact]]]);
     },
-    ids: () => subjects.keys(),
-    get: (id) => subjects.get(id) ?? [],
+    ids: () => entities.keys(),
+    get: (id) => entities.get(id) ?? [],
   };
 }
 
-/** The facts of one kind, held in memory. */
+/** The facts of one type, held in memory. */
 export class Entities<Fact = unknown, Item = unknown> {
   /** Rises with every change of a derived fact, so that what was computed before it can be told. */
   revision = 0;
@@ -23,11 +23,11 @@ export class Entities<Fact = unknown, Item = unknown> {
   private readonly derived = new Map<string, Source<Fact>[]>();
 
   constructor(
-    private readonly kind: EntityType<Fact, Item, unknown>,
+    private readonly type: EntityType<Fact, Item, unknown>,
     private readonly host: Host,
     private readonly sourceNames: readonly Omit<Source<Fact>, "facts">[],
   ) {
-    this.store = kind.createStore?.() ?? plainStore();
+    this.store = type.createStore?.() ?? plainStore();
   }
 
   ids(): Iterable<string> {
@@ -36,7 +36,7 @@ export class Entities<Fact = unknown, Item = unknown> {
 
   items(id: string): Item[] {
     const sources = this.sources(id);
-    return sources.length === 0 ? [] : this.kind.resolve(id, sources, this.host);
+    return sources.length === 0 ? [] : this.type.resolve(id, sources, this.host);
   }
 
   *everyEntity(): Generator<[string, Source<Fact>[]]> {
@@ -53,7 +53,7 @@ export class Entities<Fact = unknown, Item = unknown> {
     return sources.length > 1 ? sources.sort(compareSources) : sources;
   }
 
-  /** Replaces what a join said of a subject, and tells whether that changed anything. */
+  /** Replaces what a join said of an entity, and tells whether that changed anything. */
   derive(id: string, path: string, facts: Fact[]): boolean {
     const sources = this.derived.get(id) ?? [];
     const before = sources.find((source) => source.path === path)?.facts ?? [];

@@ -84,48 +84,48 @@ export class MemoryDataset implements Dataset {
     return this.sourceNames.push({ path, version }) - 1;
   }
 
-  subjects<Fact, Item>(kind: EntityType<Fact, Item, unknown>): Entities<Fact, Item> {
-    let subjects = this.entitiesByType.get(kind.name);
-    if (!subjects) {
-      subjects = new Entities(kind as EntityType, this.host, this.sourceNames);
-      this.entitiesByType.set(kind.name, subjects);
+  entities<Fact, Item>(type: EntityType<Fact, Item, unknown>): Entities<Fact, Item> {
+    let entities = this.entitiesByType.get(type.name);
+    if (!entities) {
+      entities = new Entities(type as EntityType, this.host, this.sourceNames);
+      this.entitiesByType.set(type.name, entities);
     }
-    return subjects as Entities<Fact, Item>;
+    return entities as Entities<Fact, Item>;
   }
 
-  *everyItem<Fact, Item>(kind: EntityType<Fact, Item, unknown>): Generator<Item> {
-    const subjects = this.subjects(kind);
-    for (const id of subjects.ids()) yield* subjects.items(id);
+  *everyItem<Fact, Item>(type: EntityType<Fact, Item, unknown>): Generator<Item> {
+    const entities = this.entities(type);
+    for (const id of entities.ids()) yield* entities.items(id);
   }
 
   async hosts(): Promise<string[]> {
     return [this.host.name];
   }
 
-  async items<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, host: string, id: string): Promise<Item[]> {
-    return host === this.host.name ? this.subjects(kind).items(id) : [];
+  async items<Fact, Item, Row>(type: EntityType<Fact, Item, Row>, host: string, id: string): Promise<Item[]> {
+    return host === this.host.name ? this.entities(type).items(id) : [];
   }
 
   async rows<Fact, Item, Row>(
-    kind: EntityType<Fact, Item, Row>,
+    type: EntityType<Fact, Item, Row>,
     host: string,
     range: RowRange,
   ): Promise<Page<Listed<Row>>> {
     if (host !== this.host.name) return { entries: [], next: null };
-    const { keys, ids } = this.sorted(kind);
+    const { keys, ids } = this.sorted(type);
     return pageOf(keysInRange(keys, range), range.limit, (key) => {
       const id = ids.get(key) ?? key;
-      return this.subjects(kind)
+      return this.entities(type)
         .items(id)
-        .filter((item) => range.state === undefined || kind.status(item).state === range.state)
-        .map((item) => ({ id, row: kind.row(item) }));
+        .filter((item) => range.state === undefined || type.status(item).state === range.state)
+        .map((item) => ({ id, row: type.row(item) }));
     });
   }
 
   async totals<A extends Aggregate, By extends string>(aggregate: A, query: TotalsQuery<A, By>) {
     if (!query.hosts.includes(this.host.name)) return [];
     const { step: period = "all", window: { from = -Infinity, to = Infinity } = {} } = query;
-    const revisions = ENTITY_TYPES.map((kind) => this.subjects(kind).revision);
+    const revisions = ENTITY_TYPES.map((type) => this.entities(type).revision);
     if (this.sums.size > SUMS_KEPT) this.sums.clear();
     const sum = () => this.sum({ aggregate, period, from, to, byStart: new Map() });
     return groupTotals(
@@ -141,13 +141,13 @@ export class MemoryDataset implements Dataset {
     return pageOf(paths, range.limit, (path) => [records.get(path) ?? []].flat());
   }
 
-  private sorted(kind: EntityType) {
-    const subjects = this.subjects(kind);
-    let sorted = this.sortedIds.get(kind.name);
-    if (sorted?.revision !== subjects.revision) {
-      const ids = new Map(Array.from(subjects.ids(), (id) => [sortKey(kind, id), id]));
-      sorted = { revision: subjects.revision, ids, keys: [...ids.keys()].sort() };
-      this.sortedIds.set(kind.name, sorted);
+  private sorted(type: EntityType) {
+    const entities = this.entities(type);
+    let sorted = this.sortedIds.get(type.name);
+    if (sorted?.revision !== entities.revision) {
+      const ids = new Map(Array.from(entities.ids(), (id) => [sortKey(type, id), id]));
+      sorted = { revision: entities.revision, ids, keys: [...ids.keys()].sort() };
+      this.sortedIds.set(type.name, sorted);
     }
     return sorted;
   }
@@ -176,10 +176,10 @@ export class MemoryDataset implements Dataset {
         entryOf(byStart, periodStart(period, time), newTotals).add(aggregate, time, row, amounts, sampleId);
       }
     };
-    for (const kind of ENTITY_TYPES) {
-      if (![STATE_COUNTS, ACTIVE_FILES, ...kind.aggregates].some(wants)) continue;
-      const subjects = this.subjects(kind);
-      for (const id of subjects.ids()) for (const item of subjects.items(id)) addItem(kind, item, add, wants);
+    for (const type of ENTITY_TYPES) {
+      if (![STATE_COUNTS, ACTIVE_FILES, ...type.aggregates].some(wants)) continue;
+      const entities = this.entities(type);
+      for (const id of entities.ids()) for (const item of entities.items(id)) addItem(type, item, add, wants);
     }
   }
 }

@@ -49,7 +49,7 @@ function sinkInto(dataset: MemoryDataset, source: number, problems: Problems, om
     fact(kind, id, fact) {
       if (kind !== lastKind) {
         lastKind = kind;
-        store = omit.includes(kind) ? null : dataset.subjects(kind).store;
+        store = omit.includes(kind) ? null : dataset.entities(kind).store;
       }
       store?.add(id, source, fact);
     },
@@ -150,7 +150,7 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     dataset,
     files: dataset.fileRecords,
     items: (kind) => dataset.everyItem(kind),
-    facts: (kind) => dataset.subjects(kind).everyEntity(),
+    facts: (kind) => dataset.entities(kind).everyEntity(),
     recordCounts: (format) => counts.get(format) ?? {},
   };
 }

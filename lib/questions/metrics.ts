@@ -8,9 +8,7 @@ import { question } from "../core/question.ts";
 import { groupBy, sumOf } from "../core/rows.ts";
 import * as s from "../core/schema.ts";
 import { type TotalsRow, totalOf } from "../core/totals.ts";
-import { TASKS } from "../systems/crab/entities.ts";
-import { JOB_TYPES, SYSTEMS } from "../systems/index.ts";
-import { WORKFLOWS } from "../systems/pegasus/entities/workflow.ts";
+import { ENTITY_TYPES, JOB_TYPES, SYSTEMS } from "../systems/index.ts";
 import type { Family, Labels, Series } from "./metrics-text.ts";
 import { METRICS_CONTENT_TYPE, metricsText } from "./metrics-text.ts";
 
@@ -110,16 +108,23 @@ export async function metricFamilies(dataset: Dataset, hosts: readonly HostUploa
   );
   const pending = hosts.map(({ host, pending }) => ({ labels: { host }, value: pending }));
   const merged = (
-    await Promise.all(SYSTEMS.map((system) => system.mergedCounts?.({ dataset, hosts: names, now }) ?? []))
+    await Promise.all(
+      SYSTEMS.map(
+        (system) =>
+          system.mergedCounts?.({ dataset, hosts: names, now }) ??
+          counts.filter(({ type }) => system.entities.some(({ name }) => name === type)),
+      ),
+    )
   ).flat();
-  const jobs = JOB_TYPES.flatMap((kind) => stateSeries(counts, kind, { system: kind.system }));
+  const jobs = JOB_TYPES.flatMap((type) => stateSeries(counts, type, { system: type.system }));
   return [
     family("host_last_upload_timestamp_seconds", "gauge", "When the host last uploaded a file.", uploads),
     family("host_pending_uploads", "gauge", "Uploads that were seen and are not in the numbers yet.", pending),
     family("jobs", "gauge", "HTCondor and PBS jobs by state.", jobs),
     family("held_jobs", "gauge", "Held jobs by hold code.", holdSeries(holds)),
-    family("workflows", "gauge", "Pegasus and DAGMan workflows by state.", stateSeries(counts, WORKFLOWS)),
-    family("crab_tasks", "gauge", "CRAB tasks by state.", stateSeries(merged, TASKS)),
+    ...ENTITY_TYPES.flatMap(({ gauge, ...type }) =>
+      gauge ? family(gauge.name, "gauge", gauge.help, stateSeries(merged, type)) : [],
+    ),
     family("runs_total", "counter", "Runs that have ended.", ofSystems("runs")),
     family("run_seconds_total", "counter", "Wall time of the runs that have ended.", ofSystems("seconds")),
     family("site_runs_total", "counter", "Runs that have ended, at the busiest sites.", ofSites("runs")),

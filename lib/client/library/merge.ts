@@ -20,9 +20,9 @@ export async function mergeDatasets(name: string, parts: readonly MemoryDataset[
     merged.fileRecords.push(record);
   }
   for (const kind of ENTITY_TYPES) {
-    const into = merged.subjects(kind).store;
+    const into = merged.entities(kind).store;
     for (const [part, numbers] of renumbered) {
-      const { store } = part.subjects(kind);
+      const { store } = part.entities(kind);
       for (const id of store.ids()) {
         for (const [source, facts] of store.get(id)) for (const fact of facts) into.add(id, numbers[source] ?? 0, fact);
       }

@@ -61,7 +61,7 @@ export class Summary {
 
   /** Of a reused id, the newest job. */
   job(id: string): Job | null {
-    return JOB_TYPES.flatMap((kind) => this.#dataset.subjects(kind).items(kind.entityIdOf?.(id) ?? id)).at(-1) ?? null;
+    return JOB_TYPES.flatMap((kind) => this.#dataset.entities(kind).items(kind.entityIdOf?.(id) ?? id)).at(-1) ?? null;
   }
 
   counts(): Record<JobState, number> {

@@ -80,7 +80,7 @@ export async function addToTotals(database: Database, tick: number, host: string
         const sum = new Totals(stored?.body);
         sum.addRows(added);
         const rows = await withNewestSamples(database, addition, stored?.body ?? [], sum.toRows());
-        // Losing here means that a twin has added this same tick.
+        // A failed write means that another worker has added this same tick.
         await totals.write(addition.key, stored, rows, {}, tick);
       };
       await inParallel([...additions.entries()], add, 8);

@@ -2,6 +2,7 @@ import type { ChangeFilters, TickDetail, TickSummary } from "../../core/activity
 import { QueryError } from "../../core/dataset.ts";
 import { JOBS_FEED } from "../../core/job-type.ts";
 import { type Part, pageThrough } from "../../core/paging.ts";
+import { sumOf } from "../../core/rows.ts";
 import { typesInFeed } from "../../questions/change-feed.ts";
 import type { Services } from "../services.ts";
 import {
@@ -19,13 +20,13 @@ type History = Database & Pick<Services, "now">;
 
 function selection(filters: ChangeFilters, covers: (host: string) => boolean) {
   const { host, group } = filters;
-  const kinds = typesInFeed(filters);
-  const systemOf = new Map(kinds.map((kind) => [kind.name, kind.system]));
+  const types = typesInFeed(filters);
+  const systemOf = new Map(types.map((type) => [type.name, type.system]));
   return {
-    scope: { changeFeed: kinds[0]?.changeFeed ?? JOBS_FEED, host, group },
+    scope: { changeFeed: types[0]?.changeFeed ?? JOBS_FEED, host, group },
     systemOf,
-    wanted: ([countHost, kind]: ChangeCount) => covers(countHost) && systemOf.has(kind),
-    byState: <T>(empty: () => T) => new Map(kinds.flatMap((kind) => kind.states.map((state) => [state, empty()]))),
+    wanted: ([countHost, type]: ChangeCount) => covers(countHost) && systemOf.has(type),
+    byState: <T>(empty: () => T) => new Map(types.flatMap((type) => type.states.map((state) => [state, empty()]))),
   };
 }
 
@@ -69,17 +70,17 @@ export async function tickDetail(
     (host): Part<[string, NetMove]> => ({
       name: host,
       async page(after) {
-        const total = stored.counts.reduce((sum, count) => sum + (count[0] === host ? count[3] + count[4] : 0), 0);
+        const total = sumOf(stored.counts, ([each, , , entered, exited]) => (each === host ? entered + exited : 0));
         const page = await listMoves(database, { ...scope, host }, tick, { after: offsetOf(after) ?? 0, total });
         return { entries: page.entries.map((move) => [host, move]), next: page.next };
       },
     }),
   );
-  const keep = ([, [kind, , state]]: [string, NetMove]) => systemOf.has(kind) && (filters.state ?? state) === state;
+  const keep = ([, [type, , state]]: [string, NetMove]) => systemOf.has(type) && (filters.state ?? state) === state;
   const { entries, next } = await pageThrough(parts, filters, keep);
   const states = byState((): TickDetail["states"][string] => ({ entered: [], exited: [] }));
-  for (const [host, [kind, id, state, sign, at]] of entries) {
-    states.get(state)?.[sign > 0 ? "entered" : "exited"].push({ host, system: systemOf.get(kind) ?? kind, id, at });
+  for (const [host, [type, id, state, sign, at]] of entries) {
+    states.get(state)?.[sign > 0 ? "entered" : "exited"].push({ host, system: systemOf.get(type) ?? type, id, at });
   }
   return { tick, at: stored.at, states: Object.fromEntries(states), next };
 }

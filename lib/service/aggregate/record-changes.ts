@@ -1,4 +1,5 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
+import { groupBy } from "../../core/rows.ts";
 import { entityTypeNamed } from "../../systems/index.ts";
 import { inParallel } from "../../util/concurrency.ts";
 import {
@@ -13,11 +14,11 @@ import type { Rollup } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
 
 interface Net {
-  kind: string;
+  type: string;
   id: string;
   state: string;
   count: number;
-  /** Of the subject's latest change that touched this state. */
+  /** Of the entity's latest change that touched this state. */
   version: number;
   at: number | null;
 }
@@ -37,15 +38,15 @@ function netByScope(rollups: readonly Rollup[]): ScopeMoves[] {
     return known.nets;
   };
   for (const { host, subjects } of rollups) {
-    for (const [kind, subjectId, version, moves] of subjects) {
-      const { changeFeed } = entityTypeNamed(kind);
+    for (const [type, entityId, version, moves] of subjects) {
+      const { changeFeed } = entityTypeNamed(type);
       if (changeFeed === null) continue;
-      for (const [state, group, sign, at, id = subjectId] of moves) {
+      for (const [state, group, sign, at, id = entityId] of moves) {
         for (const nets of group
           ? [netsOf({ changeFeed, host }), netsOf({ changeFeed, host, group })]
           : [netsOf({ changeFeed, host })]) {
-          const key = `${kind}\0${naturalKey(subjectId)}\0${state}`;
-          const net = nets.get(key) ?? { kind, id, state, count: 0, version, at };
+          const key = `${type}\0${naturalKey(entityId)}\0${state}`;
+          const net = nets.get(key) ?? { type, id, state, count: 0, version, at };
           nets.set(key, { ...net, count: net.count + sign, ...(version > net.version ? { id, version, at } : {}) });
         }
       }
@@ -54,23 +55,20 @@ function netByScope(rollups: readonly Rollup[]): ScopeMoves[] {
   return [...scopes].sort(([a], [b]) => compareText(a, b)).map(([, scope]) => scope);
 }
 
-/** Sorted, so that a twin cuts the list into the same stored items. */
+/** Sorted, so that another worker cuts the list into the same stored items. */
 function movesOf(nets: ReadonlyMap<string, Net>): NetMove[] {
   return [...nets]
     .sort(([a], [b]) => compareText(a, b))
-    .flatMap(([, { kind, id, state, count, at }]) =>
-      Array.from({ length: Math.abs(count) }, (): NetMove => [kind, id, state, count > 0 ? 1 : -1, at]),
+    .flatMap(([, { type, id, state, count, at }]) =>
+      Array.from({ length: Math.abs(count) }, (): NetMove => [type, id, state, count > 0 ? 1 : -1, at]),
     );
 }
 
 function countsOf(host: string, moves: readonly NetMove[]): ChangeCount[] {
-  const counts = new Map<string, ChangeCount>();
-  for (const [kind, , state, sign] of moves) {
-    const count = counts.get(`${kind}/${state}`) ?? [host, kind, state, 0, 0];
-    counts.set(`${kind}/${state}`, count);
-    count[sign > 0 ? 3 : 4]++;
-  }
-  return [...counts.values()];
+  return groupBy(moves, ([type, , state]) => [type, state]).map((group) => {
+    const [[type, , state], entered] = [group[0], group.filter(([, , , sign]) => sign > 0).length];
+    return [host, type, state, entered, group.length - entered];
+  });
 }
 
 /** Stores a tick's Entered and Exited: for each host and group with their lists, then for all hosts together. */

@@ -1,27 +1,27 @@
 import { getRollups, type StoredRollup, type UntakenRollup, untakenRollups } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
 
-/** A tick stops taking rollups at either of the first two, but never parts a rollup from those that it must follow. */
+/** A tick stops taking rollups at either of the first two, but always includes the earlier ones that a rollup needs. */
 export interface TickLimits {
   rollups: number;
-  subjects: number;
+  entities: number;
   /** The most entities of a host that a refill examines between two ticks. */
   refilled: number;
 }
 
-export const TICK_LIMITS: TickLimits = { rollups: 1000, subjects: 30_000, refilled: 2000 };
+export const TICK_LIMITS: TickLimits = { rollups: 1000, entities: 30_000, refilled: 2000 };
 
 /** Rollups that wait for a stuck batch must not hide those behind them, nor cost every tick without bound. */
 const MAX_ROLLUPS_EXAMINED = 20_000;
 
 function* groupsWithin(listed: readonly UntakenRollup[], limits: TickLimits): Generator<string[]> {
   let group: string[] = [];
-  let subjects = 0;
+  let entities = 0;
   for (const rollup of listed) {
-    subjects += rollup.subjects;
-    if (group.push(rollup.id) < limits.rollups && subjects < limits.subjects) continue;
+    entities += rollup.subjects;
+    if (group.push(rollup.id) < limits.rollups && entities < limits.entities) continue;
     yield group;
-    [group, subjects] = [[], 0];
+    [group, entities] = [[], 0];
   }
   if (group.length > 0) yield group;
 }
@@ -38,7 +38,7 @@ async function withEarlier(database: Database, ids: readonly string[]): Promise<
 }
 
 /**
- * A rollup is taken only with or after those that hold its subjects' earlier changes, or a job would leave a state
+ * A rollup is taken only with or after those that hold its entities' earlier changes, or a job would leave a state
  * before it entered it. Two racing batches can each hold an earlier change than the other, hence "with".
  */
 function takeable(found: ReadonlyMap<string, StoredRollup | null>): string[] {

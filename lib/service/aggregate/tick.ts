@@ -24,9 +24,9 @@ function changedEntities(rollups: readonly Rollup[]): TickNews["changed"] {
 }
 
 async function runJoins(services: Services, changed: TickNews["changed"]): Promise<void> {
-  for (const [host, subjects] of changed) {
+  for (const [host, entities] of changed) {
     for (const join of JOINS) {
-      const watched = subjects.filter((entity) => join.watches.some((kind) => kind.name === entity.kind));
+      const watched = entities.filter((entity) => join.watches.some((type) => type.name === entity.kind));
       if (watched.length > 0) await runJoin(services, join, host, watched);
     }
   }
@@ -57,7 +57,7 @@ async function takeRollups(
   for (const step of steps) await step(services, { number, at, changed });
 }
 
-/** Null if a twin closed the tick first. */
+/** Null if another worker closed the tick first. */
 async function finishTick(
   services: Services,
   tick: StoredTick,

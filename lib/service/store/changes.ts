@@ -4,14 +4,14 @@ import { Documents } from "./documents.ts";
 import { fitKey, keyNumber, numberKey } from "./key-parts.ts";
 import { type Database, type Key, tableOf } from "./table.ts";
 
-/** Whose Entered and Exited: a changeFeed of kinds, on all hosts or one, and there perhaps one group. */
+/** Whose Entered and Exited: the change feed of some types, on all hosts or one, and there perhaps one group. */
 export interface ChangeScope {
   changeFeed: string;
   host?: string;
   group?: string;
 }
 
-export type ChangeCount = [host: string, kind: string, state: string, entered: number, exited: number];
+export type ChangeCount = [host: string, type: string, state: string, entered: number, exited: number];
 
 export interface TickCounts {
   tick: number;
@@ -22,7 +22,7 @@ export interface TickCounts {
 }
 
 /** An item entered (1) or left (-1) a state between two ticks. */
-export type NetMove = [kind: string, id: string, state: string, sign: 1 | -1, at: number | null];
+export type NetMove = [type: string, id: string, state: string, sign: 1 | -1, at: number | null];
 
 const MOVES_PER_ITEM = 1000;
 /** Moves outlive their counts by longer than a request takes, so one that has found the counts finds them too. */

@@ -10,17 +10,17 @@ export const DICTIONARY = Buffer.from(
     // A file's record
     '{"host":"","path":".log","size":,"modified":17,"timezone":"UTC","timezoneAssumed":false,"system":"condor",',
     '"format":"condor-text","status":"read","bytesRead":,"problems":[],"problemCount":0}',
-    // PBS facts and books
+    // PBS facts and totals
     '{"type":"listed","at":17,"state":"mtime":17,{"type":"Q","at":17,"fileStart":17,"utcOffset":"domain":".","cores":1,',
     '"ctime":17,"qtime":17,"start":17,"end":17,"exit":0,"wall":,"cpu":,"memoryKb":,"virtualKb":,"wallAsked":',
     '"memoryAskedKb":["pbs-queues",0,["pbs-usage",17,{"coreSeconds":,"jobs":1,"cpuSeconds":,"measuredCoreSeconds":"pbs"',
-    // A subject, with HTCondor facts
+    // An entity, with HTCondor facts
     '"Wait""Idle""Running""Held""Removed""holdReason":"","holdCode":,"holdSubcode":"dagNode":"user":"',
     '{"id":"","site":null,"sources":[{"path":"","version":1,"rereads":0,"facts":[{"code":0,"at":17},{"code":28,"at":17,',
     '"trigger":1,"site":"","machine":""},{"code":6,"at":17,"imageSizeKb":,"memoryUsedMb":,"memoryRequestedMb":,',
     '"cpusUsed":0.9,"cpusRequested":1,"cpuSeconds":,"exitCode":0}],"tail":[]}],"receipts":{"":{"sequence":1,"change":',
     '{"after":null,"version":1,"moves":[["Completed",null,1,17]]}}},"states":[["Completed",null]],',
-    // The books of every job
+    // The totals of every job
     '"pages":[["counts",0,[["condor\\u001fCompleted",{"count":1},[]]]],["active-files",0,[["",{"count":-1},[]]]],',
     '["machines",17,["sites",17,{"goodJobs":1,"goodSeconds":{"badJobs":1,"badRuns":1,"badSeconds":,"sizedRuns":1,',
     '"imageKb":{"preemptedRuns":1,"evictedSeconds":,"evictedRuns":1,"heldSeconds":"removedSeconds":',

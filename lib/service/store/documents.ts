@@ -99,7 +99,7 @@ export class Documents<Body> {
     const content = spill === null ? { body: packed } : { spill };
     const item = { ...attributes, ...content, pk: key.pk, sk: key.sk, version, format: FORMAT_VERSION };
     const written = await this.table.put(item, unchanged);
-    // Whoever won, the previous parts are dead. Ours are too, unless the write that beat us was our own.
+    // The previous parts are unused whichever write won. So are ours if we lost, unless we lost to our own retry.
     if (previous?.spill) await this.deleteParts(previous.spill);
     if (!written && spill !== null && spillOf(await this.table.get(key)) !== spill) await this.deleteParts(spill);
     return written ? { key, version, spill, format: FORMAT_VERSION, body } : null;

@@ -18,15 +18,15 @@ function compareKeys(a: Item, b: Item): number {
 }
 
 /** The next items of several partitions as if they were one. */
-async function mergedItems(database: Database, kind: EntityType, host: string, range: RowRange) {
+async function mergedItems(database: Database, type: EntityType, host: string, range: RowRange) {
   const { state, prefix, after, descending, limit } = range;
-  const indexed = state !== undefined && kind.listing === "by-state";
-  const partitions = indexed ? statePartitions(kind, host, state) : entityPartitions(kind, host);
+  const indexed = state !== undefined && type.listing === "by-state";
+  const partitions = indexed ? statePartitions(type, host, state) : entityPartitions(type, host);
   // Shards are even, so a little over each one's share nearly always fills the page.
   const share = partitions.length === 1 ? limit : Math.min(limit, Math.ceil(limit * 0.6) + 4);
   const pages = await inParallel(partitions, (partition) => {
     const start = (sk: string): Item =>
-      indexed ? { pk: entityPartition(kind, host, sk), sk, listPk: partition, listSk: sk } : { pk: partition, sk };
+      indexed ? { pk: entityPartition(type, host, sk), sk, listPk: partition, listSk: sk } : { pk: partition, sk };
     const from = after ? start(after) : undefined;
     const attributes = ["listed"];
     return tableOf(database, "jobs").query({
@@ -51,15 +51,15 @@ async function mergedItems(database: Database, kind: EntityType, host: string, r
 
 export async function listEntities<Row>(
   database: Database,
-  kind: EntityType<unknown, unknown, Row>,
+  type: EntityType<unknown, unknown, Row>,
   host: string,
   range: RowRange,
 ): Promise<Page<Listed<Row>>> {
-  const { items, next } = await mergedItems(database, kind, host, range);
+  const { items, next } = await mergedItems(database, type, host, range);
   const listEntries = await inParallel(items, async (item): Promise<ListEntry | null> => {
     if (item.listed) return decodeEntry(item.listed);
     const entity = (await entitiesOf(database).get(item))?.body;
-    return entity ? listEntry(kind, entity.id, resolveEntity(kind, host, entity)) : null;
+    return entity ? listEntry(type, entity.id, resolveEntity(type, host, entity)) : null;
   });
   const entries: Listed<Row>[] = [];
   for (const { id, rows, states } of listEntries.filter((entry) => entry !== null)) {

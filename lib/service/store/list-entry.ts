@@ -2,7 +2,7 @@ import { BLANK_ROW, LISTED_FIELDS } from "../../core/job-type.ts";
 import { pack, unpack } from "./pack.ts";
 import type { Value } from "./table.ts";
 
-/** What lists show of one subject. */
+/** What lists show of one entity. */
 export interface ListEntry {
   id: string;
   rows: unknown[];
@@ -34,7 +34,7 @@ function restored(short: ShortRow): Row {
   return Object.assign(row, short[1]);
 }
 
-/** Jobs are written and listed by the million, so they are spared deflate. Without their names they are as small. */
+/** Jobs are written and listed by the million, so they skip deflate. Leaving out field names saves as much. */
 export function encodeEntry(entry: ListEntry, areJobs: boolean): string | Buffer {
   return areJobs ? JSON.stringify([entry.id, entry.states, ...(entry.rows as Row[]).map(shortened)]) : pack(entry);
 }

@@ -7,9 +7,10 @@ import { type Database, type Key, tableOf } from "./table.ts";
 /** What one batch changed. */
 export interface Rollup {
   host: string;
-  /** The rollups that hold the earlier changes of its subjects. */
+  /** The rollups that hold the earlier changes of its entities. */
   after: string[];
-  subjects: [kind: string, id: string, version: number, moves: Move[]][];
+  /** The entities that it changed. */
+  subjects: [type: string, id: string, version: number, moves: Move[]][];
   pages: DeltaPage[];
   /** It holds no news, so it raises no alerts. */
   refill?: true;
@@ -21,6 +22,7 @@ export type StoredRollup = Document<Rollup | null>;
 export interface UntakenRollup {
   id: string;
   host: string;
+  /** How many entities it changed. */
   subjects: number;
 }
 
@@ -38,7 +40,7 @@ function documentsOf(database: Database): Documents<Rollup | null> {
   return new Documents(tableOf(database, "jobs"));
 }
 
-/** Only if absent: a twin may have put it, and a tick may have taken it since. */
+/** Only if absent: another worker may have put it, and a tick may have taken it since. */
 export async function putRollup(database: Database, id: string, committed: number, rollup: Rollup): Promise<void> {
   const entry: UntakenRollup = { id, host: rollup.host, subjects: rollup.subjects.length };
   const listing = { listPk: UNTAKEN, listSk: `${numberKey(committed)}/${id}`, listed: JSON.stringify(entry) };

@@ -16,26 +16,26 @@ export function storedDataset(database: Database): Dataset {
   const relistings = new Relistings(database);
   return {
     hosts: async () => [...(await lastUploads(database)).keys()],
-    async items(kind, host, id) {
-      const entity = await entitiesOf(database).get(entityKey(kind, host, id));
+    async items(type, host, id) {
+      const entity = await entitiesOf(database).get(entityKey(type, host, id));
       if (!entity) return [];
-      const items = resolveEntity(kind, host, entity.body);
-      if (!kind.relisting) return items;
+      const items = resolveEntity(type, host, entity.body);
+      if (!type.relisting) return items;
       // All of a listing's facts are provisional.
       const listings = entity.body.sources.filter(
         ({ path, facts }) => facts.length === 0 && !path.startsWith(joinPath("")),
       );
       const paths = [...new Set(listings.map(({ path }) => path))];
-      return Promise.all(items.map((item) => relistings.applied(kind, host, id, item, paths)));
+      return Promise.all(items.map((item) => relistings.applied(type, host, id, item, paths)));
     },
-    async rows(kind, host, range) {
-      const page = await listEntities(database, kind, host, range);
-      const usage = kind.relisting?.usage;
+    async rows(type, host, range) {
+      const page = await listEntities(database, type, host, range);
+      const usage = type.relisting?.usage;
       if (!usage) return page;
       const entries = page.entries.map(async ({ id, row }) => {
         const job = row as ListedJob & Record<string, unknown>;
         const moves = job.state === "Running" && usage.some((name) => job[name] !== null);
-        return { id, row: moves ? await relistings.applied(kind, host, id, row, job.files) : row };
+        return { id, row: moves ? await relistings.applied(type, host, id, row, job.files) : row };
       });
       return { ...page, entries: await Promise.all(entries) };
     },

@@ -1,7 +1,7 @@
 import { type Document, Documents } from "./documents.ts";
 import { type Database, tableOf } from "./table.ts";
 
-/** The latest tick. One document holds it, so its version tells a worker whether a tick is still the last, and its own. */
+/** The latest tick. One document holds it, so its version tells a worker whether a tick is still as that worker read it. */
 export interface Tick {
   number: number;
   at: number;
@@ -26,7 +26,7 @@ export function openTick(database: Database, last: StoredTick | null, at: number
   return documentsOf(database).write(KEY, last, { number: (last?.body.number ?? 0) + 1, at, rollups });
 }
 
-/** Does nothing if a twin has closed it: a later tick may be open by now. */
+/** Does nothing if another worker has closed it: a later tick may be open by now. */
 export function closeTick(database: Database, tick: StoredTick) {
   return documentsOf(database).write(KEY, tick, { ...tick.body, rollups: null });
 }

@@ -23,6 +23,7 @@ export function totalsOf(database: Database): Documents<StoredRow[]> {
   return new Documents(tableOf(database, "reports"));
 }
 
+/** Stored keys call an item of totals a sheet. */
 function partitionOf(aggregate: Aggregate, host: string, period: Period): string {
   return `sheet/${aggregate.name}/${host}/${period}`;
 }

@@ -34,6 +34,7 @@ export const TASKS: EntityType<TaskFact, Task, TaskRow> = {
   name: "crab-task",
   system: "crab",
   states: TASK_STATUSES,
+  gauge: { name: "crab_tasks", help: "CRAB tasks by state." },
   changeFeed: TASKS_FEED,
   listing: "by-id",
   aggregates: [TASK_OUTLINES],

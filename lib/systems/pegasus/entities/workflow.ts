@@ -147,6 +147,7 @@ export const WORKFLOWS: EntityType<WorkflowFact, Workflow, WorkflowRow> = {
   name: "workflow",
   system: SYSTEM,
   states: WORKFLOW_STATUSES,
+  gauge: { name: "workflows", help: "Pegasus and DAGMan workflows by state." },
   changeFeed: null,
   listing: "by-id",
   aggregates: [],
