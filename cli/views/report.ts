@@ -6,13 +6,19 @@ import type { RunSums } from "../../lib/core/job-aggregates.ts";
 import type { Param } from "../../lib/core/params.ts";
 import { hostsQuestion } from "../../lib/questions/hosts.ts";
 import type { MachineSums, Report, SiteSeries, SiteSums, SiteTotals } from "../../lib/questions/report.ts";
-import { REPORT_FILTERS, reportQuestion, reportSeriesQuestion } from "../../lib/questions/report.ts";
+import {
+  isByOwner,
+  REPORT_FILTERS,
+  type ReportFilters,
+  reportQuestion,
+  reportSeriesQuestion,
+} from "../../lib/questions/report.ts";
 import { JOB_SYSTEMS } from "../../lib/systems/index.ts";
 import { csvText } from "../../lib/util/csv.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import { parseName } from "../options.ts";
 import { hoursCell, timeCell } from "../output/cells.ts";
-import { warn } from "../output/messages.ts";
+import { note, warn } from "../output/messages.ts";
 import { type Column, tableText } from "../output/table.ts";
 import type { View } from "../output/views.ts";
 import { printAnswer } from "../output/views.ts";
@@ -53,6 +59,7 @@ const SITE_COLUMNS: readonly Column<SiteRow>[] = [
   hours("FAILED HOURS", "badSeconds"),
   hours("PREEMPTED HOURS", "preemptedSeconds"),
   { title: "MEAN IMAGE MB", cell: (row) => row.avgImageSizeMb?.toFixed(1), right: true },
+  { title: "CORE HOURS", cell: (row) => hoursCell(row.coreHours * 3600), right: true },
 ];
 
 const MACHINE_COLUMNS: readonly Column<MachineSums>[] = [
@@ -84,7 +91,7 @@ function reportView(machinesShown = MACHINES_IN_TABLE): View<Report> {
     },
     csv: (report) =>
       csvText<Partial<Omit<MachineSums, "site"> & SiteRow>>(
-        ["level", "site", "machine", ...SUM_FIELDS, "sampleJobs"],
+        ["level", "site", "machine", ...SUM_FIELDS, "sampleJobs", "coreHours"],
         [...siteRows(report), ...report.machines.map((row) => ({ level: "machine", ...row }))],
       ),
   };
@@ -99,7 +106,7 @@ function seriesView(zone: Zone): View<SiteSeries> {
         [{ title: "FROM", cell: ({ from }) => timeCell(from, zone) }, ...SITE_COLUMNS],
         rowsOf(answer),
       ),
-    csv: (answer) => csvText(["from", "to", "level", "site", ...SUM_FIELDS], rowsOf(answer)),
+    csv: (answer) => csvText(["from", "to", "level", "site", ...SUM_FIELDS, "coreHours"], rowsOf(answer)),
   };
 }
 
@@ -128,6 +135,8 @@ async function show(query: Query<Flags>, begin = () => {}): Promise<void> {
   if (!query.asksService) warnOfNoJobLogs((await query.reading()).files);
   begin();
   printAnswer(format, report, reportView(machines));
+  if (format === "table" && isByOwner(query.options as ReportFilters))
+    note("Machines are not listed for one user, group, account or queue.");
   const isEmpty = Object.values(report.counts).every((count) => count === 0);
   if (isEmpty && query.asksService && (await query.whole(hostsQuestion)).hosts.some(({ pending }) => pending > 0)) {
     warn("some uploads are not in the report yet: ask again when `jobtrail hosts` shows none pending");

@@ -81,7 +81,8 @@ export const define = queryCommand<{ by?: string; month?: string }>({
   asks: [usageQuestion],
   limit: "rows",
   examples: [
-    ["usage accounting/ --by account --from 2025-03-01 --to 2025-04-01", "one month by account"],
+    ["usage accounting/ --month 2025-03 --prorate --by account,user --format csv", "one month's charges"],
+    ["usage $(condor_config_val SPOOL) --by month,group", "an HTCondor pool, from its history"],
     ["usage --group physics --from 7d", "a group's users in the last week, from the service"],
   ],
 

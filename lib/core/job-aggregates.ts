@@ -62,6 +62,10 @@ export const STATES_BY_OWNER = {
   shards: 1,
 } as const satisfies Aggregate;
 
+type Owner = Partial<Record<(typeof OWNER_DIMENSIONS)[number], string | null>>;
+
+export const namesOwner = (owner: Owner) => Boolean(owner.user || owner.group || owner.account);
+
 export const TIMES = {
   wait: { prefix: "w", total: "waited" },
   run: { prefix: "r", total: "ran" },
@@ -112,6 +116,11 @@ function outcomeSums({ outcome, seconds }: Run): Amounts<typeof RUNS_BY_MACHINE>
 /** A run that names no cores is taken to have had what its job asked for, or else one. */
 export const coresOf = (job: Job, run?: Run) => run?.cores ?? (job.cpusRequested || 1);
 
+/** Far above any real run, and low enough that the sums of a damaged record stay exact. */
+export const MAX_RUN_AMOUNT = 1e12;
+
+export const secondsOn = (units: number, run: Run) => Math.min(Math.round(units * run.seconds), MAX_RUN_AMOUNT);
+
 export function runRow({ system, user, group, account, queue }: Job, { site, machine }: Run) {
   return { system, site: site ?? UNNAMED_SITE, machine, user, group, account, queue };
 }
@@ -122,8 +131,8 @@ export function siteAmounts(job: Job, run: Run): Amounts<typeof RUNS_BY_SITE> {
     amounts.sizedRuns = 1;
     amounts.imageKb = Math.round(run.imageSizeKb);
   }
-  amounts.coreSeconds = Math.round(run.seconds * coresOf(job, run));
-  if (run.gpus) amounts.gpuSeconds = Math.round(run.seconds * run.gpus);
+  amounts.coreSeconds = secondsOn(coresOf(job, run), run);
+  if (run.gpus) amounts.gpuSeconds = secondsOn(run.gpus, run);
   return amounts;
 }
 
@@ -138,7 +147,7 @@ export function addRuns(job: Job, add: AddToTotals): void {
 }
 
 export function addState(job: Job, add: AddToTotals): void {
-  if (OWNER_DIMENSIONS.some((dimension) => job[dimension])) add(STATES_BY_OWNER, 0, job, { count: 1 });
+  if (namesOwner(job) || job.queue) add(STATES_BY_OWNER, 0, job, { count: 1 });
 }
 
 /** False where `seconds` is 0 only because the log lacks the run's start. */
@@ -153,7 +162,7 @@ export function addTimes(job: Job, rules: JobRules, add: AddToTotals): void {
     const addTime = (time: number, { prefix, total }: (typeof TIMES)[keyof typeof TIMES], seconds: number) => {
       const amounts = { [bucketName(prefix, seconds)]: 1, [total]: seconds };
       add(JOB_TIMES, time, row, amounts);
-      if (job.user || job.group || job.account) add(TIMES_BY_OWNER, time, row, amounts);
+      if (namesOwner(job)) add(TIMES_BY_OWNER, time, row, amounts);
     };
     if (run.start !== null && run.waitedSeconds !== null) addTime(run.start, TIMES.wait, run.waitedSeconds);
     const exited = run.outcome === "succeeded" || run.outcome === "failed";

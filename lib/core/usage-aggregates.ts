@@ -1,6 +1,14 @@
 import { generalReason } from "./evidence/hold-reasons.ts";
 import { isFinal, type Job, type Run } from "./job.ts";
-import { coresOf, OWNER_DIMENSIONS, RUNS_BY_SITE, runRow, siteAmounts } from "./job-aggregates.ts";
+import {
+  coresOf,
+  MAX_RUN_AMOUNT,
+  OWNER_DIMENSIONS,
+  RUNS_BY_SITE,
+  runRow,
+  secondsOn,
+  siteAmounts,
+} from "./job-aggregates.ts";
 import { sumOf } from "./rows.ts";
 import { type AddToTotals, type Aggregate, type Amounts, periodStart } from "./totals.ts";
 
@@ -57,7 +65,7 @@ const isLost = ({ outcome }: Run) => outcome === "requeued" || outcome === "evic
 
 /** CPU time, and the core time that it was measured over. A total for the job counts with its last run. */
 function cpuAmounts(job: Job, run: Run): Amounts<typeof USAGE> | null {
-  const coreSeconds = (each: Run) => Math.round(each.seconds * coresOf(job, each));
+  const coreSeconds = (each: Run) => secondsOn(coresOf(job, each), each);
   if (run.cpuSeconds === null) return null;
   if (run.cpuSeconds !== undefined)
     return { cpuSeconds: Math.round(run.cpuSeconds), measuredCoreSeconds: coreSeconds(run) };
@@ -78,6 +86,7 @@ function addEdges(job: Job, run: Run, end: number, add: AddToTotals): void {
   if (periodStart("quarter", start) === periodStart("quarter", end)) return;
   const cores = Math.round(coresOf(job, run));
   const rates = { cores, gpus: Math.round(run.gpus ?? 0), lostCores: isLost(run) ? cores : 0 };
+  if (secondsOn(cores + rates.gpus, run) === MAX_RUN_AMOUNT) return;
   const addEdge = (time: number, sign: 1 | -1) => {
     const amounts: Amounts<typeof RUN_EDGES> = {};
     for (const { rate, began } of PRORATED) {
@@ -102,7 +111,7 @@ export function addUsage(job: Job, add: AddToTotals, wants: (aggregate: Aggregat
     if (wants(USAGE)) add(USAGE, end, runRow(job, run), usageAmounts(job, run));
     if (wants(RUN_EDGES)) addEdges(job, run, end, add);
     if (outcome === null || outcome === "succeeded" || !wants(LOST_RUNS)) continue;
-    const { coreSeconds, gpuSeconds } = siteAmounts(job, run);
+    const { coreSeconds, gpuSeconds = 0 } = siteAmounts(job, run);
     add(LOST_RUNS, end, { ...runRow(job, run), outcome, cause: causeOf(run) }, { runs: 1, coreSeconds, gpuSeconds });
   }
 }

@@ -1,12 +1,13 @@
+import { CAVEATS } from "../core/caveat.ts";
 import type { Dataset } from "../core/dataset.ts";
 import { Histogram, RELATIVE_ERROR } from "../core/histogram.ts";
-import { JOB_TIMES, TIMES } from "../core/job-aggregates.ts";
+import { JOB_TIMES, namesOwner, TIMES, TIMES_BY_OWNER } from "../core/job-aggregates.ts";
 import * as p from "../core/params.ts";
 import { question } from "../core/question.ts";
 import * as s from "../core/schema.ts";
 import { type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
 import { checkWindow } from "../core/window.ts";
-import { REPORT_FILTERS, SPAN, STEPS, seriesOf } from "./report.ts";
+import { REPORT_FILTERS, reportCaveats, SPAN, STEPS, seriesOf } from "./report.ts";
 
 const GROUPINGS = ["site", "queue"] as const;
 
@@ -16,7 +17,6 @@ const PARAMS = {
   ...REPORT_FILTERS,
   from: p.time("only from this whole hour on, or whole day with a step of a day", "hour"),
   to: p.time("only before this whole hour or day", "hour"),
-  queue: p.text("only this queue"),
 };
 
 const seconds = s.intOrNull();
@@ -35,6 +35,7 @@ const DISTRIBUTIONS = s.object({
   ...GROUPED.fields,
   step: s.orNull(s.oneOf(STEPS)),
   series: s.list(s.object({ ...SPAN, ...GROUPED.fields }), "Oldest first, and empty without `step`"),
+  caveats: CAVEATS,
 });
 
 export type Times = s.Infer<typeof WAIT_AND_RUN>;
@@ -67,12 +68,14 @@ export async function distributions(
 ): Promise<Distributions> {
   const { by = "site", step = null } = query;
   const selection = { hosts, window: checkWindow(query, step ?? "hour"), where: query, by: [by] };
-  const [rows, stepRows] = await Promise.all([
-    dataset.totals(JOB_TIMES, selection),
-    step ? dataset.totals(JOB_TIMES, { ...selection, step }) : [],
+  const aggregate = namesOwner(query) ? TIMES_BY_OWNER : JOB_TIMES;
+  const [rows, stepRows, caveats] = await Promise.all([
+    dataset.totals(aggregate, selection),
+    step ? dataset.totals(aggregate, { ...selection, step }) : [],
+    reportCaveats(dataset, hosts, query),
   ]);
   const series = seriesOf(stepRows, step ?? "day", (ofStep) => groupedTimes(ofStep, by));
-  return { by, relativeError: RELATIVE_ERROR, ...groupedTimes(rows, by), step, series };
+  return { by, relativeError: RELATIVE_ERROR, ...groupedTimes(rows, by), step, series, caveats };
 }
 
 export const distributionsQuestion = question({

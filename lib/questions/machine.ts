@@ -6,13 +6,13 @@ import { found, question } from "../core/question.ts";
 import * as s from "../core/schema.ts";
 import { newestSamples, PERIOD_SECONDS, totalOf } from "../core/totals.ts";
 import { activeDays, checkWindow, DAY } from "../core/window.ts";
-import { REPORT_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf } from "./report.ts";
+import { RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf } from "./report.ts";
 
 /** Each step holds the rows of all machines, so a series is kept short. */
 const SERIES_STEPS = { hour: { usual: 48, most: 168 }, day: { usual: 30, most: 92 } };
 const SAMPLES_SHOWN = 20;
 
-const FILTERS = { ...REPORT_FILTERS, step: p.choice(STEPS, "by default a day (UTC)") };
+const FILTERS = { ...RUN_FILTERS, step: p.choice(STEPS, "by default a day (UTC)") };
 
 const MACHINE = s.object({
   machine: s.text(),

@@ -1,14 +1,25 @@
+import { CAVEATS } from "../core/caveat.ts";
 import { type Dataset, QueryError } from "../core/dataset.ts";
 import { STATE_COUNTS } from "../core/item-aggregates.ts";
 import { JOB_STATES, type JobState, zeroCounts } from "../core/job.ts";
-import { RUNS_BY_MACHINE, RUNS_BY_SITE, type RunSums, runSums } from "../core/job-aggregates.ts";
+import {
+  namesOwner,
+  RUNS_BY_MACHINE,
+  RUNS_BY_SITE,
+  type RunSums,
+  runSums,
+  STATES_BY_OWNER,
+} from "../core/job-aggregates.ts";
 import * as p from "../core/params.ts";
 import { question } from "../core/question.ts";
 import { groupBy, sampleIdsOf } from "../core/rows.ts";
 import * as s from "../core/schema.ts";
 import { PERIOD_SECONDS, type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
+import { USAGE } from "../core/usage-aggregates.ts";
 import { checkWindow } from "../core/window.ts";
-import { JOB_SYSTEMS, JOB_TYPES } from "../systems/index.ts";
+import { JOB_SYSTEMS } from "../systems/index.ts";
+import { caveatsOf } from "./caveats.ts";
+import { noUsers } from "./usage/caveats.ts";
 
 export const DEFAULT_MACHINES = 500;
 export const MAX_MACHINES = 10_000;
@@ -27,7 +38,11 @@ export const RUN_SUMS = {
   preemptedRuns: s.int(),
 };
 
-const SITE_SUMS = s.object({ ...RUN_SUMS, avgImageSizeMb: s.numberOrNull() });
+const SITE_SUMS = s.object({
+  ...RUN_SUMS,
+  avgImageSizeMb: s.numberOrNull(),
+  coreHours: s.number("Of all runs, as in `usage`"),
+});
 const SITE_TOTALS = s.object({ total: SITE_SUMS, sites: s.record(SITE_SUMS) });
 const MACHINE_SUMS = s.object({
   machine: s.text(),
@@ -38,20 +53,37 @@ const MACHINE_SUMS = s.object({
 const REPORT = s.object({
   counts: s.recordOf(JOB_STATES, s.int(), "The present, whatever the window and the site"),
   ...SITE_TOTALS.fields,
-  machines: s.list(MACHINE_SUMS, "Most failed runs first"),
+  machines: s.list(
+    MACHINE_SUMS,
+    "Most failed runs first. Empty with user, group, account or queue, which machines are not summed by",
+  ),
   machineCount: s.int(),
+  caveats: CAVEATS,
 });
 
 export const STEPS = ["hour", "day"] as const;
 export const SPAN = { from: s.int(), to: s.int() };
-const SITE_SERIES = s.object({ step: s.oneOf(STEPS), series: s.list(s.object({ ...SPAN, ...SITE_TOTALS.fields })) });
+const SITE_SERIES = s.object({
+  step: s.oneOf(STEPS),
+  series: s.list(s.object({ ...SPAN, ...SITE_TOTALS.fields })),
+  caveats: CAVEATS,
+});
 
-export const REPORT_FILTERS = {
+export const RUN_FILTERS = {
   from: p.time("only runs that ended at or after this whole hour", "hour"),
   to: p.time("only runs that ended before this whole hour", "hour"),
   site: p.text("only this site; `other` stands for runs that name none"),
   system: p.choice(JOB_SYSTEMS, "only this batch system"),
 };
+
+export const OWNER_FILTERS = {
+  user: p.text("only this user's jobs"),
+  group: p.text("only this group's jobs"),
+  account: p.text("only this account's jobs"),
+  queue: p.text("only this queue's jobs"),
+};
+
+export const REPORT_FILTERS = { ...RUN_FILTERS, ...OWNER_FILTERS };
 
 export type SiteSums = s.Infer<typeof SITE_SUMS>;
 export type SiteTotals = s.Infer<typeof SITE_TOTALS>;
@@ -61,7 +93,8 @@ export type SiteSeries = s.Infer<typeof SITE_SERIES>;
 export type ReportFilters = p.ValuesOf<typeof REPORT_FILTERS>;
 
 function siteSums(sums: SumsOf<typeof RUNS_BY_SITE>): SiteSums {
-  return { ...runSums(sums), avgImageSizeMb: sums.sizedRuns ? sums.imageKb / sums.sizedRuns / 1024 : null };
+  const avgImageSizeMb = sums.sizedRuns ? sums.imageKb / sums.sizedRuns / 1024 : null;
+  return { ...runSums(sums), avgImageSizeMb, coreHours: sums.coreSeconds / 3600 };
 }
 
 /** Runs that were lost within their first second give a site or a machine nothing to show. */
@@ -84,12 +117,44 @@ function machinesOf(rows: readonly TotalsRow<typeof RUNS_BY_MACHINE, "machine" |
     .sort((a, b) => b.badRuns - a.badRuns || b.badSeconds - a.badSeconds);
 }
 
-function jobCounts(rows: readonly TotalsRow<typeof STATE_COUNTS, "type" | "state">[]): Record<JobState, number> {
+export const isByOwner = (filters: ReportFilters) => namesOwner(filters) || filters.queue !== undefined;
+
+async function jobCounts(
+  dataset: Dataset,
+  hosts: readonly string[],
+  where: ReportFilters,
+): Promise<Record<JobState, number>> {
+  const rows = isByOwner(where)
+    ? await dataset.totals(STATES_BY_OWNER, { hosts, where, by: ["state"] })
+    : (await dataset.totals(STATE_COUNTS, { hosts, where: { type: where.system }, by: ["type", "state"] })).filter(
+        ({ type }) => JOB_SYSTEMS.includes(type),
+      );
   const counts = zeroCounts();
-  for (const { type, state, sums } of rows) {
-    if (JOB_TYPES.some(({ name }) => name === type)) counts[state as JobState] += sums.count;
-  }
+  for (const { state, sums } of rows) counts[state as JobState] += sums.count;
   return counts;
+}
+
+/** `USAGE` has the same sums for each owner, at more cost. */
+function siteRows(
+  dataset: Dataset,
+  hosts: readonly string[],
+  where: ReportFilters,
+  step?: "hour" | "day",
+): Promise<TotalsRow<typeof RUNS_BY_SITE, "site">[]> {
+  const query = { hosts, window: { from: where.from, to: where.to }, where, by: ["site"] as const, step };
+  return isByOwner(where) ? dataset.totals(USAGE, query) : dataset.totals(RUNS_BY_SITE, query);
+}
+
+export async function reportCaveats(dataset: Dataset, hosts: readonly string[], filters: ReportFilters) {
+  const { system, site, from, to } = filters;
+  const window = { from, to };
+  const [shared, unnamed] = await Promise.all([
+    caveatsOf(dataset, { hosts, window, systems: system ? [system] : JOB_SYSTEMS }),
+    namesOwner(filters)
+      ? dataset.totals(USAGE, { hosts, window, where: { system, site, user: "" }, by: ["host", "system"] })
+      : [],
+  ]);
+  return [...shared, ...noUsers(unnamed)];
 }
 
 /** One entry for each hour or day that has rows, oldest first. */
@@ -116,18 +181,20 @@ export async function siteReport(
   hosts: readonly string[],
   query: ReportFilters & { machines?: number } = {},
 ): Promise<Report> {
-  const selection = { hosts, window: checkWindow(query), where: query };
-  const [counts, sites, machineRows] = await Promise.all([
-    dataset.totals(STATE_COUNTS, { hosts, where: { type: query.system }, by: ["type", "state"] }),
-    dataset.totals(RUNS_BY_SITE, { ...selection, by: ["site"] }),
-    dataset.totals(RUNS_BY_MACHINE, { ...selection, by: ["machine", "site"] }),
+  const window = checkWindow(query);
+  const [counts, sites, machineRows, caveats] = await Promise.all([
+    jobCounts(dataset, hosts, query),
+    siteRows(dataset, hosts, query),
+    isByOwner(query) ? [] : dataset.totals(RUNS_BY_MACHINE, { hosts, window, where: query, by: ["machine", "site"] }),
+    reportCaveats(dataset, hosts, query),
   ]);
   const machines = machinesOf(machineRows);
   return {
-    counts: jobCounts(counts),
+    counts,
     ...siteTotals(sites),
     machines: machines.slice(0, query.machines ?? DEFAULT_MACHINES),
     machineCount: machines.length,
+    caveats,
   };
 }
 
@@ -138,9 +205,13 @@ export async function siteSeries(
   query: ReportFilters & { step?: "hour" | "day" } = {},
 ): Promise<SiteSeries> {
   const { step = "day" } = query;
-  const window = checkWindow(query, step);
-  const rows = await dataset.totals(RUNS_BY_SITE, { hosts, window, where: query, by: ["site"], step });
-  return { step, series: seriesOf(rows, step, siteTotals).filter(({ sites }) => Object.keys(sites).length > 0) };
+  checkWindow(query, step);
+  const [rows, caveats] = await Promise.all([
+    siteRows(dataset, hosts, query, step),
+    reportCaveats(dataset, hosts, query),
+  ]);
+  const series = seriesOf(rows, step, siteTotals).filter(({ sites }) => Object.keys(sites).length > 0);
+  return { step, series, caveats };
 }
 
 export const reportQuestion = question({

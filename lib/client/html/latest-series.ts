@@ -11,9 +11,9 @@ export type SeriesWindow = { step: "hour" | "day"; from?: number; to?: number };
 
 /** What a chart of all time draws: the last days in which runs ended, however long ago that was. */
 export async function latestSeries(
-  ask: (window: SeriesWindow) => Promise<SiteSeries>,
+  ask: (window: SeriesWindow) => Promise<Omit<SiteSeries, "caveats">>,
   now: number,
-): Promise<SiteSeries> {
+): Promise<Omit<SiteSeries, "caveats">> {
   let to: number | undefined;
   for (const days of STRETCHES) {
     const from = days === Infinity ? undefined : (Math.floor(now / DAY) - days) * DAY;

@@ -11,6 +11,7 @@ import { DEFAULT_USAGE_SYSTEM, JOB_SYSTEMS } from "../../systems/index.ts";
 import { compareText } from "../../util/compare.ts";
 import { findZone } from "../../util/zone.ts";
 import { caveatsOf } from "../caveats.ts";
+import { OWNER_FILTERS } from "../report.ts";
 import { type LostTime, USAGE_ANSWER, type Usage, type UsageRow, type UsageSums, type Utilisation } from "./answer.ts";
 import { type Capacity, capacityOf } from "./capacity.ts";
 import { noUsers, otherSystems, runningJobs, unknownGpus } from "./caveats.ts";
@@ -18,14 +19,17 @@ import { monthsOf, type Segment, windowOfMonth } from "./months.ts";
 import { prorations } from "./prorate.ts";
 
 export const USAGE_KEYS = ["user", "group", "account", "queue", "site", "system", "month"] as const;
-export const DEFAULT_CAUSES = 10;
+const DEFAULT_CAUSES = 10;
 
 type Key = (typeof USAGE_KEYS)[number];
 type Dimension = (typeof USAGE_DIMENSIONS)[number];
 
 const PARAMS = {
   by: p.text("one or two of user, group, account, queue, site, system and month (default: user)", "keys"),
-  system: p.choice([...JOB_SYSTEMS, "all"], "only this batch system"),
+  system: p.choice(
+    [...JOB_SYSTEMS, "all"],
+    `only this batch system (default: ${DEFAULT_USAGE_SYSTEM} if it has jobs, else all)`,
+  ),
   month: p.text("only this month, in place of from and to", "YYYY-MM"),
   timezone: p.text("where months begin and end; UTC by default"),
   prorate: p.flag("charge a run for its hours within the window or month"),
@@ -33,10 +37,7 @@ const PARAMS = {
   causes: p.count(0, 1000, `how many causes of lost time to list (default: ${DEFAULT_CAUSES})`),
   from: p.time("only runs that ended at or after this time", "quarter"),
   to: p.time("only runs that ended before this time", "quarter"),
-  user: p.text("only this user's jobs"),
-  group: p.text("only this group's jobs"),
-  account: p.text("only this account's jobs"),
-  queue: p.text("only this queue's jobs"),
+  ...OWNER_FILTERS,
   site: p.text("only this site's jobs"),
 };
 export type UsageFilters = p.ValuesOf<typeof PARAMS>;
