@@ -4,6 +4,8 @@ export const EXIT = {
   no: 1,
   usage: 2,
   service: 3,
+  /** With `--strict`: the answer was printed, and has a caveat. */
+  caveat: 4,
   bug: 70,
 } as const;
 

@@ -4,6 +4,7 @@ import manifest from "../package.json" with { type: "json" };
 import { COMMANDS } from "./commands/index.ts";
 import { EXIT } from "./errors.ts";
 import { reportFailure } from "./failure.ts";
+import { print } from "./output/stdout.ts";
 
 /** Scripts written for other log tools spell these two as options. */
 const SPELLED_AS_OPTIONS = ["has-pending-jobs", "job-failed"];
@@ -34,15 +35,20 @@ async function main(args: string[]): Promise<void> {
   const program = new Command("jobtrail")
     .description("Job states, changes and site reports from the logs that batch systems already write")
     .version(manifest.version)
+    .commandsGroup("Help:")
+    .helpCommand("help [command]", "One command's options and examples")
     .enablePositionalOptions()
     .addHelpText("after", OVERVIEW)
     .configureHelp({ subcommandTerm: (command) => command.name() })
-    .configureOutput({ outputError: (text, write) => write(printableLines(text.replace(/^error: /, "jobtrail: "))) })
+    .configureOutput({
+      writeOut: print,
+      outputError: (text, write) => write(printableLines(text.replace(/^error: /, "jobtrail: "))),
+    })
     .exitOverride();
   const wanted = args[0] === "help" ? args[1] : args[0];
   const chosen = COMMANDS.find(([name]) => name === wanted);
-  for (const [name, summary, load] of chosen ? [chosen] : COMMANDS) {
-    const command = program.command(name).summary(summary).description(summary);
+  for (const [name, summary, load, group] of chosen ? [chosen] : COMMANDS) {
+    const command = program.command(name).summary(summary).description(summary).helpGroup(`${group}:`);
     if (chosen) (await load()).define(command.configureHelp({}));
   }
   await program.parseAsync(args, { from: "user" });

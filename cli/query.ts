@@ -17,6 +17,7 @@ import {
   withServiceOptions,
   zoneOf,
 } from "./options.ts";
+import { withStrict } from "./output/caveats.ts";
 import { showProgress } from "./output/messages.ts";
 import { type ListView, printAnswer, printList, type View } from "./output/views.ts";
 import { readLogs } from "./read.ts";
@@ -137,21 +138,23 @@ export class Query<Own = unknown> {
     return answer;
   }
 
-  /** The question's list, page by page. */
-  async *rows<Row>(question: Question, more?: object): AsyncGenerator<Row[]> {
-    const params = this.params(question, more as never);
+  /** The question's list, page by page. The first page's other fields are put in `rest`. */
+  async *rows<Row>(question: Question, rest: object = {}): AsyncGenerator<Row[]> {
+    const params = this.params(question);
     let count = 0;
     for await (const page of (await this.client()).pages(question, params) as AsyncIterable<Record<string, Row[]>>) {
-      const rows = page[question.list ?? ""] ?? [];
+      const { [question.list ?? ""]: rows = [], next, ...others } = page;
+      Object.assign(rest, others, { ...rest });
       count += rows.length;
       yield rows;
-      if (page.next) showProgress(() => `Listed ${count} ${question.list}`);
+      if (next) showProgress(() => `Listed ${count} ${question.list}`);
     }
   }
 
   /** For an answer that is only a list, which need not fit in memory. */
   printList<Row>(question: Question, view: ListView<Row>): Promise<void> {
-    return printList(this.options.format, this.rows<Row>(question), view);
+    const rest = {};
+    return printList(this.options.format, this.rows<Row>(question, rest), view, rest);
   }
 }
 
@@ -165,6 +168,7 @@ export function queryCommand<Own = unknown>(spec: QueryCommand<Own>): (command: 
     (spec.serviceOnly ? withServiceOptions : withQueryOptions)(command);
     const options = [...params.map((param) => optionOf(...param)), ...(spec.options ?? [])];
     for (const option of new Map(options.map((each) => [each.long, each])).values()) command.addOption(option);
+    if (spec.asks.some(({ answer }) => "caveats" in (answer.json.properties as object))) withStrict(command);
     if (spec.limit) withLimit(command, spec.limit);
     withExamples(command, spec.examples).action(async () => {
       const paths = spec.serviceOnly ? [] : command.processedArgs.at(-1);

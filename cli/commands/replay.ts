@@ -3,6 +3,7 @@ import { REPLAY_DIMENSIONS, Replay, type ReplayDimension } from "../../lib/quest
 import { JOB_SYSTEMS } from "../../lib/systems/index.ts";
 import { CommandError } from "../errors.ts";
 import { choiceOption, type QueryOptions, withExamples, withFormat, withLogOptions, zoneOf } from "../options.ts";
+import { withStrict } from "../output/caveats.ts";
 import { timeCell } from "../output/cells.ts";
 import { warn } from "../output/messages.ts";
 import { printAnswer } from "../output/views.ts";
@@ -49,7 +50,6 @@ async function replayAt(paths: string[], time: string, options: Options): Promis
   warnIfOutside(replay, at, options);
   const queue = await replay.at(at, options.by ? [options.by] : REPLAY_DIMENSIONS, options.jobs ?? false);
   printAnswer(options.format, queue, queueView(zone));
-  if (options.format !== "json") for (const { message } of queue.caveats) warn(message);
 }
 
 async function replayEvery(paths: string[], step: number, options: Options): Promise<void> {
@@ -58,10 +58,10 @@ async function replayEvery(paths: string[], step: number, options: Options): Pro
   const replay = await readReplay(paths, options);
   const answer = await replay.series(step, window, options.by ? [options.by] : [], zone);
   printAnswer(options.format, answer, seriesView(zone, options.by));
-  if (options.format !== "json") for (const { message } of answer.caveats) warn(message);
 }
 
 export function define(command: Command): void {
+  withStrict(command);
   withLogOptions(withFormat(command.argument("<paths...>", "logs, folders of them, or -")))
     .description(
       "Rebuild a queue from its logs, at one time or as a series. A job that wrote no record in " +

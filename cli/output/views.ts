@@ -1,4 +1,5 @@
 import { csvLine, csvRows } from "../../lib/util/csv.ts";
+import { reportCaveats } from "./caveats.ts";
 import { jsonLine, jsonText } from "./json.ts";
 import { print, printAll } from "./stdout.ts";
 import { type Cell, type Column, tableText } from "./table.ts";
@@ -17,6 +18,7 @@ export interface View<Answer> {
 
 export function printAnswer<Answer>(format: OutputFormat, answer: Answer, view: View<Answer>): void {
   printAll(format === "json" ? jsonText(answer) : view[format](answer));
+  reportCaveats(answer, format);
 }
 
 export interface ListView<Row> {
@@ -29,14 +31,23 @@ export interface ListView<Row> {
 
 type Pages<Row> = AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
 
-/** JSON and CSV are printed page by page. Nothing is printed until the first page has come. */
-export async function printList<Row>(format: OutputFormat, pages: Pages<Row>, view: ListView<Row>): Promise<void> {
+/**
+ * JSON and CSV are printed page by page. Nothing is printed until the first page has come.
+ * `rest` holds the answer's other fields, and is read after the last page.
+ */
+export async function printList<Row>(
+  format: OutputFormat,
+  pages: Pages<Row>,
+  view: ListView<Row>,
+  rest: object = {},
+): Promise<void> {
   if (format === "table") {
     // Widths are known only at the end. Until then just the cells are kept, which are a small part of each row.
     const rows: Cell[][] = [];
     for await (const page of pages) for (const row of page) rows.push(view.columns.map((column) => column.cell(row)));
     const columns = view.columns.map((column, index): Column<Cell[]> => ({ ...column, cell: (row) => row[index] }));
-    return printAll(tableText(columns, rows));
+    printAll(tableText(columns, rows));
+    return reportCaveats(rest, format);
   }
   const opening = format === "csv" ? csvLine(view.fields) : `{${jsonLine(view.name)}: [`;
   let count = 0;
@@ -47,5 +58,7 @@ export async function printList<Row>(format: OutputFormat, pages: Pages<Row>, vi
     count += page.length;
   }
   if (count === 0) print(opening);
-  if (format === "json") print(count === 0 ? "]}\n" : "\n]}\n");
+  const others = Object.entries(rest).map(([name, value]) => `, ${jsonLine(name)}: ${jsonLine(value)}`);
+  if (format === "json") print(`${count === 0 ? "" : "\n"}]${others.join("")}}\n`);
+  reportCaveats(rest, format);
 }
