@@ -6,7 +6,7 @@ import { ListObjectsV2Command } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { connectToFolder } from "../../lib/serve/connection.ts";
 import { fileCursorKey, getCursor } from "../../lib/service/store/cursors.ts";
-import { jobtrail } from "../support/cli.ts";
+import { jobtrail, jobtrailJson } from "../support/cli.ts";
 import { answerOf } from "./answers.ts";
 import { differences } from "./compare.ts";
 import { openApiBreaks } from "./openapi.ts";
@@ -72,6 +72,28 @@ async function sourcesOf(keys: string[]) {
 }
 
 it("finishes the open tick and the unfinished batch, and answers as the release does", () => expectAnswers(opened));
+
+it("fills in HTCondor's core-hours from the released facts, those of a deleted log too", async () => {
+  await service.caughtUp();
+  const served = (query: string) => service.get(`/v1/usage?system=condor&${query}`);
+  const offline = (path: string, zone: string) =>
+    jobtrailJson(["usage", inCopy(path), "--system", "condor", "--timezone", zone], { env: service.env });
+
+  const cluster = await served("host=cluster");
+  expect(cluster.total.coreHours).toBeGreaterThan(0);
+  expect(cluster.total).toEqual((await offline("unsynced", "Europe/Zurich")).total);
+
+  const deleted = await service.all("/v1/jobs?host=submit&path=deleted.log", "jobs");
+  const deletedHours = deleted.reduce((sum, job) => sum + (job.runningSeconds * (job.cpusRequested ?? 1)) / 3600, 0);
+  const { coreHours } = (await offline("logs/submit", "UTC")).total;
+  expect(deletedHours).toBeGreaterThan(0);
+  expect((await served("host=submit")).total.coreHours).toBeCloseTo(coreHours + deletedHours, 6);
+
+  const kindsOf = ({ caveats }) => caveats.map(({ kind }) => kind);
+  expect(kindsOf(cluster)).toContain("gpus-unknown");
+  expect(kindsOf(cluster)).not.toContain("refilling");
+  expect(kindsOf(await served("month=2001-01"))).not.toContain("gpus-unknown");
+});
 
 it("keeps every route, parameter and field of the OpenAPI document", async () => {
   expect(openApiBreaks(released("openapi.json"), await service.get("/v1/openapi.json"))).toEqual([]);
