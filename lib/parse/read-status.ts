@@ -33,7 +33,7 @@ export function readStatus(scan: Scan, problems: Problems, complete: boolean, fa
     last.push({ offset: scan.readTo, severity: "damage", code: fault.code, message: fault.message });
   } else if (scan.unknown) {
     last.push({ offset: 0, severity: "notice", code: "unknown-format", message: "Not a log that jobtrail knows" });
-  } else if (complete && scan.tookNothing) {
+  } else if (complete && scan.tookNothing && !problems.damaged) {
     const message = `Looks like ${scan.known?.format.name}, but nothing in it could be read`;
     last.push({ offset: 0, severity: "damage", code: "nothing-read", message });
   }

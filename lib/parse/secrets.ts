@@ -1,4 +1,4 @@
-const HIDDEN = "[hidden]";
+export const HIDDEN = "[hidden]";
 
 /** A quote as it stands in text, in JSON or a ClassAd's string, and in XML. */
 const QUOTE = String.raw`(?:\\?["']|&quot;|&apos;)`;

@@ -43,7 +43,6 @@ export function AttentionView() {
   // A black hole wastes few hours, as it fails each job at once, so it may rank far down.
   const holes = diagnosis.answer?.findings.filter(({ kind }) => kind.startsWith("black-hole")) ?? [];
   const nodes = useAnswer("/v1/nodes", { state: "down", limit: 1 });
-  const refused = useAnswer("/v1/files", { status: "refused" });
   const hosts = useList("/v1/hosts", "hosts", {});
 
   const silent = (source.snapshot ? [] : (hosts.answer?.hosts ?? [])).filter(
@@ -62,14 +61,14 @@ export function AttentionView() {
     ]);
   if (nodes.answer?.nodesDown)
     notices.push([`${plural(nodes.answer.nodesDown, "PBS node")} down or offline`, link("/pbs", { state: "down" })]);
-  if (refused.answer?.files.length)
-    notices.push(["Some files were refused, so their jobs are missing", link("/hosts", { status: "refused" })]);
-  const checks = [tasks, workflows, running, diagnosis, nodes, refused, hosts];
+  for (const { host, message } of diagnosis.answer?.caveats ?? [])
+    notices.push([host === null ? message : `${host}: ${message}`, link("/hosts", host === null ? {} : { host })]);
+  const checks = [tasks, workflows, running, diagnosis, nodes, hosts];
   const found =
     notices.length || tasks.answer?.tasks.length || workflows.answer?.workflows.length || diagnosis.answer?.total;
   const others = {
     answer: notices,
-    error: running.error ?? nodes.error ?? refused.error ?? hosts.error,
+    error: running.error ?? nodes.error ?? hosts.error,
     loading: false,
   };
 

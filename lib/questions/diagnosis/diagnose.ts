@@ -1,3 +1,4 @@
+import { CAVEATS } from "../../core/caveat.ts";
 import type { Dataset } from "../../core/dataset.ts";
 import { byCoreHoursLost, FINDING, FINDING_KINDS, type Finding } from "../../core/finding.ts";
 import { type Paging, pageByRank } from "../../core/paging.ts";
@@ -7,6 +8,7 @@ import * as s from "../../core/schema.ts";
 import { periodStart } from "../../core/totals.ts";
 import { checkDays } from "../../core/window.ts";
 import { JOB_TYPES, SYSTEM_NAMES, SYSTEMS } from "../../systems/index.ts";
+import { caveatsOf } from "../caveats.ts";
 import { examineJobs } from "./jobs.ts";
 
 const FILTERS = {
@@ -26,6 +28,7 @@ const DIAGNOSIS = s.object({
   total: s.int("Like `counts`, it covers every page"),
   counts: s.countsOf(FINDING_KINDS),
   findings: s.list(WITH_EVIDENCE),
+  caveats: CAVEATS,
   next: s.next,
 });
 export type Diagnosis = s.Infer<typeof DIAGNOSIS>;
@@ -40,7 +43,8 @@ export async function diagnose(
   const { at = periodStart("hour", clock) } = query;
   const scope = { dataset, hosts, now: at, ...checkDays(query) };
   const isAsked = (system: string) => (query.system ?? system) === system;
-  const parts = await Promise.all([
+  const [caveats, ...parts] = await Promise.all([
+    caveatsOf(dataset, { hosts, window: scope, now: at, systems: SYSTEM_NAMES.filter(isAsked) }),
     examineJobs(
       scope,
       JOB_TYPES.filter(({ system }) => isAsked(system)),
@@ -59,6 +63,7 @@ export async function diagnose(
     total: findings.length,
     counts,
     findings: entries,
+    caveats,
     next,
   };
 }

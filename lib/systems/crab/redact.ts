@@ -1,6 +1,6 @@
 import type { Redactor } from "../../core/format.ts";
 import { endingOf } from "../../parse/redactor.ts";
-import { hideSecrets } from "./advice/quote.ts";
+import { hideIdentity } from "./advice/quote.ts";
 import { FAILED_QUERY_STARTS, INVALID_DIRECTORY } from "./parse/failed-query.ts";
 import { requestSetting } from "./parse/request.ts";
 
@@ -36,7 +36,7 @@ function gistOf(text: string): string | undefined {
 function hiddenWithinJson(text: string): string | null {
   try {
     const hide = (_key: string, value: unknown) =>
-      typeof value === "string" ? value.split("\n").map(hideSecrets).join("\n") : value;
+      typeof value === "string" ? value.split("\n").map(hideIdentity).join("\n") : value;
     return text.startsWith('{"') ? JSON.stringify(JSON.parse(text), hide) : null;
   } catch {
     return null;
@@ -45,7 +45,7 @@ function hiddenWithinJson(text: string): string | null {
 
 /**
  * For `crab.log` and for saved output. Any error may quote a request with its cookies, certificate subject or signed
- * link, so errors are cut down to their stock phrase. What stays has those three hidden, as the parser would hide them.
+ * link, so errors are cut down to their stock phrase. What stays has them hidden, as the parser would hide them.
  */
 export function crabRedactor({ grows }: { grows: boolean }): Redactor {
   let record: "debug" | "error" | "kept" = "kept";
@@ -67,7 +67,7 @@ export function crabRedactor({ grows }: { grows: boolean }): Redactor {
         const gist = gistOf(text) ?? (level && REMOVED);
         return gist ? prefix + gist + ending : "";
       }
-      const hidden = hideSecrets(text);
+      const hidden = hideIdentity(text);
       return hidden === text ? line : prefix + (hiddenWithinJson(text) ?? hidden) + ending;
     },
   };

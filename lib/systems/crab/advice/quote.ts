@@ -1,13 +1,13 @@
-const HIDDEN = "[hidden]";
+import { HIDDEN, hideSecrets } from "../../../parse/secrets.ts";
 
 /** Only this much of a line is looked at, which also bounds what the patterns below can cost. */
 const LINE_CHARS = 4000;
 
-const SECRETS = [
+/** What the CRAB client prints of who the user is, besides the secrets that any text may quote. */
+const IDENTITIES = [
   // A certificate subject holds a person's name, spaces and all, so it runs to a closing quote or the line's end.
   /(?:\/(?:DC|C|O|OU|CN)=|\b(?:DC|OU|CN) ?= ?|%2F(?:DC|C|O|OU|CN)%3D).*?(?=["'](?:[\s,.:;)\]}]|$)|$)/g,
   /\b(?:(?:set-)?cookie|authorization|cms-auth[\w-]{0,30})["']?\s?[:=].*/gi,
-  /\bBearer [\w.~+/=-]{16,}/g,
 ];
 const SIGNED = /signature["']?\s?[=:]|x-amz-|awsaccesskeyid|[?&](?:authz|sig|token|access_token)=/i;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
@@ -28,24 +28,17 @@ export function plain(text: string, chars: number): string {
   return detached(shorten(text, chars).replace(CONTROLS, " "));
 }
 
-function hideSigned(line: string): string {
-  if (!SIGNED.test(line)) return line;
-  const withoutLinks = line.replace(/\S+/g, (word) => (word.includes("://") && SIGNED.test(word) ? HIDDEN : word));
-  const field = withoutLinks.search(SIGNED);
-  return field === -1 ? withoutLinks : withoutLinks.slice(0, field) + HIDDEN;
+/** One line, less any certificate subject, request header or secret. */
+export function hideIdentity(line: string): string {
+  return hideSecrets(IDENTITIES.reduce((rest, pattern) => rest.replace(pattern, HIDDEN), line));
 }
 
-/** One line, less any certificate subject, cookie or signed link. */
-export function hideSecrets(line: string): string {
-  return hideSigned(SECRETS.reduce((rest, secret) => rest.replace(secret, HIDDEN), line));
-}
-
-/** Free text, fit to store: single spaces, and no certificate subject, cookie or signed link. */
+/** Free text, fit to store: single spaces, and no certificate subject, request header or secret. */
 export function quote(text: string, chars: number): string {
   const lines = text
     .slice(0, LINE_CHARS)
     .split("\n")
-    .map((line) => hideSecrets(line.trimEnd()));
+    .map((line) => hideIdentity(line.trimEnd()));
   return detached(shorten(lines.join(" ").replace(CONTROLS, " ").replace(/\s+/g, " ").trim(), chars));
 }
 
