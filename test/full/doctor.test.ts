@@ -3,10 +3,14 @@ import { join } from "node:path";
 import { PutObjectCommand } from "@aws-sdk/client-s3";
 import { expect, it, vi } from "vitest";
 import { createUploadKey } from "../../lib/serve/upload-keys.ts";
+import { checkChannels } from "../../lib/service/admin/checks/alerts.ts";
 import { examine } from "../../lib/service/admin/doctor.ts";
 import { updateHostSettings } from "../../lib/service/store/host-settings.ts";
 import { createToken } from "../../lib/service/store/tokens.ts";
 import { folderWith, jobtrail } from "../support/cli.ts";
+import { crabLog, FAILED } from "../support/crab.ts";
+import { startAlerting } from "../support/crab-alerts.ts";
+import { startReceiver } from "../support/crab-receiver.ts";
 import { folderService, jobLog } from "../support/folder-service.ts";
 import { startService } from "../support/service.ts";
 
@@ -19,9 +23,25 @@ it("finds nothing wrong with a healthy service", async () => {
   await caughtUp();
   const { code, stdout } = await admin("doctor");
   expect(stdout.match(/^\w+ +\w+/gm).map((line) => line.replace(/ +/, " "))).toEqual(
-    ["bucket", "tables", "queue", "ingest", "report", "api", "tokens", "hosts"].map((check) => `ok ${check}`),
+    ["bucket", "uploads", "tables", "queue", "ingest", "report", "api", "tokens", "hosts", "alerts"].map(
+      (check) => `ok ${check}`,
+    ),
   );
   expect(code).toBe(0);
+});
+
+it("fails while a webhook does, and passes once its alerts are out", async () => {
+  const receiver = await startReceiver([500]);
+  const service = await startAlerting(
+    { channels: { hook: { type: "webhook" } } },
+    { JOBTRAIL_WEBHOOK_HOOK: receiver.url },
+  );
+  await service.put("crab.log", crabLog([FAILED]));
+  expect(await checkChannels(service.services)).toMatchObject([
+    { status: "failed", detail: expect.stringMatching(/hook fails.*500/) },
+  ]);
+  await service.pass(60);
+  expect(await checkChannels(service.services)).toMatchObject([{ status: "ok" }]);
 });
 
 it("names each thing that is wrong", async () => {

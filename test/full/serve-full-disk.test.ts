@@ -50,6 +50,20 @@ it("refuses an upload that would fill the disk, and goes on serving", async () =
   expect((await service.get("/v1/report")).counts).toEqual(pool.counts);
 });
 
+it("fails doctor, for the administrator and on a submit host, while uploads are refused", async () => {
+  const { data } = await smallDisk();
+  const service = await spawned(data);
+  writeFileSync(join(data, "../other"), Buffer.alloc(40 * MIB));
+  for (const target of [
+    ["--data", data],
+    ["--host", "h"],
+  ]) {
+    const { code, stdout } = await jobtrail(["doctor", ...target], { env: service.env });
+    expect(stdout).toMatch(/failed +uploads +Uploads fail with InsufficientStorage \(507\)/);
+    expect(code).toBe(1);
+  }
+});
+
 it("stops with a clear error when the disk fills during ingest, and loses nothing", async () => {
   const disk = await smallDisk();
   const pool = randomPool({ jobs: 3000 });
