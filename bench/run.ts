@@ -7,6 +7,7 @@ import { crab } from "./crab.ts";
 import { lambda } from "./lambda.ts";
 import { offline } from "./offline.ts";
 import { scale } from "./scale.ts";
+import { slurm } from "./slurm.ts";
 import { run } from "./support/processes.ts";
 import { upload, writes } from "./upload.ts";
 
@@ -19,7 +20,7 @@ const listing = script("pbs-listing.ts");
 const [pbs, workflows] = [script("pbs-parse.ts"), script("workflow-ingest.ts")];
 
 const BENCHMARKS = new Map<string, () => unknown>(
-  Object.entries({ offline, upload, writes, scale, lambda, cost, pbs, listing, workflows, crab }),
+  Object.entries({ offline, upload, writes, scale, lambda, cost, pbs, listing, workflows, crab, slurm }),
 );
 
 process.env.AWS_EC2_METADATA_DISABLED = "true";

@@ -78,14 +78,11 @@ export interface StatusCommand {
   flag: `--${string}`;
   help: string;
   /** It is run once for each folder that holds a file of this name, and not once for the host. */
-  perFolder?: {
-    mark: string;
-    whenNone: string;
-    /** Runs in place of `call`, which a dry run shows. It gets back what it returned the last time, or null. */
-    poll(round: PollingRound, notes: Json): Promise<Json>;
-    /** The files that it writes in those folders. They are sent like any log, whatever `--include` says. */
-    writes: readonly string[];
-  };
+  perFolder?: { mark: string; whenNone: string };
+  /** Runs in place of `call`, which a dry run shows. It gets back what it returned the last time, or null. */
+  poll?(round: PollingRound, notes: Json): Promise<Json>;
+  /** The names of the files that `poll` writes below the root. They are sent like any log, whatever `--include` says. */
+  writes?: readonly string[];
   /** `folder` is below `root`, the folder that is mirrored. */
   call(root: string, folder: string): StatusCall;
 }

@@ -100,7 +100,7 @@ function notesIn(path: string): Json {
 
 /** One round of a command that does its own polling, with its notes kept in the file at `notesPath`. */
 export async function pollFolders(
-  { poll }: NonNullable<StatusCommand["perFolder"]>,
+  poll: NonNullable<StatusCommand["poll"]>,
   place: Pick<PollingRound, "root" | "folders" | "warn">,
   notesPath: string,
   taking: Taking,

@@ -93,7 +93,7 @@ export class Sync {
     try {
       const taken = commands && !dryRun ? await this.take(commands, outputs, listener) : [];
       const startedMs = Date.now();
-      const written = commands?.asked.flatMap(({ perFolder }) => perFolder?.writes ?? []) ?? [];
+      const written = commands?.asked.flatMap(({ writes = [] }) => writes) ?? [];
       const { include, exclude } = this.settings;
       const tree = await walk(folder, { include: include?.length ? [...include, ...written] : include, exclude });
       for (const { flag, perFolder } of commands?.asked ?? []) {
@@ -121,15 +121,15 @@ export class Sync {
       onFailure: listener.onCommandFailure,
     };
     for (const command of commands.asked) {
-      if (!command.perFolder) continue;
+      if (!command.poll) continue;
       const place = {
         root: this.settings.folder,
         folders: await this.foldersOf(command),
         warn: (message: string) => listener.warnOnce(message),
       };
-      await pollFolders(command.perFolder, place, `${this.state}.${command.flag.slice(2)}.json`, taking);
+      await pollFolders(command.poll, place, `${this.state}.${command.flag.slice(2)}.json`, taking);
     }
-    const asked = commands.asked.filter(({ perFolder }) => !perFolder);
+    const asked = commands.asked.filter(({ poll }) => !poll);
     return takeSnapshots(await this.snapshots({ ...commands, asked }), taking);
   }
 }

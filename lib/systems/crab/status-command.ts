@@ -8,9 +8,9 @@ export const crabStatus: StatusCommand = {
   perFolder: {
     mark: REQUEST_CACHE,
     whenNone: `found no CRAB project: no folder here has a ${REQUEST_CACHE}`,
-    poll: async (round, notes) => (await import("./polling/poll.ts")).pollProjects(round, notes),
-    writes: [OWN_LOG, JOBS_FILE],
   },
+  poll: async (round, notes) => (await import("./polling/poll.ts")).pollProjects(round, notes),
+  writes: [OWN_LOG, JOBS_FILE],
   call: (root, project) => ({
     path: posix.join(project, OWN_LOG),
     program: "crab",

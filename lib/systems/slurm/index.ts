@@ -5,6 +5,7 @@ import { gapCaveats, polledDays } from "./model/polls.ts";
 import { jobcompFormat } from "./parse/jobcomp.ts";
 import { jsonFormat } from "./parse/json.ts";
 import { tableFormat } from "./parse/table.ts";
+import { sacctCommand } from "./status-command.ts";
 
 async function describe(reading: Reading) {
   const jobs = Array.from(reading.items(slurmJobs), (job) => ({ key: naturalKey(job.id), job }));
@@ -15,6 +16,7 @@ export const slurm: System = {
   name: "slurm",
   formats: [tableFormat, jsonFormat, jobcompFormat],
   entities: [slurmJobs, polledDays],
+  statusCommands: [sacctCommand],
   caveats: gapCaveats,
   describe,
 };

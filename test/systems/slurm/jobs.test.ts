@@ -80,12 +80,12 @@ it.each([
 it("takes the reason and the estimated start from squeue, until the job starts", async () => {
   const queue = `JOBID|STATE|REASON|SUBMIT_TIME|START_TIME\n${[
     `1|PENDING|Resources|${T0}|${T0 + 500}`,
-    `2|PENDING|JobHeldAdmin|${T0}|N/A`,
+    `2|PENDING|job requeued in held state|${T0}|N/A`,
     `3|PENDING|Priority|${T0}|${T0 + 500}`,
   ].join("\n")}\n`;
   expect((await readSlurm(table([pending(1), pending(2), running(3)]) + queue)).jobs).toMatchObject({
     1: { state: "Idle", waitReason: "Resources", estimatedStart: T0 + 500 },
-    2: { state: "Held", holdReason: "JobHeldAdmin", estimatedStart: null },
+    2: { state: "Held", holdReason: "job requeued in held state", estimatedStart: null },
     3: { state: "Running", waitReason: null, estimatedStart: null },
   });
 });

@@ -5,6 +5,9 @@ import type { EntityType } from "../../../core/entity.ts";
 /** The time that one poll asked `sacct` about. */
 export type Span = [from: number, to: number];
 
+/** Enough for the whole of last month. */
+export const FIRST_POLL_DAYS = 62;
+
 /** The last line of each poll. */
 export const pollNote = ([from, to]: Span) => `sacct: polled from ${from} to ${to}\n`;
 
@@ -54,7 +57,7 @@ export async function gapCaveats({ dataset, hosts, from = 0, to = Infinity }: Sc
     const more = named.length > GAPS_NAMED ? ` and ${named.length - GAPS_NAMED} more` : "";
     const message =
       `No poll of sacct covers ${named.slice(0, GAPS_NAMED).join(", ")}${more}, so Slurm jobs may be missing. ` +
-      "Put back the files of those days in sacct/, or delete that folder so that sync --sacct fetches the last 62 days again.";
+      `Put back the files of those days in sacct/, or move that folder away: sync --sacct then fetches the last ${FIRST_POLL_DAYS} days again.`;
     return [{ kind: "missing-polls", host, message }];
   };
   return (await Promise.all(hosts.map(ofHost))).flat();
