@@ -48,10 +48,10 @@ export interface Waiting {
   estimatedStart: number | undefined;
 }
 
-/** Told to an array: this task has a row of its own. Null stands for the last, which takes over the array's raw id. */
+/** Told to an array: this task has a row of its own. The last to leave the range takes over the array's raw id. */
 export interface TaskListed {
   type: "task";
-  task: number | null;
+  task: number | "last";
   submit: number | undefined;
 }
 

@@ -17,7 +17,7 @@ export function taskCount(range: string): number {
   return spansOf(range).reduce((sum, [first, last, step]) => sum + Math.floor((last - first) / step) + 1, 0);
 }
 
-export function isCovered(range: string, tasks: ReadonlySet<number | null>): boolean {
+export function isCovered(range: string, tasks: ReadonlySet<number | "last">): boolean {
   if (range.includes("...") || tasks.size === 0) return false;
   return spansOf(range).every(([first, last, step]) => {
     for (let task = first; task <= last; task += step) if (!tasks.has(task)) return false;

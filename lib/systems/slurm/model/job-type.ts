@@ -4,8 +4,15 @@ import type { JobFact } from "./facts.ts";
 import { entityIdOf } from "./ids.ts";
 import { resolveJobs } from "./job.ts";
 import { dropRepeats } from "./merge.ts";
+import { createStore } from "./store.ts";
 
 export const slurmJobs = {
-  ...defineJobType<JobFact>({ system: "slurm", rules: SLURM_RULES, resolve: resolveJobs, compact: dropRepeats }),
+  ...defineJobType<JobFact>({
+    system: "slurm",
+    rules: SLURM_RULES,
+    resolve: resolveJobs,
+    compact: dropRepeats,
+    createStore,
+  }),
   entityIdOf,
 };

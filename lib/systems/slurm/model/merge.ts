@@ -86,7 +86,7 @@ function withoutOvertaken(attempts: Merged[], facts: readonly JobFact[]): Merged
       return false;
     const since = tasks.filter(({ submit }) => submit === undefined || submit >= timeOf(row));
     const listed = new Set(since.map(({ task }) => task));
-    return !listed.has(null) && !isCovered(row.range, listed);
+    return !listed.has("last") && !isCovered(row.range, listed);
   });
 }
 

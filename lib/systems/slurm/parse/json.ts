@@ -1,5 +1,4 @@
 import type { FileContext, Format, Reader, Redactor, Sink } from "../../../core/format.ts";
-import { decodeText } from "../../../parse/text.ts";
 import type { Json } from "../../../util/json.ts";
 import { rangeOfMask } from "../model/ids.ts";
 import { JobList } from "./job-list.ts";
@@ -13,7 +12,7 @@ const MAX_MASK_DIGITS = 2 ** 20;
 
 function parsed(job: Buffer): unknown {
   try {
-    return JSON.parse(decodeText(job));
+    return JSON.parse(job.toString());
   } catch {
     return undefined;
   }

@@ -135,7 +135,7 @@ export class Records {
       this.emit(id, attempt);
       const hasLeftRange = task !== undefined || (range !== undefined && attempt.end !== undefined);
       if (hasLeftRange && fields.jobidraw === array)
-        this.emit(array, { type: "task", task: null, submit: attempt.submit });
+        this.emit(array, { type: "task", task: "last", submit: attempt.submit });
       else if (task && !fields.jobidraw) this.emit(array, { type: "task", task: Number(task), submit: attempt.submit });
     }
   }
