@@ -24,7 +24,7 @@ function headText(workflow: Detail, zone: Zone): Iterable<string> {
   const { total, counts, exitCode, parent, runs } = workflow;
   const share = (count: number, word: string) => `${count} ${word} (${((100 * count) / total).toFixed(1)}%)`;
   const shares = [
-    share(workflow.succeeded, "succeeded"),
+    share(workflow.succeeded, "succeeded") + (workflow.skipped > 0 ? `, ${workflow.skipped} of them by PRE_SKIP` : ""),
     share(workflow.failed, "failed"),
     share(counts.Held, "held"),
     share(workflow.unsubmitted, "unsubmitted"),

@@ -12,7 +12,7 @@ const STDERR_LINES = 5;
 /** The run of DAGMan that failed, and when that was first seen. */
 type Memory = { run: string; seen: number; told: boolean };
 
-function noticeOf({ id, name, user, path, ended, failed, total, troubles }: WorkflowDetail): Notice {
+function noticeOf({ id, name, user, path, ended, failed, total, troubles, notices }: WorkflowDetail): Notice {
   const [first] = troubles;
   const stderr = first?.failedTasks[0]?.stderrTail.trim() || first?.stderrTail?.trim();
   return {
@@ -22,6 +22,7 @@ function noticeOf({ id, name, user, path, ended, failed, total, troubles }: Work
     summary: `${name}, ${failed} of ${total} nodes failed`,
     details: [
       `${path}${ended === null ? "" : ` ended ${utcTime(ended)}`}.`,
+      ...notices,
       ...troubles.slice(0, NODES_SHOWN).map(({ node, why }) => `${node}: ${why}`),
     ],
     quotes: stderr ? [stderr.split("\n").slice(-STDERR_LINES).join("\n")] : [],

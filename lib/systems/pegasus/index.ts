@@ -21,7 +21,7 @@ import { jobstateFormat } from "./parse/jobstate.ts";
 import { submitFormat } from "./parse/submit.ts";
 
 /**
- * Pegasus and plain DAGMan. Each file tells only the subjects that its own path and content name. Three joins then
+ * Pegasus and plain DAGMan. Each file adds only to the entities that its own path and content name. Three joins then
  * work out the rest, at a cost that follows what changed, and a query ties a node to its submit and output files.
  */
 export const pegasus: System = {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 
-// Subjects are named after normalised paths. Those never hold `//`, which is why it can part a path from a name.
+// Entities are named after normalised paths. Those never hold `//`, which is why it can part a path from a name.
 const SEPARATOR = "//";
 
 export const normalPath = (path: string): string => posix.normalize(path);
@@ -28,7 +28,7 @@ export function splitMemberId(id: string): [owner: string, name: string] {
   return [id.slice(0, at), id.slice(at + SEPARATOR.length)];
 }
 
-/** `a/job.sub`, `a/job.out.001` and `a/job.err` are one subject, `a//job`. */
+/** `a/job.sub`, `a/job.out.001` and `a/job.err` are one entity, `a//job`. */
 export function stemId(path: string): string {
   return memberId(directoryOf(path), baseName(path).replace(/\.(?:sub|(?:out|err)(?:\.\d{3,6})?)$/, ""));
 }
@@ -48,3 +48,6 @@ export function dagPathOf(path: string): string {
 export function linkedDagPath(dagPath: string): string {
   return posix.join(directoryOf(dagPath).replace(/\.\d{3}$/, ""), baseName(dagPath));
 }
+
+/** What stands for the file of a submit description that is written in a DAG file. */
+export const inlinePath = (dag: string, name: string): string => `${dag}#${name}`;

@@ -96,10 +96,10 @@ describe(".dagman.out", () => {
     expect(times).toEqual(["05:50", "05:59", "06:30"]);
   });
 
-  it("says once that lines with no year were skipped", async () => {
+  it("says once that it guessed the year", async () => {
     const { reading, workflows } = await readLog(`3/3 00:00:01 ${START}\n3/3 00:00:02 ${event("SUBMIT")}\n`);
-    expect(reading.files).toMatchObject([{ status: "partial", problems: [{ code: "no-year" }] }]);
-    expect(workflows).toEqual([]);
+    expect(reading.files).toMatchObject([{ status: "read", problems: [{ code: "no-year" }] }]);
+    expect(workflows).toMatchObject([{ started: Date.UTC(2025, 2, 3) / 1000 + 1 }]);
   });
 
   it("counts in the total the nodes that only DAGMan knows of", async () => {

@@ -9,7 +9,7 @@ export interface IdEntry {
   rank: number;
 }
 
-/** Finds a workflow's key from its id. Subjects are the id and the key. */
+/** Finds a workflow's key from its id. Its own id is made of both. */
 export const WORKFLOW_IDS = supportingType<IdEntry, IdEntry, IdEntry>({
   name: "workflow-id",
   resolve: (_id, sources) => sources.flatMap(({ facts }) => facts).slice(-1),

@@ -14,7 +14,7 @@ import { LOG_LAG_SECONDS } from "./workflow.ts";
 export const NODE_COUNTS = {
   name: "workflow-nodes",
   dimensions: ["workflow"],
-  measures: [...JOB_STATES, "succeeded", "failed", "retries"],
+  measures: [...JOB_STATES, "succeeded", "failed", "retries", "skipped"],
   periods: ["all"],
   shards: 16,
 } as const satisfies Aggregate;
@@ -26,6 +26,9 @@ export interface Declaration {
   directory?: string;
   post?: true;
   retries?: number;
+  service?: true;
+  /** The exit code of its PRE script that means "done: skip the rest". */
+  preSkip?: number;
   /** It counts as done without being run. */
   done?: true;
   /** Only those that could be part of a file name. */
@@ -46,6 +49,8 @@ export interface NodeContext {
 export type NodeFact =
   | { type: "declared"; declaration: Declaration }
   | { type: "rescued" }
+  /** It runs beside the DAG, is no part of its work, and is removed unlogged at its end. */
+  | { type: "service" }
   | { type: "dagman"; line: DagmanLine }
   | { type: "joined"; context: NodeContext; jobstate: NodeEvent[][] };
 
@@ -92,6 +97,13 @@ function dagmanAttempts(sources: readonly Source<NodeFact>[], shiftSeconds: numb
   return mergeVersions(versions);
 }
 
+/** Pegasus's monitor logs the PRE script's exit code, and not that DAGMan took it as the sign to skip the node. */
+function withPreSkip(events: NodeEvent[], { preSkip }: Declaration): NodeEvent[] {
+  const last = events.at(-1);
+  const skips = last?.state === "PRE_SCRIPT_FAILURE" && preSkip !== undefined && last.code === preSkip;
+  return skips ? [...events, { ...last, state: "PRESKIP" }] : events;
+}
+
 function resolveNode(id: string, sources: readonly Source<NodeFact>[]): WorkflowNode {
   const [workflow, name] = splitMemberId(id);
   const { context = {}, jobstate = [] } = factsOfType(sources, "joined")[0] ?? {};
@@ -101,7 +113,7 @@ function resolveNode(id: string, sources: readonly Source<NodeFact>[]): Workflow
   const events = mergeAttempts(jobstate, dagmanAttempts(sources, context.zoneErrorSeconds ?? 0), LOG_LAG_SECONDS);
   const hasPost =
     Boolean(declaration.post ?? context.post) || events.flat().some(({ state }) => state.startsWith("POST"));
-  const logged = events.map((attempt) => foldAttempt(attempt, hasPost));
+  const logged = events.map((attempt) => foldAttempt(withPreSkip(attempt, declaration), hasPost));
   const abandoned = new Map(context.abandoned);
   // An old log may give no verdict, so an attempt that ended, or that its run went on from, is not left unfinished.
   const isOpen = ({ outcome, state, run }: Attempt, index: number) =>
@@ -116,10 +128,11 @@ function resolveNode(id: string, sources: readonly Source<NodeFact>[]): Workflow
   const done = declaration.done || factsOfType(sources, "rescued").length > 0;
   // A `RETRY` or `VARS` line for a name that no `JOB` line has makes no node.
   const exists = latest !== undefined || declaration.submitFile !== undefined || declaration.subDag !== undefined;
+  const isService = declaration.service || factsOfType(sources, "service").length > 0;
   return {
     workflow,
     name,
-    state: exists && !context.hidden ? (latest?.state ?? (done ? "Completed" : "Wait")) : null,
+    state: exists && !context.hidden && !isService ? (latest?.state ?? (done ? "Completed" : "Wait")) : null,
     since: latest?.since ?? null,
     outcome: latest ? latest.outcome : done ? "succeeded" : null,
     declaration,
@@ -136,10 +149,16 @@ function runsWorkflow({ name, declaration }: Pick<NodeBase, "name" | "declaratio
   return declaration.subDag !== undefined || /^(?:pegasus-plan|subdax)_/.test(name);
 }
 
-export function sumsOfNode(node: Pick<NodeBase, "state" | "outcome"> & { attempts: readonly unknown[] }): Sums {
+export function sumsOfNode(node: Pick<NodeBase, "state" | "outcome"> & { attempts: readonly BriefAttempt[] }): Sums {
   const { state, outcome, attempts } = node;
   if (state === null) return {};
-  return { [state]: 1, retries: Math.max(0, attempts.length - 1), ...(outcome && { [outcome]: 1 }) };
+  const wasSkipped = attempts.at(-1)?.lastState === "PRESKIP";
+  return {
+    [state]: 1,
+    retries: Math.max(0, attempts.length - 1),
+    ...(outcome && { [outcome]: 1 }),
+    ...(wasSkipped && { skipped: 1 }),
+  };
 }
 
 /** One node of one DAG, by the workflow's key and the node's name. */

@@ -5,7 +5,7 @@ export const SYSTEM = "pegasus";
 type SupportParts<Fact, Item, Row> = Pick<EntityType<Fact, Item, Row>, "name" | "resolve"> &
   Partial<Pick<EntityType<Fact, Item, Row>, "row" | "compact">>;
 
-/** A kind that only helps to join files: it has no states, and is listed only if it has a `row`. */
+/** An entity type that only helps to join files: it has no states, and is listed only if it has a `row`. */
 export function supportingType<Fact, Item, Row = null>(
   parts: SupportParts<Fact, Item, Row>,
 ): EntityType<Fact, Item, Row> {

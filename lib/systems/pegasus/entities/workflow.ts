@@ -38,6 +38,7 @@ export type WorkflowFact =
   | { type: "parent"; key: string; node: string }
   /** Another DAG splices or includes this file. */
   | { type: "part" }
+  | { type: "has-part"; key: string }
   | { type: "directory"; braindump: Braindump | null; jobstate: { path: string; runs: DagmanRun[] } | null }
   | { type: "identity"; baseId: string; role: Role };
 
@@ -57,6 +58,10 @@ export interface WorkflowRow {
   submitDirectory: string | null;
   /** How many nodes DAGMan counted. */
   size: number | null;
+  /** The DAG files that it splices or includes, as often as it does. */
+  parts?: string[];
+  /** Why DAGMan itself gave up in the last run. */
+  error?: string;
   parent: { key: string; node: string } | null;
   zoneErrorSeconds: number;
 }
@@ -115,6 +120,7 @@ function resolveWorkflow(key: string, sources: readonly Source<WorkflowFact>[]):
   const baseId = exists ? idOf(key, braindump, runs) : null;
   const identity = factsOfType(sources, "identity")[0];
   const role = identity?.baseId === baseId ? identity.role : "first";
+  const parts = factsOfType(dag, "has-part").map((part) => part.key);
   const parent = factsOfType(sources, "parent").at(-1);
   return {
     key,
@@ -129,6 +135,8 @@ function resolveWorkflow(key: string, sources: readonly Source<WorkflowFact>[]):
     braindump,
     submitDirectory: braindump?.submitDirectory ?? factsOfType(sources, "submit-directory").at(-1)?.path ?? null,
     size: factsOfType(sources, "size").at(-1)?.nodes ?? null,
+    ...(parts.length > 0 && { parts }),
+    ...(last?.error && { error: last.error }),
     parent: parent ? { key: parent.key, node: parent.node } : null,
     zoneErrorSeconds,
     runs,

@@ -5,7 +5,7 @@ import type { EntityType } from "../../../core/entity.ts";
 const PAGE_SIZE = 2000;
 const READS_IN_FLIGHT = 32;
 
-/** One host's part of a dataset. Every kind here has one item for a subject. */
+/** One host's part of a dataset. Every entity here resolves to one item. */
 export class Lookups {
   private readonly limit = pLimit(READS_IN_FLIGHT);
 
@@ -27,7 +27,7 @@ export class Lookups {
     return rows;
   }
 
-  /** Reads each subject of a kind at most once. */
+  /** Reads each entity of a type at most once. */
   cached<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>): (id: string) => Promise<Item | undefined> {
     const items = new Map<string, Promise<Item | undefined>>();
     return (id) => {

@@ -1,4 +1,5 @@
 import type { JobState } from "../../../core/job.ts";
+import { zeroCounts } from "../../../core/job.ts";
 import { clusterOf, type NodeEvent } from "./events.ts";
 
 /** The PRE script, the main job or the POST script. A signal is a negative code, unless Pegasus's monitor wrote it. */
@@ -17,6 +18,8 @@ export type FailureCause = (typeof FAILURE_CAUSES)[number];
 
 export interface Attempt {
   schedId: string | null;
+  /** The job that failed first, where that is another of the cluster than `schedId`. */
+  failedId?: string;
   site: string | null;
   lastState: string;
   state: JobState;
@@ -41,8 +44,8 @@ function opensAttempt(event: NodeEvent, previous: NodeEvent, schedId: string | u
   if (event.sequence !== undefined && previous.sequence !== undefined && event.sequence !== previous.sequence) {
     return true;
   }
-  if (event.state !== "SUBMIT" && event.state !== "SUBMIT_FAILED") return false;
-  if (previous.state === "PRE_SCRIPT_SUCCESS") return false;
+  if (!["SUBMIT", "SUBMIT_FAILED", "CLUSTER_SUBMIT"].includes(event.state)) return false;
+  if (["PRE_SCRIPT_SUCCESS", "CLUSTER_SUBMIT"].includes(previous.state)) return false;
   // A late submit event, or another process of the same cluster.
   return !(event.id && schedId && clusterOf(event.id) === clusterOf(schedId));
 }
@@ -70,6 +73,7 @@ const STATE_AFTER = new Map<string, JobState>([
   ["PRE_SCRIPT_SUCCESS", "Wait"],
   ["PRE_SCRIPT_FAILURE", "Completed"],
   ["PRESKIP", "Completed"],
+  ["CLUSTER_REMOVE", "Completed"],
   ["SUBMIT_FAILED", "Completed"],
   ["EXECUTE", "Running"],
   ["JOB_EVICTED", "Idle"],
@@ -91,6 +95,37 @@ function stateAfter(state: JobState, event: string): JobState {
   if (state === "Removed") return state;
   if (event === "SUBMIT") return state === "Wait" ? "Idle" : state;
   return STATE_AFTER.get(event) ?? state;
+}
+
+/** The jobs of a node whose submit file queues several, so that the first to end does not end the node. */
+class Processes {
+  private readonly states = new Map<string, JobState>();
+  private readonly counts = zeroCounts();
+  /** HTCondor is still making the cluster's jobs (late materialization). */
+  private moreToCome = false;
+  private isDecided = false;
+
+  apply({ id, state: written }: NodeEvent): void {
+    const state = plainState(written);
+    if (state.startsWith("CLUSTER_")) this.moreToCome = state === "CLUSTER_SUBMIT";
+    // A verdict with no id is that of the whole cluster, and a failure makes DAGMan remove the other jobs.
+    this.isDecided ||= /^(POST_|JOB_FAILURE|JOB_ABORTED)/.test(state) || (state === "JOB_SUCCESS" && !id);
+    const before = this.states.get(id ?? "");
+    if (!id || (!before && state !== "SUBMIT")) return;
+    const after = stateAfter(before ?? "Wait", state);
+    this.states.set(id, after);
+    if (before) this.counts[before]--;
+    this.counts[after]++;
+  }
+
+  /** Null once the node's jobs are over, and for a single job. */
+  get unfinishedState(): JobState | null {
+    if (this.isDecided || (this.states.size < 2 && !this.moreToCome)) return null;
+    return (
+      (["Held", "Running", "Idle"] as const).find((state) => this.counts[state] > 0) ??
+      (this.moreToCome ? "Idle" : null)
+    );
+  }
 }
 
 function applyToSteps(attempt: Attempt, { at, state, code }: NodeEvent): void {
@@ -140,8 +175,8 @@ function applyToSteps(attempt: Attempt, { at, state, code }: NodeEvent): void {
 function earlyFailure(seen: ReadonlySet<string>): FailureCause | null {
   if (seen.has("PRE_SCRIPT_FAILURE")) return "pre-script";
   if (seen.has("SUBMIT_FAILED")) return "submit";
-  if (seen.has("JOB_ABORTED")) return "removed";
-  return seen.has("JOB_FAILURE") ? "job" : null;
+  const first = [...seen].find((state) => state === "JOB_ABORTED" || state === "JOB_FAILURE");
+  return first ? (first === "JOB_ABORTED" ? "removed" : "job") : null;
 }
 
 function judge(seen: ReadonlySet<string>, postRan: boolean, hasPost: boolean): Pick<Attempt, "outcome" | "cause"> {
@@ -172,14 +207,22 @@ export function foldAttempt(events: NodeEvent[], hasPost: boolean): Attempt {
     events,
   };
   const seen = new Set<string>();
+  const processes = new Processes();
   for (const event of events) {
     attempt.lastState = plainState(event.state);
     attempt.schedId ??= event.id ?? null;
     attempt.site ??= event.site ?? null;
+    if (event.state === "JOB_FAILURE" && !seen.has(event.state) && event.id && event.id !== attempt.schedId)
+      attempt.failedId = event.id;
     seen.add(attempt.lastState);
     applyToSteps(attempt, event);
-    const state = stateAfter(attempt.state, attempt.lastState);
+    processes.apply(event);
+    const isSiblingRemoved = attempt.lastState === "JOB_ABORTED" && earlyFailure(seen) === "job";
+    const state =
+      processes.unfinishedState ?? (isSiblingRemoved ? "Completed" : stateAfter(attempt.state, attempt.lastState));
     if (state !== attempt.state) [attempt.state, attempt.since] = [state, event.at];
   }
+  if (processes.unfinishedState)
+    return { ...attempt, main: attempt.main && { ...attempt.main, done: null, exitCode: null } };
   return { ...attempt, ...judge(seen, attempt.post !== null, hasPost) };
 }

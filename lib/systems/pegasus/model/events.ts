@@ -43,7 +43,22 @@ export function withoutRepeats(lines: readonly DagmanLine[]): NodeEvent[] {
     if (line.type !== "hold-reason") events.push(line.event);
     else if (last?.state === "JOB_HELD") events[events.length - 1] = { ...last, reason: line.reason };
   }
-  return events;
+  return withoutSecondLines(events);
+}
+
+/** DAGMan tells of a skipped node, and from version 25 of a refused submission, both in words and as an event. */
+function withoutSecondLines(events: readonly NodeEvent[]): NodeEvent[] {
+  const kept: NodeEvent[] = [];
+  let before = "";
+  for (const event of events) {
+    const isSecond = ["PRESKIP PRESKIP", "SUBMIT_FAILED SUBMIT_FAILURE"].includes(
+      [before, event.state].sort().join(" "),
+    );
+    const first = isSecond ? kept.pop() : undefined;
+    kept.push({ ...event, ...first, state: event.state === "SUBMIT_FAILURE" ? "SUBMIT_FAILED" : event.state });
+    before = isSecond ? "" : event.state;
+  }
+  return kept;
 }
 
 export function clusterOf(schedId: string): string {
@@ -57,5 +72,5 @@ export function schedIdOf(cluster: string, proc: string): string {
 
 /** These happen before there is a job, so an id beside them is that of an earlier attempt. */
 export function precedesJob(state: string): boolean {
-  return state.startsWith("PRE") || state === "SUBMIT_FAILED";
+  return state.startsWith("PRE") || state.startsWith("SUBMIT_FAIL");
 }

@@ -1,7 +1,8 @@
 /** What a log says of DAGMan itself. `cut` is the last sign of life of a run that never logged its exit. */
 export type RunMark =
   | { type: "start"; at: number; id: string | null }
-  | { type: "exit"; at: number; code: number | null }
+  | { type: "exit"; at: number; code: number | null; error?: string }
+  | { type: "id"; id: string }
   | { type: "cut"; at: number }
   | { type: "removed" }
   | { type: "event" };
@@ -15,6 +16,8 @@ export interface DagmanRun {
   exited: boolean;
   exitCode: number | null;
   removed: boolean;
+  /** What DAGMan said of its own trouble before it gave up. */
+  error?: string;
 }
 
 export const WORKFLOW_STATUSES = ["planned", "running", "succeeded", "failed", "removed", "finished"] as const;
@@ -32,6 +35,8 @@ export function runsFrom(marks: readonly RunMark[]): DagmanRun[] {
   };
   for (const mark of marks) {
     const run = mark.type === "start" ? open(mark.id, mark.at) : (runs.at(-1) ?? open(null, null));
+    if (mark.type === "id") run.id = mark.id;
+    if (mark.type === "exit" && mark.error) run.error = mark.error;
     if (mark.type === "removed") run.removed = true;
     if (mark.type === "cut" && !run.exited) run.end = mark.at;
     if (mark.type === "exit") Object.assign(run, { end: mark.at, exited: true, exitCode: mark.code });
@@ -42,6 +47,7 @@ export function runsFrom(marks: readonly RunMark[]): DagmanRun[] {
 function combine(first: DagmanRun, second: DagmanRun): DagmanRun {
   const ending = first.exited || second.end === null ? first : second;
   return {
+    ...(second.error && { error: second.error }),
     ...ending,
     id: first.id ?? second.id,
     start: first.start ?? second.start,

@@ -4,16 +4,28 @@ import { DIRECTORIES } from "../entities/directory.ts";
 import { PARENT_LINKS } from "../entities/links.ts";
 import { type Declaration, NODES } from "../entities/node.ts";
 import { type DagSettings, WORKFLOWS } from "../entities/workflow.ts";
-import { baseName, dagPathOf, directoryOf, memberId, normalPath, pathFrom } from "../paths.ts";
+import { baseName, dagPathOf, directoryOf, inlinePath, memberId, normalPath, pathFrom } from "../paths.ts";
 import { submitRedactor } from "../redact/submit.ts";
 import { integer, NAME_BYTES, unquote } from "../text.ts";
 import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, signAt } from "./lines.ts";
+import { addSubmit } from "./submit.ts";
 
-const SIGN = /^(?:(?:JOB|NODE)[ \t]+\S{1,400}[ \t]+\S{1,1000}\.(?:sub|submit|condor)\b|SUBDAG[ \t]+EXTERNAL[ \t])/im;
+const SIGN =
+  /^(?:(?:JOB|NODE)[ \t]+\S{1,400}[ \t]+(?:\S{1,1000}\.(?:sub|submit|condor)\b|\{|@=\w)|SUBDAG[ \t]+EXTERNAL[ \t])/im;
 const RESCUE_NAME = /\.rescue\d{3}$/;
 const NODE_COMMANDS = new Set(["JOB", "NODE", "FINAL", "PROVISIONER", "SERVICE"]);
 
-type State = { announced: boolean; continued: string };
+/** A submit description that is being read: `{` to `}`, or `@=tag` to `@tag`. */
+type Inline = { name: string; node: string | null; closing: string; text: string };
+type State = { announced: boolean; continued: string; inline?: Inline | null };
+
+const closingOf = (word = "") => (word === "{" ? "}" : /^@=\w/.test(word) ? `@${word.slice(2)}` : null);
+
+function optionsIn(words: readonly string[]): Declaration {
+  const upper = words.map((word) => word.toUpperCase());
+  const directory = upper.includes("DIR") ? words[upper.indexOf("DIR") + 1] : undefined;
+  return { ...(directory && { directory }), ...(upper.includes("DONE") && { done: true }) };
+}
 
 const wordsOf = (line: string): string[] => (line.match(/"[^"]{0,1000}"|\S+/g) ?? []).map(unquote);
 
@@ -37,6 +49,10 @@ class DagFile {
   }
 
   read(text: string, offset: number): void {
+    if (this.state.inline) {
+      this.readInline(this.state.inline, text, offset);
+      return;
+    }
     const line = `${this.state.continued}${text.trimStart()}`.slice(0, LINE_BYTES);
     this.state.continued = "";
     if (line.startsWith("#") || /^PARENT\s/i.test(line)) return;
@@ -45,21 +61,36 @@ class DagFile {
       return;
     }
     const [command = "", ...words] = wordsOf(line);
-    // `job = x` is a line of a submit description that is written in the DAG file.
-    if (words[0] && words[0] !== "=") this.command(command.toUpperCase(), words, line, offset);
+    if (words[0]) this.command(command.toUpperCase(), words, line, offset);
+  }
+
+  private readInline(inline: Inline, line: string, offset: number): void {
+    const [first, ...rest] = wordsOf(line);
+    if (first !== inline.closing) {
+      inline.text = `${inline.text}${line}\n`.slice(0, LINE_BYTES);
+      return;
+    }
+    this.state.inline = null;
+    addSubmit(this.sink, inlinePath(this.key, inline.name), inline.text);
+    if (inline.node && rest.length > 0) this.declare(inline.node, optionsIn(rest), offset);
   }
 
   private command(command: string, words: string[], line: string, offset: number): void {
     const declare = (node: string | undefined, declaration: Declaration) => this.declare(node, declaration, offset);
     const [first = "", second, third] = words.map((word) => word.slice(0, NAME_BYTES));
     const upper = words.map((word) => word.toUpperCase());
-    const options = (from: number): Declaration => {
-      const directory = upper.includes("DIR", from) ? words[upper.indexOf("DIR", from) + 1] : undefined;
-      return { ...(directory && { directory }), ...(upper.includes("DONE", from) && { done: true }) };
-    };
+    const options = (from: number) => optionsIn(words.slice(from));
+    const closing = closingOf(second);
 
-    if (NODE_COMMANDS.has(command) && second) declare(first, { submitFile: second, ...options(2) });
-    else if (command === "SUBDAG" && second && third) {
+    if (command === "SUBMIT-DESCRIPTION" && closing) this.state.inline = { name: first, node: null, closing, text: "" };
+    else if (NODE_COMMANDS.has(command) && second) {
+      if (closing) this.state.inline = { name: first, node: first, closing, text: "" };
+      declare(first, {
+        submitFile: closing ? first : second,
+        ...options(2),
+        ...(command === "SERVICE" && { service: true }),
+      });
+    } else if (command === "SUBDAG" && second && third) {
       declare(second, { subDag: third, ...options(3) });
       this.linkChild(second, pathFrom(options(3).directory ?? ".", third));
     } else if (command === "SPLICE" && second) this.markPart(pathFrom(options(2).directory ?? ".", second));
@@ -69,6 +100,7 @@ class DagFile {
       const at = upper.findIndex((word, index) => index % 3 === 0 && ["PRE", "POST", "HOLD"].includes(word));
       if (upper[at] === "POST") declare(words[at + 1], { post: true });
     } else if (command === "RETRY") declare(first, { retries: integer(second) ?? 0 });
+    else if (command === "PRE_SKIP") declare(first, { preSkip: integer(second) ?? 0 });
     else if (command === "DONE") declare(first, { done: true });
     else if (command === "VARS") {
       const variables = variablesOf(line);
@@ -107,7 +139,10 @@ class DagFile {
   }
 
   private markPart(dag: string): void {
-    if (!posix.isAbsolute(dag)) this.sink.fact(WORKFLOWS, pathFrom(this.directory, dag), { type: "part" });
+    const key = pathFrom(this.directory, dag);
+    this.announce({});
+    this.sink.fact(WORKFLOWS, this.key, { type: "has-part", key });
+    if (!posix.isAbsolute(dag)) this.sink.fact(WORKFLOWS, key, { type: "part" });
   }
 }
 

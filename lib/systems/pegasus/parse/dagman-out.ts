@@ -7,12 +7,15 @@ import type { RunMark } from "../model/runs.ts";
 import { dagPathOf, directoryOf, memberId } from "../paths.ts";
 import { jobOutputRedactor } from "../redact/kickstart.ts";
 import { field } from "../text.ts";
-import { STAMP, stampTime } from "./dagman-stamp.ts";
-import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, signAt } from "./lines.ts";
+import { hasNoYear, isPossible, STAMP, stampTime } from "./dagman-stamp.ts";
+import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, reportImplausibleTime, signAt } from "./lines.ts";
 
-const SIGN = /^\d\d?\/\d\d?(?:\/\d{2,4})? \d\d:\d\d:\d\d.{0,120}?(?:\(CONDOR_DAGMAN\) STARTING UP| Event: ULOG_)/m;
-const LINE_START = new RegExp(String.raw`^(${STAMP})(?:\.\d+)?\s+(?:[(\[]\S{0,80}[)\]]\s+)*`);
-const YEARLESS_LINE = /^\d\d?\/\d\d? \d\d:\d\d:\d\d/;
+const SIGN = new RegExp(String.raw`^${STAMP}.{0,120}?(?:\(CONDOR_DAGMAN\) STARTING UP| Event: ULOG_)`, "m");
+const LINE_START = new RegExp(String.raw`^(${STAMP})\s+(?:[(\[]\S{0,80}[)\]]\s+)*`);
+/** What DAGMan may say of its own trouble before it gives up. */
+const OWN_ERROR = /^(?:ERROR\b|Error:|Failed to parse|(?:Aborting(?: DAG)?|Exiting) because|\S+ \(line \d+\):)/;
+const FAILED_NODES_FOLLOW = /^ERROR: the following \w+\(s\) failed/;
+const MAX_STEP_BACK_SECONDS = 366 * 86_400;
 const REASON_BYTES = 2048;
 
 const NAME = String.raw`(\S{1,${NODE_NAME_LENGTH}})`;
@@ -32,6 +35,8 @@ type State = {
   submitting: string | null;
   submitErrors: string;
   held: string | null;
+  /** Since the last event. Null once DAGMan has put its failure down to nodes. */
+  errors?: string | null;
 };
 
 const INITIAL: State = {
@@ -62,12 +67,18 @@ function verdictOf(prefix: string, status?: string, signal?: string): Pick<NodeE
 
 const RULES: Rule[] = [
   rule(
-    String.raw`Event: ULOG_(\w{1,100}) for \S+ (?:Node|Job) ${NAME} ${ID}(?: [{(](${STAMP}))?`,
-    (log, [written = "", node, cluster, proc, stamp], lineTime) => {
+    String.raw`Event: ULOG_(\w{1,100}) for (?:\S+ )?(?:Node|Job) ${NAME} ${ID}(?: [{(](${STAMP})[})]? ?(.*))?`,
+    (log, [written = "", node, cluster, proc, stamp, note], lineTime) => {
       const state = written.toUpperCase();
-      const at = (stamp ? stampTime(stamp, log.file.zone, lineTime) : null) ?? lineTime;
+      const at = (stamp ? log.timeOf(stamp, lineTime) : null) ?? lineTime;
+      const reason = state === "SUBMIT_FAILURE" && field(note, REASON_BYTES);
       log.state.held = state === "JOB_HELD" ? (node ?? null) : null;
-      log.event(node, "event", { at, state, ...(!precedesJob(state) && idOf(cluster, proc)) });
+      log.event(node, "event", {
+        at,
+        state,
+        ...(!precedesJob(state) && idOf(cluster, proc)),
+        ...(reason && { reason }),
+      });
     },
   ),
   rule(String.raw`Running (PRE|POST) script of (?:Node|Job) ${NAME}\.\.\.`, (log, [script = "", node], at) =>
@@ -79,7 +90,7 @@ const RULES: Rule[] = [
   rule(`Node ${NAME} job proc ${ID} ${VERDICT}`, (log, [node, cluster, proc, status, signal], at) =>
     log.event(node, "verdict", { at, ...verdictOf("JOB", status, signal), ...idOf(cluster, proc) }),
   ),
-  rule(String.raw`Submitting \S+ (?:Node|Job) ${NAME} job\(s\)`, (log, [node = null]) =>
+  rule(String.raw`Submitting (?:\S+ )?(?:Node|Job) ${NAME} job\(s\)`, (log, [node = null]) =>
     Object.assign(log.state, { submitting: node, submitErrors: "" }),
   ),
   rule(String.raw`(?:Job submit try \d+/\d+ failed|(?:Job|Node) submit failed after)`, (log, _groups, at) => {
@@ -91,6 +102,18 @@ const RULES: Rule[] = [
   rule("(?:From submit: (?=ERROR)|Submit error: |(?=ERROR(?!: Failed to run condor_submit)))(.*)", (log, [text]) => {
     log.state.submitErrors = field(`${log.state.submitErrors}${text}\n`, REASON_BYTES) ?? "";
   }),
+  rule(String.raw`PRE_SKIP return value \d+ indicates .{0,60} with node ${NAME}`, (log, [node], at) =>
+    log.event(node, "other", { at, state: "PRESKIP" }),
+  ),
+  rule(String.raw`Starting service node ${NAME}\.\.\.`, (log, [node]) =>
+    log.sink.fact(NODES, memberId(log.key, node), { type: "service" }),
+  ),
+  // From version 25 the banner may not name DAGMan's job.
+  rule(String.raw`Workflow batch-id: <(\d{1,15})\.(\d{1,15})>`, (log, [cluster = "", proc = ""]) => {
+    if (log.state.run !== null) return;
+    log.state.run = schedIdOf(cluster, proc);
+    log.mark({ type: "id", id: log.state.run });
+  }),
   rule("Hold reason: (.*)", (log, [text]) =>
     log.line(log.state.held, { type: "hold-reason", reason: field(text, REASON_BYTES) ?? "" }),
   ),
@@ -99,9 +122,10 @@ const RULES: Rule[] = [
   ),
   rule(String.raw`\.\.\.done with RECOVERY mode`, ({ state }) => Object.assign(state, { recovering: false })),
   rule("Received SIGUSR1", (log) => log.mark({ type: "removed" })),
-  rule(String.raw`\*+ .{0,300}EXITING WITH STATUS (-?\d{1,15})`, (log, [code], at) =>
-    log.mark({ type: "exit", at, code: Number(code) + 0 }),
-  ),
+  rule(String.raw`\*+ .{0,300}EXITING WITH STATUS (-?\d{1,15})`, (log, [code], at) => {
+    const error = Number(code) !== 0 && log.state.errors?.trim();
+    log.mark({ type: "exit", at, code: Number(code) + 0, ...(error && { error }) });
+  }),
   rule(String.raw`Dag contains (\d{1,15}) total`, (log, [nodes]) =>
     log.sink.fact(WORKFLOWS, log.key, { type: "size", nodes: Number(nodes) }),
   ),
@@ -112,6 +136,7 @@ const RULES: Rule[] = [
 
 class DagmanLog {
   readonly key: string;
+  private offset = 0;
 
   constructor(
     readonly file: FileContext,
@@ -123,17 +148,23 @@ class DagmanLog {
 
   read(text: string, offset: number): void {
     const [prefix = "", stamp] = LINE_START.exec(text) ?? [];
-    const previous = this.state.now;
-    const at = stamp ? stampTime(stamp, this.file.zone, previous) : null;
+    this.offset = offset;
+    const at = stamp ? this.timeOf(stamp, this.state.now) : null;
     if (at === null) {
-      if (YEARLESS_LINE.test(text)) this.warnOfYear(offset);
+      const message = `Skipped an event whose date is in no known format (see DEBUG_TIME_FORMAT): ${text.slice(0, 40)}`;
+      if (text.includes(" Event: ULOG_")) this.sink.problem({ offset, severity: "damage", code: "bad-stamp", message });
       return;
     }
+    if (stamp && hasNoYear(stamp)) this.warnOfYear(offset);
     this.state.now = at;
     const message = text.slice(prefix.length);
     if (message.endsWith("STARTING UP")) this.startRun(message, at);
     // A row of stars opens the banner of the next run, so it is no sign that the last one still lived.
     else if (/^\*+$/.test(message)) return;
+    const { errors = "" } = this.state;
+    if (FAILED_NODES_FOLLOW.test(message) && !errors) this.state.errors = null;
+    else if (errors !== null && OWN_ERROR.test(message))
+      this.state.errors = field(`${errors}${message} `, REASON_BYTES);
     for (const [pattern, apply] of RULES) {
       const match = pattern.exec(message);
       if (!match) continue;
@@ -143,8 +174,16 @@ class DagmanLog {
     this.state.alive = at;
   }
 
+  timeOf(stamp: string, near: number | null): number | null {
+    const at = stampTime(stamp, this.file, near);
+    if (at === null || (isPossible(at, this.file) && at >= (near ?? at) - MAX_STEP_BACK_SECONDS)) return at;
+    reportImplausibleTime(this.sink, this.offset, at);
+    return near ?? Math.min(this.file.modified, this.file.latest);
+  }
+
   event(node: string | null | undefined, type: "event" | "verdict" | "other", event: NodeEvent): void {
     const { run } = this.state;
+    this.state.errors = "";
     this.line(node, { type, event: run === null ? event : { ...event, run } });
   }
 
@@ -166,15 +205,21 @@ class DagmanLog {
     const { state } = this;
     if (state.announced && state.alive !== null) this.mark({ type: "cut", at: state.alive });
     const [, cluster, proc] = /exec\.(\d{1,15})\.(\d{1,15})/.exec(banner) ?? [];
-    Object.assign(state, { run: idOf(cluster, proc).id ?? null, recovering: false, submitting: null, held: null });
+    Object.assign(state, {
+      run: idOf(cluster, proc).id ?? null,
+      recovering: false,
+      submitting: null,
+      held: null,
+      errors: "",
+    });
     this.mark({ type: "start", at, id: state.run });
   }
 
   private warnOfYear(offset: number): void {
     if (this.state.warnedOfYear) return;
     this.state.warnedOfYear = true;
-    const message = "Skipped the lines whose date has no year, as very old versions of DAGMan wrote them";
-    this.sink.problem({ offset, severity: "damage", code: "no-year", message });
+    const message = "Its dates have no year, so that was taken from the time the file was last modified";
+    this.sink.problem({ offset, severity: "notice", code: "no-year", message });
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Format, HEAD_BYTES, type Sink } from "../../../core/format.ts";
+import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../core/format.ts";
 import { DEFAULT_JOBSTATE_NAME, DIRECTORIES } from "../entities/directory.ts";
 import { JOBSTATE_NODES } from "../entities/jobstate.ts";
 import { type NodeEvent, precedesJob, schedIdOf } from "../model/events.ts";
@@ -6,7 +6,8 @@ import type { RunMark } from "../model/runs.ts";
 import { baseName, directoryOf, memberId, normalPath } from "../paths.ts";
 import { jobOutputRedactor } from "../redact/kickstart.ts";
 import { field, integer } from "../text.ts";
-import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, signAt } from "./lines.ts";
+import { isPossible } from "./dagman-stamp.ts";
+import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, reportImplausibleTime, signAt } from "./lines.ts";
 
 const SIGN =
   /^\d{9,11}[ \t]+(?:INTERNAL[ \t]+\*\*\* |\S{1,400}[ \t]+(?:SUBMIT|EXECUTE|(?:JOB|(?:PRE|POST)_SCRIPT|SUBMIT)_[A-Z_]{1,30})(?:[ \t]+\S{1,200}){3,4}[ \t]*\r?$)/m;
@@ -14,7 +15,7 @@ const SIGN =
 /** Pegasus's monitor renames its log so when it starts again, and then writes all of it anew. */
 const isSuperseded = (path: string): boolean => /^jobstate\.log\.\d+$/.test(baseName(path));
 
-type State = { run: string | null; hasEvents: boolean };
+type State = { run: string | null; hasEvents: boolean; now?: number };
 
 function schedId(text: string | undefined): string | null {
   const [, cluster, proc] = /^(\d{1,15})\.(\d{1,15})$/.exec(text ?? "") ?? [];
@@ -36,11 +37,16 @@ function eventOf(at: number, fields: string[], run: string | null): NodeEvent {
   };
 }
 
-function readLine(path: string, sink: Sink, state: State, text: string, offset: number): void {
+function readLine(file: FileContext, path: string, sink: Sink, state: State, text: string, offset: number): void {
   const mark = (mark: RunMark) => sink.fact(DIRECTORIES, directoryOf(path), { type: "jobstate", path, mark });
   const fields = text.trimStart().split(/\s+/, 8);
   const [time = "", node = "", word = "", detail, value] = fields;
-  const at = /^\d{1,12}$/.test(time) ? Number(time) : null;
+  let at = /^\d{1,12}$/.test(time) ? Number(time) : null;
+  if (at !== null && isPossible(at, file)) state.now = at;
+  else if (at !== null && word !== "") {
+    reportImplausibleTime(sink, offset, at);
+    at = state.now ?? Math.min(file.modified, file.latest);
+  }
   if (at !== null && node === "INTERNAL" && word === "***") {
     if (detail === "DAGMAN_FINISHED") mark({ type: "exit", at, code: integer(value) });
     if (detail !== "DAGMAN_STARTED") return;
@@ -80,7 +86,7 @@ export const jobstateFormat: Format = {
       state,
       readsUnendedLine: false,
       line(text, offset) {
-        if (!superseded) readLine(path, sink, state, text, offset);
+        if (!superseded) readLine(file, path, sink, state, text, offset);
         else if (!state.hasEvents) {
           state.hasEvents = true;
           const message = `Not used: it is an earlier copy of ${DEFAULT_JOBSTATE_NAME}`;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type Format, HEAD_BYTES } from "../../../core/format.ts";
+import { type Format, HEAD_BYTES, type Sink } from "../../../core/format.ts";
+import { decodeText } from "../../../parse/text.ts";
 import { JOB_FILES } from "../entities/job-files.ts";
 import { PARENT_LINKS } from "../entities/links.ts";
 import type { Submit, SubmitLinks } from "../model/job-files.ts";
@@ -101,6 +102,15 @@ function linksOf(values: Map<string, string>, path: string): SubmitLinks {
   };
 }
 
+export function addSubmit(sink: Sink, path: string, text: string): void {
+  const values = assignmentsOf(text);
+  const links = linksOf(values, path);
+  sink.fact(JOB_FILES, stemId(path), { type: "submit", path: normalPath(path), submit: submitOf(values), links });
+  if (!links.childDag || !posix.isAbsolute(links.childDag)) return;
+  const node = links.node ?? baseName(path).replace(/\.sub$/, "");
+  sink.fact(PARENT_LINKS, links.childDag, { node, uuid: field(values.get("+pegasus_wf_uuid")), key: null });
+}
+
 export const submitFormat: Format = {
   name: "condor-submit",
   supporting: true,
@@ -109,13 +119,5 @@ export const submitFormat: Format = {
   redact: submitRedactor,
   maxHeldBytes: 4 * 1024 * 1024,
   claim: (_head, path) => (/\.(?:sub|submit|condor)$/.test(path) ? HEAD_BYTES : null),
-  open: ({ path }, sink) =>
-    wholeReader((bytes) => {
-      const values = assignmentsOf(bytes.toString());
-      const links = linksOf(values, path);
-      sink.fact(JOB_FILES, stemId(path), { type: "submit", path: normalPath(path), submit: submitOf(values), links });
-      if (!links.childDag || !posix.isAbsolute(links.childDag)) return;
-      const node = links.node ?? baseName(path).replace(/\.sub$/, "");
-      sink.fact(PARENT_LINKS, links.childDag, { node, uuid: field(values.get("+pegasus_wf_uuid")), key: null });
-    }),
+  open: ({ path }, sink) => wholeReader((bytes) => addSubmit(sink, path, decodeText(bytes))),
 };

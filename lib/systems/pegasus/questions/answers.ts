@@ -31,6 +31,7 @@ export const SUMMARY = s.object({
   planned: s.numberOrNull(),
   submitDirectory: s.textOrNull(),
   notices: s.list(s.text()),
+  skipped: s.int("Those of `succeeded` that PRE_SKIP ended without a job"),
 });
 
 const STEP = s.orNull(s.object({ start: s.numberOrNull(), done: s.numberOrNull(), exitCode: s.numberOrNull() }));
@@ -177,6 +178,7 @@ export const DETAIL = s.object({
       exited: s.boolean(),
       exitCode: s.numberOrNull(),
       removed: s.boolean(),
+      error: s.optional(s.text("What DAGMan said of its own trouble before it gave up")),
     }),
   ),
   children: s.list(s.object({ id: s.text(), name: s.text(), node: s.text(), status: STATUS })),

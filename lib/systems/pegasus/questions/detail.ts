@@ -40,7 +40,7 @@ export async function describeWorkflow(
   const views = new NodeViews(found, reader);
   const { nodes, children, counted, unnamed } = await survey(reader, workflow);
 
-  // Counted from the nodes at hand, since the book that lists use may be a tick behind them.
+  // Counted from the nodes at hand, since the totals that lists use may be a tick behind them.
   const sums: Sums = {};
   for (const node of nodes) addSums(sums, sumsOfNode(node));
   const summary = await summarize(lookups, workflow, sums);

@@ -5,7 +5,16 @@ import { groupBy } from "../group-by.ts";
 import type { Lookups } from "../joins/lookups.ts";
 import { expandMacros } from "../model/macros.ts";
 import { assignRotations } from "../model/rotation.ts";
-import { baseName, directoryOf, pathFrom, rotationOf, splitMemberId, stemId, treePrefix } from "../paths.ts";
+import {
+  baseName,
+  directoryOf,
+  inlinePath,
+  pathFrom,
+  rotationOf,
+  splitMemberId,
+  stemId,
+  treePrefix,
+} from "../paths.ts";
 import { storedPath } from "./lookup.ts";
 
 interface NodeLike {
@@ -103,6 +112,8 @@ export class FileFinder {
   }
 
   private async submitStem({ name, declaration: { submitFile } }: NodeLike, home: string): Promise<string | undefined> {
+    const inline = submitFile && !submitFile.endsWith(".sub") && stemId(inlinePath(this.workflow.key, submitFile));
+    if (inline && (await this.reader.brief(inline))) return inline;
     const declared = submitFile && storedPath(this.workflow, home, submitFile);
     if (declared) return stemId(declared);
     this.undeclared ??= this.stemsByName();
@@ -142,7 +153,7 @@ function macrosOf(
   { name, declaration, attempts }: NodeLike,
   attempt: BriefAttempt,
 ): (macro: string) => string | undefined {
-  const [cluster, process] = attempt.schedId?.split(".") ?? [];
+  const [cluster, process] = (attempt.failedId ?? attempt.schedId)?.split(".") ?? [];
   const builtIn = { job: name, node_name: name, cluster, clusterid: cluster, process, procid: process };
   const macros = new Map([...Object.entries(builtIn), ...(declaration.variables ?? [])]);
   // DAGMan counts retries afresh in each run, and a refused submission is not one.

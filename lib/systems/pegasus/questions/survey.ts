@@ -5,6 +5,7 @@ import type { CountedNode } from "../model/statistics.ts";
 import { baseName, directoryOf, memberId } from "../paths.ts";
 import { FileFinder, type JobFileReader, type NodeFiles } from "./files.ts";
 import { workflowsAt } from "./lookup.ts";
+import { plannedSize } from "./planned-size.ts";
 
 /** Above this many nodes, listing the workflow's directory is cheaper than reading their files one by one. */
 const NODES_READ_SINGLY = 50;
@@ -72,6 +73,9 @@ export async function survey(
     nodes: surveyed.map(({ node }) => node),
     children,
     counted: [...surveyed.map(({ counted }) => counted), ...below.flatMap(({ counted }) => counted)],
-    unnamed: below.reduce((sum, { unnamed }) => sum + unnamed, Math.max(0, (workflow.size ?? 0) - rows.length)),
+    unnamed: below.reduce(
+      (sum, { unnamed }) => sum + unnamed,
+      Math.max(0, (await plannedSize(lookups, workflow)).size - rows.length),
+    ),
   };
 }

@@ -1,4 +1,4 @@
-import { JOB_TYPES } from "../../index.ts";
+import { CONDOR_JOBS } from "../../condor/entities.ts";
 import { type FileText, TEXTS } from "../entities/text.ts";
 import type { Lookups } from "../joins/lookups.ts";
 import { taskFailed, type Wrapper } from "../model/job-files.ts";
@@ -73,10 +73,10 @@ async function holdReasonOf(
 ): Promise<string | null> {
   const holds = attempt.events.filter(({ state }) => state === "JOB_HELD");
   const logged = holds.findLast(({ reason }) => reason)?.reason;
-  const kind = JOB_TYPES.find(({ system }) => system === "condor");
-  if (logged || holds.length === 0 || !kind || !attempt.schedId) return logged ?? null;
+  if (logged || holds.length === 0 || !attempt.schedId) return logged ?? null;
   return (
-    (await dataset.items(kind, host, attempt.schedId)).findLast(({ dagNode }) => dagNode === node)?.holdReason ?? null
+    (await dataset.items(CONDOR_JOBS, host, attempt.schedId)).findLast(({ dagNode }) => dagNode === node)?.holdReason ??
+    null
   );
 }
 

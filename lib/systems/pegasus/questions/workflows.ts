@@ -8,6 +8,7 @@ import { Lookups } from "../joins/lookups.ts";
 import type { WorkflowStatus } from "../model/runs.ts";
 import type { WorkflowSummary } from "./answers.ts";
 import { parentOf } from "./lookup.ts";
+import { plannedSize } from "./planned-size.ts";
 
 export interface WorkflowFilters {
   status?: WorkflowStatus;
@@ -20,21 +21,22 @@ export interface WorkflowList {
   next: string | null;
 }
 
-function noticesOf({ zoneErrorSeconds }: WorkflowRow): string[] {
-  if (zoneErrorSeconds === 0) return [];
+function* noticesOf({ zoneErrorSeconds, error }: WorkflowRow, unreadParts: ReadonlySet<string>): Generator<string> {
+  if (error) yield `DAGMan gave up: ${error}`;
+  for (const part of unreadParts) yield `${part} was not read, so any nodes in it are missing from the total.`;
+  if (zoneErrorSeconds === 0) return;
   const direction = zoneErrorSeconds > 0 ? "west" : "east";
-  return [
-    `The time zone setting is wrong: jobstate.log shows that the submit host is ${Math.abs(zoneErrorSeconds) / 3600} h ` +
-      `further ${direction}. This workflow's times were corrected; those of its HTCondor jobs were not.`,
-  ];
+  yield `The time zone setting is wrong: jobstate.log shows that the submit host is ${Math.abs(zoneErrorSeconds) / 3600} h ` +
+    `further ${direction}. This workflow's times were corrected; those of its HTCondor jobs were not.`;
 }
 
 export async function summarize(lookups: Lookups, workflow: WorkflowRow, sums: Sums): Promise<WorkflowSummary> {
   const { id, name, key, status, exitCode, started, ended, wallSeconds, braindump, submitDirectory } = workflow;
   const counts = zeroCounts();
   for (const state of JOB_STATES) counts[state] = sums[state] ?? 0;
+  const { size, unreadParts } = await plannedSize(lookups, workflow);
   const total = Math.max(
-    workflow.size ?? 0,
+    size,
     JOB_STATES.reduce((sum, state) => sum + counts[state], 0),
   );
   const { succeeded = 0, failed = 0, retries = 0 } = sums;
@@ -61,7 +63,8 @@ export async function summarize(lookups: Lookups, workflow: WorkflowRow, sums: S
     plannerVersion: braindump?.plannerVersion ?? null,
     planned: braindump?.planned ?? null,
     submitDirectory,
-    notices: noticesOf(workflow),
+    notices: [...noticesOf(workflow, unreadParts)],
+    skipped: sums.skipped ?? 0,
   };
 }
 
