@@ -130,9 +130,9 @@ describe("captured text", () => {
     expect(stderr).toEqual({ text: text.slice(-65_535), truncated });
   });
 
-  it("is cut between characters, and has bad bytes replaced", async () => {
+  it("is cut between characters, and reads a byte that is no UTF-8 as Latin-1", async () => {
     const { stdout, stderr } = await attemptWith({ out: Buffer.from([0x61, 0xff, 0x62]), err: "😀".repeat(50_000) });
-    expect([stdout.text, stderr.text]).toEqual(["a\ufffdb", "😀".repeat(16_383)]);
+    expect([stdout.text, stderr.text]).toEqual(["aÿb", "😀".repeat(16_383)]);
   });
 
   it("names the machine when there is no record, and tells that the wrapper was cut short", async () => {

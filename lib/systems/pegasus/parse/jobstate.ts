@@ -89,6 +89,7 @@ export const jobstateFormat: Format = {
         if (!superseded) readLine(file, path, sink, state, text, offset);
         else if (!state.hasEvents) {
           state.hasEvents = true;
+          sink.empty?.();
           const message = `Not used: it is an earlier copy of ${DEFAULT_JOBSTATE_NAME}`;
           sink.problem({ offset, severity: "notice", code: "superseded", message });
         }
