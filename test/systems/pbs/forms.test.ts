@@ -70,6 +70,13 @@ it("reads tab-indented JSON that is invalid, with its lists", async () => {
   expect(jobs).toMatchObject({ "1.srv": { name: "007", cores: 2, gpusRequested: 2 }, "2.srv": { state: "Idle" } });
 });
 
+it("ends no job whose line of -F dsv is damaged", async () => {
+  const text = qstat.dsv({ "1.srv": "R", "2.srv": "R" });
+  const files = [fileAt(0, "old", text), fileAt(9, "new", text.replace("Job Id", "Jo"))];
+  expect(await statesOf(files)).toEqual({ "1.srv": "Running", "2.srv": "Running" });
+  expect((await read(files)).files[1].status).toBe("partial");
+});
+
 describe("redaction", () => {
   const redact = (text) => {
     const redactor = qstatRedactor();

@@ -7,7 +7,7 @@ const YEAR_SECONDS = 366 * DAY_SECONDS;
 /** No job waits or runs for longer. */
 const MAX_AGE_SECONDS = 5 * YEAR_SECONDS;
 
-export function isPossible(time: number | undefined, latest: number): time is number {
+function isPossible(time: number | undefined, latest: number): time is number {
   return time !== undefined && time >= EARLIEST && time <= latest;
 }
 

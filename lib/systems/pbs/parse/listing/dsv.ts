@@ -6,10 +6,15 @@ import { endsLine, type Listing, newEntry, type OnEntry, type Span, setAttribute
 export const DSV_START = /^(Job Id: ?|Name=|vnode=)([\w.[\]@-]{1,300})([^\w\r\n.[\]@-])(?=[A-Za-z_][\w.]{0,100}=)/m;
 
 /** `qstat -f -F dsv` and `pbsnodes -a -F dsv`: one line an entry. */
-export function readDsv({ bytes, from }: Span, onEntry: OnEntry): Listing {
-  for (const [line, offset] of linesOf(bytes, from)) {
+export function readDsv({ bytes }: Span, onEntry: OnEntry): Listing {
+  let complete = endsLine(bytes);
+  // From the top, as the first entry may be the damaged one.
+  for (const [line, offset] of linesOf(bytes)) {
     const [start, , name = "", delimiter = ""] = DSV_START.exec(line) ?? [];
-    if (start === undefined) continue;
+    if (start === undefined) {
+      complete &&= !line.includes("state=");
+      continue;
+    }
     const entry = newEntry(name, offset);
     for (const field of dsvFields(line.slice(start.length), delimiter)) {
       const equals = field.indexOf("=");
@@ -18,5 +23,5 @@ export function readDsv({ bytes, from }: Span, onEntry: OnEntry): Listing {
     }
     onEntry(entry);
   }
-  return { complete: endsLine(bytes) };
+  return { complete };
 }
