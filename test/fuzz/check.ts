@@ -22,11 +22,11 @@ function emitted({ path, content }, cuts) {
     fact: (kind, id, fact) => all.push(asStored([kind.name, id, fact])),
     problem: (problem) => all.push(asStored(problem)),
   };
-  let scan = new Scan(FORMATS, { path, zone: UTC, modified: MODIFIED }, sink);
+  let scan = new Scan(FORMATS, { path, zone: UTC, modified: MODIFIED, latest: MODIFIED }, sink);
   for (const cut of [...cuts, content.length]) {
     const position = JSON.parse(asStored(scan.position));
     if (position.format === null) all = [];
-    scan = new Scan(FORMATS, { path, zone: UTC, modified: MODIFIED }, sink, position);
+    scan = new Scan(FORMATS, { path, zone: UTC, modified: MODIFIED, latest: MODIFIED }, sink, position);
     scan.push(content.subarray(position.offset, cut));
     scan.end();
   }

@@ -6,8 +6,8 @@ function pool(dice, options = {}) {
   return randomPool({ seed: dice.between(1, 1e9), jobs: dice.between(2, 6), sites: ["A", null], ...options }).events;
 }
 
-function globalHeader(size) {
-  const lines = [`Global JobLog: sequence=1 size=${String(size).padStart(8, "0")}`];
+function globalHeader(size, sequence = 1) {
+  const lines = [`Global JobLog: ctime=${T0 + sequence} sequence=${sequence} size=${String(size).padStart(8, "0")}`];
   return eventText({ code: 8, id: "-1.-1", at: T0, lines, attributes: {} });
 }
 
@@ -32,8 +32,18 @@ export const CONDOR_STORIES = {
     const [older, newer] = [logText(events.slice(0, cut)), logText(events.slice(cut))];
     const closed = Buffer.from(globalHeader(older.length) + older);
     const first = [...growing(dice, "EventLog", globalHeader(0) + older), { path: "EventLog", bytes: closed }];
-    const after = [{ path: "EventLog.old", bytes: closed }, ...growing(dice, "EventLog", globalHeader(0) + newer)];
+    const after = [
+      { path: "EventLog.old", bytes: closed },
+      ...growing(dice, "EventLog", globalHeader(0, dice.between(2, 3)) + newer),
+    ];
     return [[...first, ...(dice.chance(0.5) ? after : [...after.slice(1), after[0]])]];
+  },
+  "a clock far ahead": (dice) => {
+    const events = pool(dice);
+    const from = dice.between(0, events.length - 1);
+    const to = dice.between(from + 1, events.length);
+    const shifted = events.map((each, index) => (index >= from && index < to ? { ...each, at: each.at + 2e9 } : each));
+    return [growing(dice, "EventLog", logText(shifted)), growing(dice, "job.log", logText(shifted.slice(from)))];
   },
   "a rewrite that reuses ids": (dice) => [
     [

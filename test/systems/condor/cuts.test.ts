@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { MAX_RECORD_BYTES } from "../../../lib/systems/condor/parse/damage.ts";
 import { CONDOR_FORMATS } from "../../../lib/systems/condor/parse/formats.ts";
-import { MAX_EVENT_BYTES } from "../../../lib/systems/condor/parse/recorder.ts";
 import { TextReader } from "../../../lib/systems/condor/parse/text/reader.ts";
 import { compiledEngine, plainEngine, Scanner } from "../../../lib/systems/condor/parse/text/scanner.ts";
 import { findZone } from "../../../lib/util/zone.ts";
@@ -31,9 +31,9 @@ describe.each(["text", "xml", "json"])("a %s reader that is saved and opened aga
   });
 
   it("skips an oversized event alike wherever it is cut", () => {
-    const large = eventText(hold("1.0", T0, { reason: "x".repeat(MAX_EVENT_BYTES) }), { encoding });
+    const large = eventText(hold("1.0", T0, { reason: "x".repeat(MAX_RECORD_BYTES) }), { encoding });
     const bytes = large + eventText(submit("2.0", T0), { encoding });
-    const cuts = [10, MAX_EVENT_BYTES - 1, MAX_EVENT_BYTES, MAX_EVENT_BYTES + 1, large.length - 2, large.length + 1];
+    const cuts = [10, MAX_RECORD_BYTES - 1, MAX_RECORD_BYTES, MAX_RECORD_BYTES + 1, large.length - 2, large.length + 1];
     expect(readInBatches(open, bytes, cuts)).toEqual(readInBatches(open, bytes));
   });
 });

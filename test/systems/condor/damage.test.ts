@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
+import { MAX_RECORD_BYTES } from "../../../lib/systems/condor/parse/damage.ts";
 import { CONDOR_FORMATS } from "../../../lib/systems/condor/parse/formats.ts";
-import { MAX_EVENT_BYTES } from "../../../lib/systems/condor/parse/recorder.ts";
 import { eventText, execute, hold, logText, randomPool, submit, T0, terminate } from "../../support/condor-log.ts";
 import { jobsIn, parse } from "./support.ts";
 
@@ -42,14 +42,14 @@ describe.each(["text", "xml", "json"])("a damaged %s log", (encoding) => {
 
   it("drops NULs between and within events", async () => {
     const [ids, , ...problems] = await outcome(
-      first + "\0".repeat(3 * MAX_EVENT_BYTES) + second + third.replace("A", "\0A").replace("1", "\x001"),
+      first + "\0".repeat(3 * MAX_RECORD_BYTES) + second + third.replace("A", "\0A").replace("1", "\x001"),
     );
     expect([ids, problems[0]]).toEqual(["1.0,1.1,1.2", ["nul-bytes", first.length]]);
   });
 
   it("skips an oversized event, and reads one just within the limit", async () => {
     const held = (id, length) => eventText(hold(id, T0, { reason: "x".repeat(length) }), { encoding });
-    const log = first + held("2.0", 3 * MAX_EVENT_BYTES) + second + held("3.0", MAX_EVENT_BYTES - 1000);
+    const log = first + held("2.0", 3 * MAX_RECORD_BYTES) + second + held("3.0", MAX_RECORD_BYTES - 1000);
     expect(await outcome(log)).toEqual(["1.0,1.1,3.0", "partial", ["oversized-event", first.length]]);
   });
 

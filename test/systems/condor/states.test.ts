@@ -81,6 +81,9 @@ describe("states", () => {
     expect(row).toEqual({
       ...{
         host: "local",
+        gpusRequested: null,
+        waitReason: null,
+        estimatedStart: null,
         system: "condor",
         id: ID,
         state: "Completed",

@@ -27,7 +27,8 @@ export function readInBatches(open, content, cuts = []) {
   const bytes = Buffer.from(content);
   const emitted = [];
   const sink = { fact: (kind, id, fact) => emitted.push([kind.name, id, fact]), problem: (each) => emitted.push(each) };
-  const file = { path: "job.log", zone: findZone("America/Chicago"), modified: Date.UTC(2025, 11, 1) / 1000 };
+  const modified = Date.UTC(2025, 11, 1) / 1000;
+  const file = { path: "job.log", zone: findZone("America/Chicago"), modified, latest: modified };
   let offset = 0;
   let reader = open(file, sink, null);
   for (const cut of [...cuts, bytes.length]) {

@@ -5,6 +5,7 @@ export const EVICTED = 4;
 export const TERMINATED = 5;
 export const IMAGE_SIZE = 6;
 export const SHADOW_EXCEPTION = 7;
+export const GENERIC = 8;
 export const ABORTED = 9;
 export const HELD = 12;
 export const RELEASED = 13;

@@ -1,4 +1,4 @@
-import type { CondorEvent } from "./events.ts";
+import { type CondorEvent, mayBeSameSchedd } from "./events.ts";
 
 function wallOf(event: CondorEvent): number {
   return event.at + (event.utcOffset ?? 0);
@@ -27,37 +27,43 @@ function yearlessKeys(event: CondorEvent): string[] {
   return [`${type} wall ${withoutYear(wallOf(event))}`, `${type} at ${withoutYear(event.at)}`];
 }
 
-/** Finds the event that another file holds under another spelling of its time. */
+type Entries<Value> = Map<string, [schedd: string | undefined, value: Value][]>;
+
+function firstOf<Value>(entries: Entries<Value>, keys: string[], event: CondorEvent): Value | undefined {
+  for (const key of keys) {
+    const entry = entries.get(key)?.find(([schedd]) => mayBeSameSchedd(schedd, event.schedd));
+    if (entry) return entry[1];
+  }
+  return undefined;
+}
+
+function addTo<Value>(entries: Entries<Value>, keys: string[], event: CondorEvent, value: Value): void {
+  for (const key of keys) {
+    if (firstOf(entries, [key], event) === undefined)
+      entries.set(key, [...(entries.get(key) ?? []), [event.schedd, value]]);
+  }
+}
+
+/** Finds the event that another file holds under another spelling of its time. Submits at two schedds never match. */
 export class EventIndex<Value> {
-  private readonly exact = new Map<string, Value>();
-  private readonly anyYear = new Map<string, Value>();
-  private readonly guessedYear = new Map<string, Value>();
+  private readonly exact: Entries<Value> = new Map();
+  private readonly anyYear: Entries<Value> = new Map();
+  private readonly guessedYear: Entries<Value> = new Map();
 
   /** The year is ignored only if one of the two events has a guessed year. */
   constructor(private readonly hasGuessedYears: boolean) {}
 
   add(event: CondorEvent, value: Value): void {
-    for (const key of exactKeys(event)) if (!this.exact.has(key)) this.exact.set(key, value);
-    if (!this.hasGuessedYears) return;
-    for (const key of yearlessKeys(event)) {
-      if (!this.anyYear.has(key)) this.anyYear.set(key, value);
-      if (event.yearGuessed && !this.guessedYear.has(key)) this.guessedYear.set(key, value);
-    }
+    addTo(this.exact, exactKeys(event), event, value);
+    if (this.hasGuessedYears) addTo(this.anyYear, yearlessKeys(event), event, value);
+    if (event.yearGuessed) addTo(this.guessedYear, yearlessKeys(event), event, value);
   }
 
   find(event: CondorEvent): Value | undefined {
-    const found = firstOf(this.exact, exactKeys(event));
+    const found = firstOf(this.exact, exactKeys(event), event);
     if (found !== undefined || !this.hasGuessedYears) return found;
-    return firstOf(event.yearGuessed ? this.anyYear : this.guessedYear, yearlessKeys(event));
+    return firstOf(event.yearGuessed ? this.anyYear : this.guessedYear, yearlessKeys(event), event);
   }
-}
-
-function firstOf<Value>(map: Map<string, Value>, keys: string[]): Value | undefined {
-  for (const key of keys) {
-    const value = map.get(key);
-    if (value !== undefined) return value;
-  }
-  return undefined;
 }
 
 export function hasGuessedYear(events: readonly CondorEvent[]): boolean {

@@ -41,6 +41,8 @@ export interface CondorEvent extends EventDetails {
   utcOffset?: number;
   /** The log gave no year. */
   yearGuessed?: true;
+  /** Set if `at` cannot be true: the time to use in its place. */
+  fallbackAt?: number;
 }
 
 /** Every event has one of two fixed sets of fields, which keeps V8's property access fast. JSON omits undefined ones. */
@@ -80,6 +82,7 @@ export function newEvent(code: number, at: number): CondorEvent {
     cpusRequested: undefined,
     gpusRequested: undefined,
     reason: undefined,
+    fallbackAt: undefined,
     cpuSeconds: undefined,
     requeued: undefined,
     exitCode: undefined,
@@ -111,4 +114,13 @@ export function filledIn(first: CondorEvent, second: CondorEvent): CondorEvent {
     if (second[field] !== undefined && event[field] === undefined) event = { ...event, [field]: second[field] };
   }
   return event;
+}
+
+/** The part of a schedd's address that outlasts a restart. */
+export function scheddMachine(schedd: string | undefined): string | undefined {
+  return schedd?.slice(0, schedd.lastIndexOf("/")).replace(/\/$/, "");
+}
+
+export function mayBeSameSchedd(a: string | undefined, b: string | undefined): boolean {
+  return a === undefined || b === undefined || a === b;
 }

@@ -3,6 +3,7 @@ import { isFinal, type Job, type JobState, type Run, type RunOutcome } from "../
 import * as codes from "./codes.ts";
 import { type CondorEvent, hasLabels } from "./events.ts";
 import type { JobEvents } from "./merge.ts";
+import { withPlausibleTimes } from "./plausible-times.ts";
 
 /** HTCondor logs the end of a run first, and the hold or removal that caused it within this long. */
 const CAUSE_SECONDS = 5;
@@ -51,7 +52,7 @@ function newJob(id: string, host: string, files: string[]): Job {
 
 /** Submitted on hold, and waiting for input to be spooled: steps of submitting, and no trouble once they are over. */
 const ROUTINE_HOLDS: readonly (number | null)[] = [15, 16];
-const MAX_SLOT_COUNT = 1_000_000;
+const MAX_SLOT_COUNT = 100_000;
 
 /** Cores or GPUs, if a slot could hold that many. */
 function slotCount(count: number | null | undefined): number | null {
@@ -73,6 +74,8 @@ class JobBuilder {
   private lostRun: Run | null = null;
   /** Time queued since the last run; null if the log shows none. */
   private waited: number | null = null;
+  /** Whether the true time is unknown: of this event, of the last change of state, and of the open run's start. */
+  private untimed = { event: false, since: false, start: false };
 
   constructor(
     readonly job: Job,
@@ -84,6 +87,7 @@ class JobBuilder {
   apply(event: CondorEvent): void {
     const { job } = this;
     const { code, at } = event;
+    this.untimed.event = event.fallbackAt !== undefined;
     if (code === codes.SUBMIT) job.submitted ??= at;
     if (hasLabels(event)) this.takeLabels(event);
     if (isFinal(job.state)) return;
@@ -153,7 +157,7 @@ class JobBuilder {
     const { job } = this;
     if (job.changes.length > 0) {
       if (state === job.state) return;
-      const seconds = Math.max(0, at - job.since);
+      const seconds = this.untimed.event || this.untimed.since ? 0 : Math.max(0, at - job.since);
       if (job.state === "Running") {
         job.runningSeconds += seconds;
       } else if (job.state === "Held") {
@@ -165,6 +169,7 @@ class JobBuilder {
     }
     job.state = state;
     job.since = at;
+    this.untimed.since = this.untimed.event;
     job.changes.push({ state, at });
   }
 
@@ -203,6 +208,7 @@ class JobBuilder {
     takeSlot(run, event);
     run.cores ??= slotCount(event.cpusRequested);
     run.reason = event.holdReason ?? event.reason ?? null;
+    if (this.untimed.event || this.untimed.start) run.start = run.waitedSeconds = null;
     run.end = at;
     run.outcome = outcome;
     run.seconds = run.start === null ? 0 : Math.max(0, at - run.start);
@@ -221,6 +227,7 @@ class JobBuilder {
   /** A run that is still open stays so, and adds no time: its end is unknown. */
   private execute(event: CondorEvent): void {
     this.enter("Running", event.at);
+    this.untimed.start = this.untimed.event;
     this.job.starts++;
     this.job.started ??= event.at;
     this.site = event.site ?? this.defaultSite;
@@ -270,7 +277,7 @@ class JobBuilder {
 export function jobOf(id: string, { events, files }: JobEvents, host: Host): Job | null {
   const job = newJob(id, host.name, files);
   const builder = new JobBuilder(job, host.site);
-  for (const event of events) builder.apply(event);
+  for (const event of withPlausibleTimes(events)) builder.apply(event);
   for (const run of job.runs) {
     run.cores ??= slotCount(job.cpusRequested);
     run.gpus ??= slotCount(job.gpusRequested);

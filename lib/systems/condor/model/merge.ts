@@ -3,7 +3,7 @@ import { alignTimes, bestDatedFirst } from "./align-times.ts";
 import { isEnd, isSubmit } from "./codes.ts";
 import { compact } from "./compact.ts";
 import { EventIndex, hasGuessedYear } from "./event-index.ts";
-import type { CondorEvent } from "./events.ts";
+import { type CondorEvent, scheddMachine } from "./events.ts";
 import { interleave } from "./interleave.ts";
 import { isOneJob, splitByJob } from "./reused-ids.ts";
 
@@ -24,6 +24,7 @@ interface Excerpt {
 interface Group {
   excerpts: Excerpt[];
   submitted: number;
+  schedd: string | undefined;
   /** Orders the jobs of a reused id: by time, but never against the order within a file. */
   rank: number;
   /** Set once a file that holds two submits shows that this group and another are one job. */
@@ -46,7 +47,7 @@ class Grouping {
   private readonly orphans: Orphan[] = [];
   private readonly byEvent: EventIndex<Group>;
 
-  constructor(sources: readonly Source<CondorEvent>[]) {
+  constructor(private readonly sources: readonly Source<CondorEvent>[]) {
     this.byEvent = new EventIndex(sources.some(({ facts }) => hasGuessedYear(facts)));
     for (const [index, { facts }] of bestDatedFirst([...sources.entries()], ([, source]) => source.facts)) {
       this.addSource(index, facts);
@@ -74,7 +75,7 @@ class Grouping {
   private addSubmitted(excerpt: Excerpt, lowestRank: number): Group {
     const submits = excerpt.events.filter((event) => isSubmit(event.code));
     const known = submits.flatMap((submit) => this.byEvent.find(submit) ?? []).map(current);
-    const [group = this.newGroup(submits[0]?.at ?? 0, lowestRank), ...others] = new Set(known);
+    const [group = this.newGroup(submits[0], lowestRank), ...others] = new Set(known);
     for (const other of others) {
       other.joinedTo = group;
       group.excerpts = group.excerpts.concat(other.excerpts);
@@ -84,16 +85,30 @@ class Grouping {
     return group;
   }
 
-  private newGroup(submitted: number, lowestRank: number): Group {
-    const group = { excerpts: [], submitted, rank: Math.max(submitted, lowestRank) };
+  private newGroup(submit: CondorEvent | undefined, lowestRank: number): Group {
+    const submitted = submit?.at ?? 0;
+    const group = {
+      excerpts: [],
+      submitted,
+      schedd: scheddMachine(submit?.schedd),
+      rank: Math.max(submitted, lowestRank),
+    };
     this.groups.push(group);
     return group;
+  }
+
+  /** Only a submit names its schedd. Where there are several, a file is taken to be of one whose submit is beside it. */
+  private ofLikelySchedd(jobs: Group[], source: number): Group[] {
+    if (new Set(jobs.map(({ schedd }) => schedd)).size < 2) return jobs;
+    const folderOf = (index: number) => this.sources[index]?.path.replace(/[^/]*$/, "");
+    const beside = jobs.filter(({ excerpts }) => excerpts.some((each) => folderOf(each.source) === folderOf(source)));
+    return beside.length > 0 ? beside : jobs;
   }
 
   /** Orphans join the job that has their first event, else the last job submitted before it, else the earliest. */
   private placeOrphans(): void {
     if (this.orphans.length === 0) return;
-    if (this.groups.length === 0) this.newGroup(0, 0);
+    if (this.groups.length === 0) this.newGroup(undefined, 0);
     const jobs = this.jobs();
     if (jobs.length > 1) {
       for (const job of jobs) {
@@ -103,7 +118,7 @@ class Grouping {
     for (const { source, events, ownJob } of this.orphans) {
       const first = events[0] as CondorEvent;
       // They cannot belong to a job that their own file submits later.
-      const earlier = ownJob ? jobs.slice(0, jobs.indexOf(current(ownJob)) + 1) : jobs;
+      const earlier = this.ofLikelySchedd(ownJob ? jobs.slice(0, jobs.indexOf(current(ownJob)) + 1) : jobs, source);
       const shared = this.byEvent.find(first);
       const sharing = shared && earlier.includes(shared) ? shared : undefined;
       const job = sharing ?? earlier.findLast(({ submitted }) => submitted <= first.at) ?? (earlier[0] as Group);

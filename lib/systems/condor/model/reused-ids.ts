@@ -1,5 +1,8 @@
 import { isEnd, isSubmit } from "./codes.ts";
-import type { CondorEvent } from "./events.ts";
+import { type CondorEvent, mayBeSameSchedd, scheddMachine } from "./events.ts";
+
+/** A schedd that repeats a submit event, as after a crash, does so within this long. */
+const REPEAT_SECONDS = 6 * 3600;
 
 export function isOneJob(events: readonly CondorEvent[]): boolean {
   let submits = 0;
@@ -7,27 +10,34 @@ export function isOneJob(events: readonly CondorEvent[]): boolean {
   return submits <= 1;
 }
 
+function mayRepeat(first: CondorEvent, second: CondorEvent): boolean {
+  return (
+    Math.abs(second.at - first.at) <= REPEAT_SECONDS &&
+    mayBeSameSchedd(scheddMachine(first.schedd), scheddMachine(second.schedd))
+  );
+}
+
 /**
- * Splits one file's events for an id into the jobs that have had that id, in file order. A submit starts a new job
- * only if the one before is over and has a submit of its own, and never if its time has been seen already.
+ * Splits one file's events for an id into the jobs that have had that id, in file order. A submit goes on with the
+ * job before if that has none yet, or is unfinished and has one that this may repeat. One seen already resumes its job.
  */
 export function splitByJob(events: readonly CondorEvent[]): (readonly CondorEvent[])[] {
   if (isOneJob(events)) return [events];
-  const newJob = () => ({ events: [] as CondorEvent[], isSubmitted: false, isOver: false });
+  const newJob = () => ({ events: [] as CondorEvent[], submit: undefined as CondorEvent | undefined, isOver: false });
   let job = newJob();
   const jobs = [job];
-  const bySubmitTime = new Map<number, typeof job>();
+  const bySubmitTime = new Map<number, [schedd: string | undefined, typeof job]>();
   for (const event of events) {
     if (isSubmit(event.code)) {
-      const known = bySubmitTime.get(event.at);
-      if (known) {
+      const [schedd, known] = bySubmitTime.get(event.at) ?? [];
+      if (known && mayBeSameSchedd(schedd, event.schedd)) {
         job = known;
-      } else if (job.isSubmitted && job.isOver) {
+      } else if (job.submit && (known || job.isOver || !mayRepeat(job.submit, event))) {
         job = newJob();
         jobs.push(job);
       }
-      job.isSubmitted = true;
-      bySubmitTime.set(event.at, job);
+      job.submit ??= event;
+      bySubmitTime.set(event.at, [event.schedd, job]);
     }
     job.isOver ||= isEnd(event.code);
     job.events.push(event);

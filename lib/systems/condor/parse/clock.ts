@@ -1,3 +1,4 @@
+import type { FileContext } from "../../../core/format.ts";
 import { wallTime, type Zone } from "../../../util/zone.ts";
 
 const YEAR_GRACE_SECONDS = 48 * 3600;
@@ -33,11 +34,11 @@ export class Clock {
 
   constructor(
     private readonly zone: Zone,
-    modified: number,
+    { modified, latest }: Pick<FileContext, "modified" | "latest">,
     /** The instant of the file's last event. */
     public previous: number | null,
   ) {
-    this.latestInstant = Math.floor(modified) + YEAR_GRACE_SECONDS;
+    this.latestInstant = Math.floor(Math.min(modified + YEAR_GRACE_SECONDS, latest));
   }
 
   /** Null for a date or time that does not exist. */

@@ -1,10 +1,10 @@
 import type { FileContext, Format, Reader, Sink } from "../../../core/format.ts";
 import type { Json } from "../../../util/json.ts";
 import { condorRedactor } from "../redact.ts";
+import { eventReader } from "./classad/event-reader.ts";
 import { JSON_SYNTAX } from "./classad/json.ts";
-import { AdReader } from "./classad/reader.ts";
 import { XML_SYNTAX } from "./classad/xml.ts";
-import { MAX_EVENT_BYTES } from "./recorder.ts";
+import { MAX_RECORD_BYTES } from "./damage.ts";
 import { TextReader } from "./text/reader.ts";
 
 type Open = (format: Format, file: FileContext, sink: Sink, saved: Json) => Reader;
@@ -24,7 +24,7 @@ function condorFormat(name: string, sign: RegExp, open: Open): Format {
     datedByFile: false,
     redact: condorRedactor,
     // The readers skip a longer record themselves, so a file is never refused for one.
-    maxHeldBytes: 2 * MAX_EVENT_BYTES,
+    maxHeldBytes: 2 * MAX_RECORD_BYTES,
     open: (...args) => open(format, ...args),
   };
   return format;
@@ -36,6 +36,6 @@ export const CONDOR_FORMATS: readonly Format[] = [
     /(?<=^|[\n\0])\d{3} \(-?\d{1,13}\.-?\d{1,13}\.-?\d{1,13}\) (?:\d\d\/|\d{4}-\d\d-)\d\d[ T]\d\d:\d\d:\d\d/,
     (...args) => new TextReader(...args),
   ),
-  condorFormat("condor-xml", /<a n="EventTypeNumber">\s{0,80}<i>/i, (...args) => new AdReader(XML_SYNTAX, ...args)),
-  condorFormat("condor-json", /"EventTypeNumber" ?: ?\d/i, (...args) => new AdReader(JSON_SYNTAX, ...args)),
+  condorFormat("condor-xml", /<a n="EventTypeNumber">\s{0,80}<i>/i, (...args) => eventReader(XML_SYNTAX, ...args)),
+  condorFormat("condor-json", /"EventTypeNumber" ?: ?\d/i, (...args) => eventReader(JSON_SYNTAX, ...args)),
 ];

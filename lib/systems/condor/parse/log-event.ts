@@ -44,7 +44,14 @@ export function belongsToJob({ cluster, proc }: Heading): boolean {
 
 export function logEvent(heading: Heading, event: CondorEvent, bytes: Buffer, offset: number): LogEvent {
   const { code, cluster, proc, subproc } = heading;
-  const { code: _code, at, utcOffset: _utcOffset, yearGuessed: _yearGuessed, ...details } = event;
+  const {
+    code: _code,
+    at,
+    utcOffset: _utcOffset,
+    yearGuessed: _yearGuessed,
+    fallbackAt: _fallbackAt,
+    ...details
+  } = event;
   return {
     code,
     type: TYPES[code] ?? "unknown",

@@ -1,20 +1,21 @@
-import type { Problem } from "../../../core/file-record.ts";
 import type { FileContext, Format, Sink } from "../../../core/format.ts";
 import { CONDOR_CLUSTERS, CONDOR_JOBS } from "../entities.ts";
-import { CLUSTER_REMOVE, CLUSTER_SUBMIT, changesState, IMAGE_SIZE, JOB_AD } from "../model/codes.ts";
+import { CLUSTER_REMOVE, CLUSTER_SUBMIT, changesState, IMAGE_SIZE, JOB_AD, SUBMIT } from "../model/codes.ts";
 import { type CondorEvent, hasLabels, hasRequests, newBriefEvent, newEvent } from "../model/events.ts";
+import { CONDOR_ROTATIONS, rotationsId } from "../model/rotations.ts";
 import { Clock } from "./clock.ts";
+import { DamageLog } from "./damage.ts";
+import { LogChecks, type SavedChecks } from "./log-checks.ts";
 import { belongsToJob, type Heading, logEvent } from "./log-event.ts";
 import { RecentJobs } from "./recent-jobs.ts";
-
-/** The largest real events are 028s that carry a whole job ad, of some tens of kilobytes. */
-export const MAX_EVENT_BYTES = 1024 * 1024;
 
 /** Codes have three digits. */
 export const CODES = 1000;
 
+const GLOBAL_HEADER = /Global JobLog:(?: ctime=(\d{1,11}))?.{0,300}? sequence=(\d{1,10})/;
+
 /** Part of the stored format. */
-export type SavedRecorder = { previous: number | null; skipping: boolean };
+export type SavedRecorder = SavedChecks & { previous: number | null; skipping: boolean };
 
 function codeText(code: number): string {
   return String(code).padStart(3, "0");
@@ -22,37 +23,39 @@ function codeText(code: number): string {
 
 /** What the readers of all three encodings share: it dates and counts events, and passes on facts and problems. */
 export class Recorder {
-  /** Damage has been reported, and no whole event has come since. */
-  skipping: boolean;
+  readonly damage: DamageLog;
 
   private readonly clock: Clock;
+  private readonly checks: LogChecks;
   private readonly counts = new Uint32Array(CODES);
   private readonly jobs = new RecentJobs();
 
   constructor(
     private readonly format: Format,
-    file: FileContext,
+    private readonly file: FileContext,
     private readonly sink: Sink,
     saved: SavedRecorder | null,
   ) {
-    this.clock = new Clock(file.zone, file.modified, saved?.previous ?? null);
-    this.skipping = saved?.skipping ?? false;
+    this.clock = new Clock(file.zone, file, saved?.previous ?? null);
+    this.damage = new DamageLog(sink, "event", saved?.skipping ?? false, this.clock.previous !== null);
+    this.checks = new LogChecks(file, sink, saved ?? {});
   }
 
   get showsEvents(): boolean {
     return this.sink.record !== undefined;
   }
 
-  private get hasSeenEvent(): boolean {
-    return this.clock.previous !== null;
-  }
-
   /** Counts a whole event and gives its time. Null, with a problem, if it cannot be dated. */
   date(heading: Heading, offset: number): number | null {
     const at = this.clock.instant(heading);
-    this.skipping = false;
-    if (at === null) this.problem(offset, "bad-time", "Skipped an event whose date or time cannot be read");
-    else this.counts[heading.code] = (this.counts[heading.code] ?? 0) + 1;
+    this.damage.skipping = false;
+    if (at === null) {
+      this.damage.report(offset, "bad-time", "Skipped an event whose date or time cannot be read");
+      return null;
+    }
+    this.damage.hasSeenRecord = true;
+    this.counts[heading.code] = (this.counts[heading.code] ?? 0) + 1;
+    this.checks.checkTime(heading, at, offset);
     return at;
   }
 
@@ -61,6 +64,8 @@ export class Recorder {
     const event = isBrief ? newBriefEvent(heading.code, at) : newEvent(heading.code, at);
     if (this.clock.utcOffset !== 0) event.utcOffset = this.clock.utcOffset;
     if (heading.year === 0) event.yearGuessed = true;
+    const { fallbackAt } = this.checks;
+    if (fallbackAt !== undefined) event.fallbackAt = fallbackAt;
     return event;
   }
 
@@ -71,7 +76,15 @@ export class Recorder {
     return this.jobs.hasPlace(this.jobs.slotOf(heading.cluster, heading.proc), site, machine);
   }
 
-  record(heading: Heading, event: CondorEvent): void {
+  /** Takes the text of a 008, which may be the header of a global log. */
+  recordHeader(text: string): void {
+    const [, created, sequence] = GLOBAL_HEADER.exec(text) ?? [];
+    if (sequence === undefined) return;
+    const header = { sequence: Number(sequence), created: Number(created ?? 0) };
+    this.sink.fact(CONDOR_ROTATIONS, rotationsId(this.file.path, header), header);
+  }
+
+  record(heading: Heading, event: CondorEvent, offset: number): void {
     const { code, cluster, proc } = heading;
     if (code === CLUSTER_SUBMIT || code === CLUSTER_REMOVE) {
       if (cluster > 0) this.sink.fact(CONDOR_CLUSTERS, String(cluster), event);
@@ -82,6 +95,7 @@ export class Recorder {
       this.sink.empty?.();
       return;
     }
+    if (code === SUBMIT) this.checks.checkSubmit(cluster, event.schedd, offset);
     const isPlace = code === JOB_AD && !hasLabels(event) && !hasRequests(event);
     if (isPlace && this.repeatsPlace(heading, event.site, event.machine)) return;
     const slot = this.jobs.slotOf(cluster, proc);
@@ -96,38 +110,8 @@ export class Recorder {
     this.sink.record?.(this.format, logEvent(heading, event, bytes, offset));
   }
 
-  problem(offset: number, code: string, message: string, severity: Problem["severity"] = "damage"): void {
-    this.sink.problem({ offset, severity, code, message });
-  }
-
-  /** Reports damage, and keeps quiet about the stray text that it leaves behind. */
-  skip(offset: number, code: string, message: string, severity?: Problem["severity"]): void {
-    this.problem(offset, code, message, severity);
-    this.skipping = true;
-  }
-
-  skipStrayText(offset: number): void {
-    if (this.skipping) return;
-    if (this.hasSeenEvent) this.skip(offset, "stray-line", "Skipped text that is part of no event");
-    else this.skip(offset, "leading-text", "Skipped text above the first event", "notice");
-  }
-
-  skipUnfinished(offset: number): void {
-    this.skip(offset, "unfinished-event", "Skipped an event that breaks off before its end");
-  }
-
-  /** The long line of an oversized event is not reported a second time. */
-  skipOversized(offset: number): void {
-    if (this.skipping && this.hasSeenEvent) return;
-    this.skip(offset, "oversized-event", `Skipped an event or line of more than ${MAX_EVENT_BYTES / 2 ** 20} MiB`);
-  }
-
-  droppedNuls(offset: number): void {
-    this.problem(offset, "nul-bytes", "Dropped NUL bytes, which may stand where events were lost");
-  }
-
   save(): SavedRecorder {
-    return { previous: this.clock.previous, skipping: this.skipping };
+    return { previous: this.clock.previous, skipping: this.damage.skipping, ...this.checks.save() };
   }
 
   recordCounts(): Record<string, number> {

@@ -17,8 +17,9 @@ const REASON = 1 << 15;
 const LABELS = 1 << 16;
 const SLOT = 1 << 17;
 const SCHEDD = 1 << 18;
+const FALLBACK = 1 << 19;
 
-const BEYOND_BRIEF = REQUESTS | RUN_END | REASON | LABELS;
+const BEYOND_BRIEF = REQUESTS | RUN_END | REASON | LABELS | FALLBACK;
 
 function groupsOf(event: CondorEvent): number {
   const { requeued, exitCode, exitSignal, cpusUsed, cpuSeconds } = event;
@@ -31,6 +32,7 @@ function groupsOf(event: CondorEvent): number {
     ((event.reason ?? event.holdReason ?? event.holdCode ?? event.holdSubcode) === undefined ? 0 : REASON) |
     ((event.cores ?? event.gpus) === undefined ? 0 : SLOT) |
     (event.schedd === undefined ? 0 : SCHEDD) |
+    (event.fallbackAt === undefined ? 0 : FALLBACK) |
     (hasLabels(event) ? LABELS : 0)
   );
 }
@@ -59,6 +61,7 @@ function pack(words: Words, event: CondorEvent, groups: number): void {
     words.put(event.gpus);
   }
   if (groups & SCHEDD) words.put(event.schedd);
+  if (groups & FALLBACK) words.put(event.fallbackAt);
   if (groups & RUN_END) {
     words.put(event.requeued);
     words.put(event.exitCode);
@@ -105,6 +108,7 @@ function unpack(words: Words, event: CondorEvent, groups: number): void {
     event.gpus = words.take();
   }
   if (groups & SCHEDD) event.schedd = words.take();
+  if (groups & FALLBACK) event.fallbackAt = words.take();
   if (groups & RUN_END) {
     event.requeued = words.take();
     event.exitCode = words.take();

@@ -1,5 +1,5 @@
 import { Ad } from "./ad.ts";
-import { type AdSyntax, closesRecord, type Frame, MAX_NESTING } from "./reader.ts";
+import { type AdSyntax, closesRecord, type Frame, MAX_NESTING } from "./splitter.ts";
 
 /** Past the closing quote, or at the newline that shows the string to be broken; -1 if the text ends first. */
 function stringEnd(text: string, quote: number): number {

@@ -1,6 +1,6 @@
 import { unescapeXml } from "../../../../util/xml-text.ts";
 import { Ad } from "./ad.ts";
-import { type AdSyntax, closesRecord, type Frame, MAX_NESTING } from "./reader.ts";
+import { type AdSyntax, closesRecord, type Frame, MAX_NESTING } from "./splitter.ts";
 
 /** A record that was cut off shows by a `<c>` that starts a line, or that is the value of no attribute or list. */
 function frame(text: string): Frame | null {

@@ -1,7 +1,8 @@
 import type { FileContext, Format, Reader, Sink } from "../../../../core/format.ts";
 import type { Json } from "../../../../util/json.ts";
-import { CLUSTER_REMOVE, CLUSTER_SUBMIT, changesState, IMAGE_SIZE, JOB_AD } from "../../model/codes.ts";
-import { MAX_EVENT_BYTES, Recorder, type SavedRecorder } from "../recorder.ts";
+import { CLUSTER_REMOVE, CLUSTER_SUBMIT, changesState, GENERIC, IMAGE_SIZE, JOB_AD } from "../../model/codes.ts";
+import { MAX_RECORD_BYTES } from "../damage.ts";
+import { Recorder, type SavedRecorder } from "../recorder.ts";
 import { WithoutNuls, withoutNuls } from "./nuls.ts";
 import { type EventListener, Scanner } from "./scanner.ts";
 
@@ -52,10 +53,10 @@ export class TextReader implements Reader, EventListener {
         size = WINDOW_BYTES;
       } else if (window.length < size) {
         break;
-      } else if (size < MAX_EVENT_BYTES) {
-        size = MAX_EVENT_BYTES;
+      } else if (size < MAX_RECORD_BYTES) {
+        size = MAX_RECORD_BYTES;
       } else {
-        this.recorder.skipOversized(offset + at);
+        this.recorder.damage.skipOversized(offset + at);
         this.within = "long-line";
       }
     }
@@ -69,7 +70,7 @@ export class TextReader implements Reader, EventListener {
   /** The last `...` counts without its newline. */
   finish(rest: Buffer, offset: number): boolean {
     if (!rest.includes(LF) && rest.includes("\r...\r")) {
-      this.recorder.problem(offset, "bare-cr", "Lines end with CR alone, which is not read: convert them to LF");
+      this.recorder.damage.report(offset, "bare-cr", "Lines end with CR alone, which is not read: convert them to LF");
     }
     const lastLine = withoutNuls(rest.subarray(rest.lastIndexOf(LF) + 1)).toString("latin1");
     if (lastLine.trimEnd() !== "...") return rest.toString("latin1").trim() === "";
@@ -85,19 +86,20 @@ export class TextReader implements Reader, EventListener {
     const { heading } = scanner;
     const offset = this.fileOffset(from);
     const at = recorder.date(heading, offset);
+    if (heading.code === GENERIC) recorder.recordHeader(scanner.bytes(from, to).toString("latin1"));
     if (at === null || !(this.mayLeaveFact() || recorder.showsEvents)) return;
     const event = recorder.begin(heading, at, scanner.isBrief);
     scanner.readDetails(event);
     if (recorder.showsEvents) recorder.show(heading, event, scanner.bytes(from, to), offset);
-    recorder.record(heading, event);
+    recorder.record(heading, event, offset);
   }
 
   onStrayLine(at: number): void {
-    this.recorder.skipStrayText(this.fileOffset(at));
+    this.recorder.damage.skipStrayText(this.fileOffset(at));
   }
 
   onUnfinishedEvent(at: number): void {
-    this.recorder.skipUnfinished(this.fileOffset(at));
+    this.recorder.damage.skipUnfinished(this.fileOffset(at));
   }
 
   /** Most events yield no fact, so no object is made for them. */
@@ -122,7 +124,7 @@ export class TextReader implements Reader, EventListener {
   private readWindow(written: Buffer, offset: number): number {
     this.offset = offset;
     this.window = new WithoutNuls(written, (start) => {
-      if (start > 0 || this.within !== "nuls") this.recorder.droppedNuls(offset + start);
+      if (start > 0 || this.within !== "nuls") this.recorder.damage.droppedNuls(offset + start);
     });
     const length = this.window.writtenPosition(this.scanner.scan(this.window.bytes, this));
     if (length > 0) this.within = written[length - 1] === 0 ? "nuls" : null;

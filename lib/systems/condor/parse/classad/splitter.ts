@@ -1,17 +1,14 @@
-import type { FileContext, Format, Reader, Sink } from "../../../../core/format.ts";
 import { decodeText } from "../../../../parse/text.ts";
-import type { Json } from "../../../../util/json.ts";
-import { MAX_EVENT_BYTES, Recorder, type SavedRecorder } from "../recorder.ts";
+import { type DamageLog, MAX_RECORD_BYTES } from "../damage.ts";
 import { withoutNuls } from "../text/nuls.ts";
 import type { Ad } from "./ad.ts";
-import { readDetails, readHeading } from "./event.ts";
 
 /** Real events nest two deep. */
 export const MAX_NESTING = 64;
 /** Text between records is judged from this much of it, or from the rest of its line. */
 const LOOKAHEAD = 256;
 /** Bounds the string that is made of a large read. */
-const WINDOW_BYTES = 2 * MAX_EVENT_BYTES;
+const WINDOW_BYTES = 2 * MAX_RECORD_BYTES;
 
 /** Where a record ends; if it is not whole, where it breaks off. */
 export interface Frame {
@@ -38,19 +35,13 @@ export interface AdSyntax {
   parse(record: string): Ad | null;
 }
 
-/** Reads a log of XML or JSON events. */
-export class AdReader implements Reader {
-  private readonly recorder: Recorder;
-
+/** Finds the XML or JSON records in a file, as `Reader.read` and `Reader.finish` do. */
+export class AdSplitter {
   constructor(
     private readonly syntax: AdSyntax,
-    format: Format,
-    file: FileContext,
-    sink: Sink,
-    saved: Json,
-  ) {
-    this.recorder = new Recorder(format, file, sink, saved as SavedRecorder | null);
-  }
+    private readonly damage: DamageLog,
+    private readonly onAd: (ad: Ad, offset: number, bytes: Buffer) => void,
+  ) {}
 
   read(bytes: Buffer, offset: number): number {
     for (let at = 0; ; ) {
@@ -60,19 +51,11 @@ export class AdReader implements Reader {
     }
   }
 
-  save(): Json {
-    return this.recorder.save();
-  }
-
   finish(rest: Buffer): boolean {
     const text = rest.toString("latin1");
-    return this.recorder.skipping
+    return this.damage.skipping
       ? !text.includes(this.syntax.opener)
       : text.replace(this.syntax.filler, "").trim() === "";
-  }
-
-  recordCounts(): Record<string, number> {
-    return this.recorder.recordCounts();
   }
 
   private readWindow(bytes: Buffer, offset: number): number {
@@ -81,7 +64,7 @@ export class AdReader implements Reader {
     for (;;) {
       while (" \t\r\n".includes(text[at] ?? "end")) at++;
       const length = text.startsWith(this.syntax.opener, at)
-        ? this.readRecord(text.slice(at, at + MAX_EVENT_BYTES), bytes.subarray(at), offset + at)
+        ? this.readRecord(text.slice(at, at + MAX_RECORD_BYTES), bytes.subarray(at), offset + at)
         : this.skipBetweenRecords(text.slice(at), offset + at);
       if (length === 0) return at;
       at += length;
@@ -91,48 +74,37 @@ export class AdReader implements Reader {
   /** Returns how much of the text between two records is dealt with. */
   private skipBetweenRecords(text: string, offset: number): number {
     const { opener, filler } = this.syntax;
-    if (this.recorder.skipping) {
+    if (this.damage.skipping) {
       const next = text.indexOf(opener);
       return next === -1 ? Math.max(0, text.length - opener.length + 1) : next;
     }
     const ahead = text.slice(0, LOOKAHEAD);
     const length = filler.exec(ahead)?.[0].length ?? 0;
     if (length > 0 || (ahead.length < LOOKAHEAD && !ahead.includes("\n"))) return length;
-    if (ahead.startsWith("\0")) this.recorder.droppedNuls(offset);
-    else this.recorder.skipStrayText(offset);
-    this.recorder.skipping = true;
+    if (ahead.startsWith("\0")) this.damage.droppedNuls(offset);
+    else this.damage.skipStrayText(offset);
+    this.damage.skipping = true;
     return 1;
   }
 
   private readRecord(text: string, bytes: Buffer, offset: number): number {
     const frame = this.syntax.frame(text);
     if (frame === null) {
-      if (text.length < MAX_EVENT_BYTES) return 0;
-      this.recorder.skipOversized(offset);
-      return MAX_EVENT_BYTES - this.syntax.opener.length;
+      if (text.length < MAX_RECORD_BYTES) return 0;
+      this.damage.skipOversized(offset);
+      return MAX_RECORD_BYTES - this.syntax.opener.length;
     }
-    if (frame.whole) this.readEvent(bytes.subarray(0, frame.end), offset);
-    else if (frame.tooDeep)
-      this.recorder.skip(offset, "oversized-event", `Skipped an event that nests more than ${MAX_NESTING} deep`);
-    else this.recorder.skipUnfinished(offset);
+    if (frame.whole) this.parseRecord(bytes.subarray(0, frame.end), offset);
+    else if (frame.tooDeep) this.damage.skipTooDeep(offset, MAX_NESTING);
+    else this.damage.skipUnfinished(offset);
     return frame.end;
   }
 
-  private readEvent(written: Buffer, offset: number): void {
-    const { recorder } = this;
+  private parseRecord(written: Buffer, offset: number): void {
     const bytes = written.includes(0) ? withoutNuls(written) : written;
-    if (bytes !== written) recorder.droppedNuls(offset);
+    if (bytes !== written) this.damage.droppedNuls(offset);
     const ad = this.syntax.parse(decodeText(bytes));
-    const heading = ad && readHeading(ad);
-    if (!ad || !heading) {
-      recorder.skip(offset, "bad-event", "Skipped a record that is malformed or is no event");
-      return;
-    }
-    const at = recorder.date(heading, offset);
-    if (at === null) return;
-    const event = recorder.begin(heading, at);
-    readDetails(ad, event);
-    recorder.show(heading, event, bytes, offset);
-    recorder.record(heading, event);
+    if (ad) this.onAd(ad, offset, bytes);
+    else this.damage.skipMalformed(offset);
   }
 }
