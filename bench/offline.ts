@@ -18,13 +18,16 @@ const SMALL_LOG = [
 const report = (path: string) => jobtrail("report", path, "--format", "json");
 const timesOver = (slow: number, fast: number) => `${(slow / fast).toFixed(1)} times`;
 
+/** One of HTCondor's own programs, run with no pool. */
+export function condorTool(name: string, ...args: string[]): Command {
+  if (!existsSync(join(TOOLS, name))) throw new Error("Install the peers: . .ci/tools.sh; install_htcondor");
+  return ["env", "CONDOR_CONFIG=ONLY_ENV", join(TOOLS, name), ...args];
+}
+
 function peersOn(path: string): Record<"userlog" | "python" | "grep", Command> {
-  if (!existsSync(join(TOOLS, "condor_userlog")))
-    throw new Error("Install the peers: . .ci/tools.sh; install_htcondor");
-  const withoutPool = ["env", "CONDOR_CONFIG=ONLY_ENV"] as const;
   return {
-    userlog: [...withoutPool, join(TOOLS, "condor_userlog"), "-total", path],
-    python: [...withoutPool, join(TOOLS, "python"), "-c", PYTHON_READER, path],
+    userlog: condorTool("condor_userlog", "-total", path),
+    python: condorTool("python", "-c", PYTHON_READER, path),
     grep: ["grep", "-c", "^005 ", path],
   };
 }

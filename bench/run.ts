@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { ensureBuilt } from "../scripts/build/targets.ts";
+import { ads } from "./condor-ads.ts";
 import { cost } from "./cost.ts";
 import { crab } from "./crab.ts";
 import { lambda } from "./lambda.ts";
@@ -20,7 +21,7 @@ const listing = script("pbs-listing.ts");
 const [pbs, workflows] = [script("pbs-parse.ts"), script("workflow-ingest.ts")];
 
 const BENCHMARKS = new Map<string, () => unknown>(
-  Object.entries({ offline, upload, writes, scale, lambda, cost, pbs, listing, workflows, crab, slurm }),
+  Object.entries({ offline, ads, upload, writes, scale, lambda, cost, pbs, listing, workflows, crab, slurm }),
 );
 
 process.env.AWS_EC2_METADATA_DISABLED = "true";

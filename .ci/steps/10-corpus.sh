@@ -8,4 +8,4 @@ check_corpus() {
 }
 
 check_corpus corpus
-check_corpus corpus-usage/slurm
+check_corpus corpus-usage

@@ -1,22 +1,5 @@
-# Runs inside the pool's root: starts the daemons, plays the jobs' lives, and saves what HTCondor says of them.
-set -e
-cd /srv/pool
-mkdir log spool execute
-export CONDOR_CONFIG=/srv/pool/condor_config
-
-await() {
-  for _ in $(seq 300); do
-    if eval "$1"; then return; fi
-    sleep 1
-  done
-  echo "Gave up waiting for: $1" >&2
-  exit 1
-}
-count() { condor_q -constraint "$1" -af ProcId | wc -l; }
-
-/usr/sbin/condor_master -f &
-master=$!
-await 'condor_q >/dev/null 2>&1'
+# Runs inside the pool's root: holds, removes and evicts some jobs, and saves what HTCondor says of them.
+. /srv/pool/start-pool.sh
 condor_submit jobs.sub
 await '[ "$(count "ProcId < 3 && JobStatus == 2 && NumJobStarts > 0")" = 3 ]'
 sleep 12

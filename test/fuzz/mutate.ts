@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import { AD_FORMS, adsOfLog, adsText } from "../support/condor-ads.ts";
 import { logText, randomPool } from "../support/condor-log.ts";
 import { FAILED, statusText } from "../support/crab.ts";
 import { pbsnodes, qstat } from "../support/pbs.ts";
@@ -33,6 +34,7 @@ const eachSyntax = (name, writers, content) =>
 export const SAMPLES = [
   ...["text", "xml", "json"].map((encoding) => ({ "job.log": logText(events, { encoding }) })),
   { "job.log": logText(events, { dates: "legacy" }) },
+  ...AD_FORMS.map((form) => ({ history: adsText(adsOfLog(events), form), "job.log": logText(events.slice(0, 20)) })),
   ...eachSyntax("qstat.out", qstat, listed),
   ...eachSyntax("nodes.out", pbsnodes, nodes),
   { "status.txt": statusText(FAILED) },

@@ -1,4 +1,5 @@
 import { gzipSync } from "node:zlib";
+import { AD_FORMS, adsOfLog, adsText } from "../support/condor-ads.ts";
 import { eventText, logText, randomPool, T0 } from "../support/condor-log.ts";
 import { growing } from "./growing.ts";
 
@@ -37,6 +38,24 @@ export const CONDOR_STORIES = {
       ...growing(dice, "EventLog", globalHeader(0, dice.between(2, 3)) + newer),
     ];
     return [[...first, ...(dice.chance(0.5) ? after : [...after.slice(1), after[0]])]];
+  },
+  "history that rotates, beside the queue and a log": (dice) => {
+    const events = pool(dice);
+    const ads = adsOfLog(events);
+    const cut = dice.between(1, ads.length);
+    const [older, newer] = [adsText(ads.slice(0, cut)), adsText(ads.slice(cut))];
+    const rotated = { path: "history.20250303T120000", bytes: Buffer.from(older) };
+    const form = dice.pick(AD_FORMS.slice(1));
+    const listing = (share) => {
+      const known = events.slice(0, Math.ceil(events.length * share));
+      const listed = adsOfLog(known).map((ad) => ({ ...ad, ServerTime: known.at(-1).at }));
+      return growing(dice, "queue", adsText(listed, form));
+    };
+    return [
+      [...growing(dice, "history", older), rotated, ...growing(dice, "history", newer)],
+      [0.3, 0.6].flatMap(listing),
+      growing(dice, "job.log", logText(events.slice(0, dice.between(1, events.length)))),
+    ];
   },
   "a clock far ahead": (dice) => {
     const events = pool(dice);

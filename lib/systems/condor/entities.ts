@@ -1,27 +1,19 @@
 import type { EntityType } from "../../core/entity.ts";
-import type { Job } from "../../core/job.ts";
 import { defineJobType } from "../../core/job-type.ts";
 import { CONDOR_RULES } from "./job-rules.ts";
 import { CLUSTER_SUBMIT } from "./model/codes.ts";
-import { compact } from "./model/compact.ts";
 import type { CondorEvent } from "./model/events.ts";
-import { jobOf } from "./model/job.ts";
+import type { CondorFact } from "./model/job-ad.ts";
 import { mergeSources } from "./model/merge.ts";
+import { compactFacts, resolveJobs } from "./model/resolve.ts";
 import { PackedEvents } from "./model/store/packed-events.ts";
 
-export const CONDOR_JOBS = defineJobType<CondorEvent>({
+export const CONDOR_JOBS = defineJobType<CondorFact>({
   system: "condor",
   rules: CONDOR_RULES,
-  compact,
+  compact: compactFacts,
+  resolve: resolveJobs,
   createStore: () => new PackedEvents(),
-  resolve(id, sources, host) {
-    const jobs: Job[] = [];
-    for (const events of mergeSources(sources)) {
-      const job = jobOf(id, events, host);
-      if (job) jobs.push(job);
-    }
-    return jobs;
-  },
 });
 
 /** A cluster whose jobs are made a few at a time (late materialization). */

@@ -4,10 +4,13 @@ import { describe } from "./describe.ts";
 import { CONDOR_CLUSTERS, CONDOR_JOBS } from "./entities.ts";
 import { CONDOR_ROTATIONS } from "./model/rotations.ts";
 import { CONDOR_FORMATS } from "./parse/formats.ts";
+import { JOB_AD_FORMAT } from "./parse/job-ads/format.ts";
+import { CONDOR_Q } from "./status-commands.ts";
 
 export const condor: System = {
   name: "condor",
-  formats: CONDOR_FORMATS,
+  formats: [...CONDOR_FORMATS, JOB_AD_FORMAT],
+  statusCommands: [CONDOR_Q],
   entities: [CONDOR_JOBS, CONDOR_CLUSTERS, CONDOR_ROTATIONS],
   caveats: rotationCaveats,
   describe,

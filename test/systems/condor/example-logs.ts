@@ -1,4 +1,5 @@
 // The logs in examples/condor: a day of an invented pool. `npx tsx test/systems/condor/write-examples.ts` writes them.
+import { adsText, completedAd } from "../../support/condor-ads.ts";
 import {
   evict,
   execute,
@@ -146,6 +147,25 @@ function templateFit() {
   return pool.text();
 }
 
+/** GPU jobs that wrote no event log, as the schedd's history has them. */
+function history() {
+  const ads = [0, 1, 2, 3].map((proc) => {
+    const seconds = 7200 + 600 * proc;
+    const start = START + 900 + 300 * proc;
+    return completedAd(`4110.${proc}`, {
+      ...{ Owner: "dana", AcctGroup: "group_ml", ProjectName: "JetTagging", JobBatchName: "train-tagger" },
+      ...{ Arguments: `--fold ${proc}`, Environment: "", QDate: START + 600, JobStartDate: start },
+      ...{ CompletionDate: start + seconds, LastRemoteWallClockTime: seconds, RequestCpus: 4, RequestGPUs: 1 },
+      ...{
+        MachineAttrGLIDEIN_Site0: "Campus",
+        RemoteHost: undefined,
+        LastRemoteHost: "slot1_1@gpu01.campus.example.org",
+      },
+    });
+  });
+  return adsText(ads);
+}
+
 export function exampleLogs() {
-  return { "analysis.log": analysis(), "simulation.log": simulation(), "fit.log": templateFit() };
+  return { "analysis.log": analysis(), "simulation.log": simulation(), "fit.log": templateFit(), history: history() };
 }

@@ -12,7 +12,7 @@ it("has example logs that their generator gives, and that show its broken machin
     );
   }
   const { dataset, files } = await read(logs);
-  expect(files.map(({ status }) => status)).toEqual(["read", "read", "read"]);
+  expect(files.map(({ status }) => status)).toEqual(["read", "read", "read", "read"]);
   expect((await siteReport(dataset, ["local"])).machines[0]).toMatchObject({
     machine: BLACK_HOLE,
     goodJobs: 0,

@@ -54,6 +54,8 @@ export class Recorder {
       return null;
     }
     this.damage.hasSeenRecord = true;
+    // A log may so far hold only events that give no fact, such as file transfers.
+    this.sink.empty?.();
     this.counts[heading.code] = (this.counts[heading.code] ?? 0) + 1;
     this.checks.checkTime(heading, at, offset);
     return at;
@@ -90,11 +92,7 @@ export class Recorder {
       if (cluster > 0) this.sink.fact(CONDOR_CLUSTERS, String(cluster), event);
       return;
     }
-    if (!belongsToJob(heading) || !(code === JOB_AD || code === IMAGE_SIZE || changesState(code))) {
-      // A log may so far hold only events that tell of no job, such as its header.
-      this.sink.empty?.();
-      return;
-    }
+    if (!belongsToJob(heading) || !(code === JOB_AD || code === IMAGE_SIZE || changesState(code))) return;
     if (code === SUBMIT) this.checks.checkSubmit(cluster, event.schedd, offset);
     const isPlace = code === JOB_AD && !hasLabels(event) && !hasRequests(event);
     if (isPlace && this.repeatsPlace(heading, event.site, event.machine)) return;

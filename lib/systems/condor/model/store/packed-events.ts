@@ -1,5 +1,6 @@
 import type { FactStore } from "../../../../core/entity.ts";
 import { type CondorEvent, hasLabels, hasRequests, newBriefEvent, newEvent } from "../events.ts";
+import { type CondorFact, isJobAd, type JobAd } from "../job-ad.ts";
 import { JobTable } from "./job-table.ts";
 import { Words } from "./words.ts";
 
@@ -18,6 +19,8 @@ const LABELS = 1 << 16;
 const SLOT = 1 << 17;
 const SCHEDD = 1 << 18;
 const FALLBACK = 1 << 19;
+/** Ads are few, so they stay objects. The record holds the number of one in the place of a time. */
+const AD = 1 << 20;
 
 const BEYOND_BRIEF = REQUESTS | RUN_END | REASON | LABELS | FALLBACK;
 
@@ -84,7 +87,9 @@ function pack(words: Words, event: CondorEvent, groups: number): void {
   }
 }
 
-function unpack(words: Words, event: CondorEvent, groups: number): void {
+function unpack(words: Words, groups: number): CondorEvent {
+  const at = words.take<number>() + TIME_ORIGIN;
+  const event = groups & BEYOND_BRIEF ? newEvent(groups & CODE_MASK, at) : newBriefEvent(groups & CODE_MASK, at);
   if (groups & CLOCK) {
     event.utcOffset = words.take();
     event.yearGuessed = words.take();
@@ -129,21 +134,28 @@ function unpack(words: Words, event: CondorEvent, groups: number): void {
     event.name = words.take();
     event.dagNode = words.take();
   }
+  return event;
 }
 
 /** Holds events in a few words each, where their objects would take kilobytes a job. */
-export class PackedEvents implements FactStore<CondorEvent> {
+export class PackedEvents implements FactStore<CondorFact> {
   private readonly words = new Words();
   private readonly lastEvents = new JobTable();
+  private readonly ads: JobAd[] = [];
 
-  add(id: string, source: number, event: CondorEvent): void {
+  add(id: string, source: number, fact: CondorFact): void {
     const { words } = this;
-    const groups = groupsOf(event);
     words.putInteger(this.lastEvents.replace(id, words.open()));
     words.putInteger(source);
-    words.putInteger(event.code | groups);
-    words.put(event.at - TIME_ORIGIN);
-    pack(words, event, groups);
+    if (isJobAd(fact)) {
+      words.putInteger(AD);
+      words.putInteger(this.ads.push(fact) - 1);
+    } else {
+      const groups = groupsOf(fact);
+      words.putInteger(fact.code | groups);
+      words.put(fact.at - TIME_ORIGIN);
+      pack(words, fact, groups);
+    }
     words.close();
   }
 
@@ -151,25 +163,22 @@ export class PackedEvents implements FactStore<CondorEvent> {
     return this.lastEvents.ids();
   }
 
-  get(id: string): [source: number, facts: CondorEvent[]][] {
+  get(id: string): [source: number, facts: CondorFact[]][] {
     const { words } = this;
-    const sources: [number, CondorEvent[]][] = [];
-    let events: CondorEvent[] = [];
+    const sources: [number, CondorFact[]][] = [];
+    let events: CondorFact[] = [];
     let lastSource = -1;
     for (let address = this.lastEvents.get(id); address !== 0; ) {
       words.seek(address);
       address = words.takeInteger();
       const source = words.takeInteger();
       const groups = words.takeInteger();
-      const at = words.take<number>() + TIME_ORIGIN;
-      const event = groups & BEYOND_BRIEF ? newEvent(groups & CODE_MASK, at) : newBriefEvent(groups & CODE_MASK, at);
-      unpack(words, event, groups);
       if (source !== lastSource) {
         lastSource = source;
         events = [];
         sources.push([source, events]);
       }
-      events.push(event);
+      events.push(groups === AD ? (this.ads[words.takeInteger()] as JobAd) : unpack(words, groups));
     }
     for (const source of sources) source[1].reverse();
     return sources.reverse();

@@ -1,5 +1,10 @@
 import { plausible } from "../attributes.ts";
 
+/** A value that is no string, number or boolean, as written. */
+export class Expression {
+  constructor(readonly text: string) {}
+}
+
 /** A ClassAd, HTCondor's record of named values. Names ignore case. */
 export class Ad {
   private readonly values = new Map<string, unknown>();
@@ -26,6 +31,16 @@ export class Ad {
   isTrue(name: string): boolean {
     const value = this.values.get(name.toLowerCase());
     return value === true || value === 1;
+  }
+
+  literal(name: string): unknown {
+    const value = this.values.get(name.toLowerCase());
+    return typeof value === "object" ? undefined : value;
+  }
+
+  expression(name: string): string | undefined {
+    const value = this.values.get(name.toLowerCase());
+    return value instanceof Expression ? value.text : undefined;
   }
 
   nested(name: string): Ad | undefined {

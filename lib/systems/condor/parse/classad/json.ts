@@ -1,4 +1,4 @@
-import { Ad } from "./ad.ts";
+import { Ad, Expression } from "./ad.ts";
 import { type AdSyntax, closesRecord, type Frame, MAX_NESTING } from "./splitter.ts";
 
 /** Past the closing quote, or at the newline that shows the string to be broken; -1 if the text ends first. */
@@ -42,8 +42,9 @@ function frame(text: string): Frame | null {
 function toAd(object: object): Ad {
   const ad = new Ad();
   for (const [name, value] of Object.entries(object)) {
-    if (typeof value === "string" && value.startsWith("/Expr(")) continue;
-    ad.set(name, value !== null && typeof value === "object" ? toAd(value) : value);
+    if (typeof value === "string" && value.startsWith("/Expr("))
+      ad.set(name, new Expression(value.slice("/Expr".length, -1)));
+    else ad.set(name, value !== null && typeof value === "object" ? toAd(value) : value);
   }
   return ad;
 }

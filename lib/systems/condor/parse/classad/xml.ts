@@ -1,5 +1,6 @@
+import { decodeText } from "../../../../parse/text.ts";
 import { unescapeXml } from "../../../../util/xml-text.ts";
-import { Ad } from "./ad.ts";
+import { Ad, Expression } from "./ad.ts";
 import { type AdSyntax, closesRecord, type Frame, MAX_NESTING } from "./splitter.ts";
 
 /** A record that was cut off shows by a `<c>` that starts a line, or that is the value of no attribute or list. */
@@ -24,6 +25,17 @@ function frame(text: string): Frame | null {
   return null;
 }
 
+const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+
+/** Besides entities, HTCondor writes C's escapes into XML strings, and UTF-8 as octal bytes. */
+function withoutEscapes(text: string): string {
+  return text.replace(/\\([\\abfnrtv])|(?:\\[0-3][0-7]{2})+/g, (escaped, char?: string) => {
+    if (char) return CONTROLS[char] ?? char;
+    const bytes = escaped.split("\\").slice(1);
+    return decodeText(Buffer.from(bytes.map((octal) => Number.parseInt(octal, 8))));
+  });
+}
+
 /** ClassAd XML is a handful of tags with no mixed content, which one pass over the tags reads. */
 function parse(record: string): Ad | null {
   const tags = /<(\/?[a-z]{1,2})\b(?:\s+[nv]="([^"<]*)")?[^<>]{0,8}>([^<]*)/g;
@@ -42,7 +54,9 @@ function parse(record: string): Ad | null {
       open.pop();
       if (open.length === 0) return ad ?? null;
     } else if (tag === "s") {
-      value = unescapeXml(text);
+      value = withoutEscapes(unescapeXml(text));
+    } else if (tag === "e" || tag === "un") {
+      value = new Expression(unescapeXml(text));
     } else if (tag === "i" || tag === "r") {
       value = Number.parseFloat(text);
     } else if (tag === "b") {
