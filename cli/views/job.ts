@@ -1,6 +1,7 @@
 import type { Job, Run, StateChange } from "../../lib/core/job.ts";
 import { RUN } from "../../lib/core/job.ts";
 import { orNull } from "../../lib/core/question.ts";
+import { isWaiting } from "../../lib/core/queue-events.ts";
 import { namesOf } from "../../lib/core/schema.ts";
 import { hostsQuestion } from "../../lib/questions/hosts.ts";
 import type { JobDetail } from "../../lib/questions/jobs.ts";
@@ -24,6 +25,14 @@ function usageCell(used: number | null, requested: number | null): string | null
   return parts.join(", ") || null;
 }
 
+/** A job's sums leave out the state that it is in. That counts up to the last listing that shows it, or else to now. */
+function timeIn(job: Job & { lastListed?: number | null }, isInState: boolean, seconds: number | null, zone: Zone) {
+  if (!isInState) return durationCell(seconds);
+  const listed = job.lastListed && job.lastListed >= job.since ? job.lastListed : null;
+  const sum = durationCell((seconds ?? 0) + Math.max(0, (listed ?? Date.now() / 1000) - job.since));
+  return listed ? `${sum} by ${timeCell(listed, zone)}` : `${sum} so far`;
+}
+
 function* jobText(job: Job, zone: Zone): Generator<string> {
   const holdCode = job.holdCode === null ? "" : ` (code ${job.holdCode}, subcode ${job.holdSubcode ?? 0})`;
   const facts = {
@@ -37,9 +46,11 @@ function* jobText(job: Job, zone: Zone): Generator<string> {
     Account: job.account,
     Queue: job.queue,
     Submitted: timeCell(job.submitted, zone),
-    "Time queued": durationCell(job.queuedSeconds),
-    "Time running": durationCell(job.runningSeconds),
-    "Time held": durationCell(job.heldSeconds || null),
+    "Time queued": timeIn(job, isWaiting(job.state), job.queuedSeconds, zone),
+    "Waiting for": job.waitReason,
+    "Est. start": job.estimatedStart === null ? null : `${timeCell(job.estimatedStart, zone)}, says the scheduler`,
+    "Time running": timeIn(job, job.state === "Running", job.runningSeconds, zone),
+    "Time held": timeIn(job, job.state === "Held", job.heldSeconds || null, zone),
     "Last hold": `${job.holdReason ?? ""}${holdCode}`.trim() || null,
     "Memory MB": usageCell(job.memoryUsedMb, job.memoryRequestedMb),
     Cores: usageCell(job.cpusUsed, job.cpusRequested),

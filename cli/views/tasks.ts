@@ -1,3 +1,4 @@
+import { finishInWords } from "../../lib/core/finish/outlook.ts";
 import { siteEvidence } from "../../lib/systems/crab/advice/bad-sites.ts";
 import { type ExitCodeCount, rankExitCodes } from "../../lib/systems/crab/advice/exit-codes.ts";
 import { publishedFiles } from "../../lib/systems/crab/model/condition.ts";
@@ -147,6 +148,11 @@ function tasksView(zone: Zone, isFiltered = false, since: number | null = null):
         { title: "DAYS LEFT", cell: (task) => (task.status === "CrabFinished" ? null : task.daysLeftToResubmit) },
         { title: "REPORTED", cell: (task) => timeCell(task.reportedAt, zone)?.slice(0, -3) },
         { title: "PUBLISHED", cell: publicationCell, right: true, optional: true },
+        {
+          title: "TIME LEFT",
+          cell: (task) => (task.status === "InProgress" ? finishInWords(task) : null),
+          optional: true,
+        },
         { title: "NOTE", cell: noteCell, optional: true },
       ];
       yield summaryText(summary, timeCell(since, zone)?.slice(0, -3) ?? null);

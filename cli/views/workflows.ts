@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { finishInWords } from "../../lib/core/finish/outlook.ts";
 import { JOB_STATES, type JobState } from "../../lib/core/job.ts";
 import type { WorkflowSummary } from "../../lib/systems/pegasus/questions/answers.ts";
 import type { WorkflowChanges } from "../../lib/systems/pegasus/questions/changes.ts";
@@ -48,6 +49,7 @@ function workflowsView(zone: Zone, withChanges: boolean): ListView<ListedWorkflo
         right: true,
       })),
       { title: "STARTED", cell: ({ started }) => timeCell(started, zone) },
+      { title: "TIME LEFT", cell: (row) => (row.status === "running" ? finishInWords(row) : null), optional: true },
       { title: "NODE OF PARENT", cell: ({ parent }) => parent?.node, optional: true },
     ],
   };

@@ -3,6 +3,7 @@ import type { Caveat } from "./caveat.ts";
 import type { Dataset, Scope } from "./dataset.ts";
 import type { EntityType, Host, Source } from "./entity.ts";
 import type { Examined } from "./finding.ts";
+import type { WorkSource } from "./finish/outlook.ts";
 import type { Format } from "./format.ts";
 import type { STATE_COUNTS } from "./item-aggregates.ts";
 import type { QueueHistory } from "./queue-state.ts";
@@ -105,6 +106,7 @@ export interface System {
   queueHistory?(reading: Reading): Promise<QueueHistory | null>;
   /** In place of `STATE_COUNTS` for its types that have `merge`: each entity once, under the host that it is merged to. */
   mergedCounts?(scope: Scope): Promise<TotalsRow<typeof STATE_COUNTS>[]>;
+  work?: WorkSource;
   /** This system's part of `jobtrail parse`. */
   describe(reading: Reading): Promise<unknown>;
 }

@@ -14,6 +14,7 @@ import { changesQuestion, tickQuestion } from "./changes.ts";
 import { diagnosisQuestion } from "./diagnosis/diagnose.ts";
 import { distributionsQuestion } from "./distributions.ts";
 import { filesQuestion } from "./files.ts";
+import { forecastQuestion } from "./forecast/forecast.ts";
 import { hostsQuestion } from "./hosts.ts";
 import { jobQuestion, jobsQuestion } from "./jobs.ts";
 import { machineQuestion } from "./machine.ts";
@@ -28,6 +29,7 @@ export const QUESTIONS = {
   machine: machineQuestion,
   diagnosis: diagnosisQuestion,
   distributions: distributionsQuestion,
+  forecast: forecastQuestion,
   metrics: metricsQuestion,
   jobs: jobsQuestion,
   job: jobQuestion,

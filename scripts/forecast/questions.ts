@@ -51,12 +51,11 @@ export function readTrace(path: string, bareQ = false): Promise<ReadTrace> {
  * its user, cores and wall time, unless it is to stay `anonymous`.
  */
 export async function waitAnswers({ source, rows, scoreFrom }: ReadTrace, anonymous = false): Promise<Answer[]> {
-  const { dataset, host, type } = source;
+  const { type } = source;
   const jobs = rows.toSorted((a, b) => submittedAt(a) - submittedAt(b));
   const [first, last] = [jobs.find((job) => submittedAt(job) >= scoreFrom), jobs.at(-1)];
   if (!first || !last) return [];
-  const scheduler = { host, system: type.system };
-  const waits = new Waits(await QueueHistory.read(dataset, scheduler, submittedAt(first), submittedAt(last)));
+  const waits = new Waits(await QueueHistory.read(source, submittedAt(first), submittedAt(last)));
   const queued = new Map<string, number>();
   return jobs.flatMap((job) => {
     const [at, together] = [submittedAt(job), queuedWith(type, job)];

@@ -1,10 +1,12 @@
-import { count, figure, moment } from "../../util/wording.ts";
+import { count, moment } from "../../util/wording.ts";
+import type { Scope } from "../dataset.ts";
+import * as s from "../schema.ts";
 import { type Batch, type Member, timeLeft } from "./estimate.ts";
 import { type Range, rangeInWords } from "./range.ts";
 
 /** The first three need a person, the most pressing first. `unknown` is too little to go by. */
 export const OUTLOOKS = ["failed", "held", "stalled", "unknown", "under-way", "finished"] as const;
-export type Outlook = (typeof OUTLOOKS)[number];
+type Outlook = (typeof OUTLOOKS)[number];
 
 export interface Finish {
   outlook: Outlook;
@@ -23,10 +25,22 @@ export interface Work extends Finish {
 }
 
 /** What lists show of a `Finish`. */
-export interface ListedFinish {
-  outlook: Outlook;
-  outlookReason: string | null;
-  finishAt: Range | null;
+export const LISTED_FINISH = s.object({
+  outlook: s.oneOf(OUTLOOKS, "`failed`, `held` and `stalled` cannot finish without a person"),
+  outlookReason: s.textOrNull("Why there is no date"),
+  finishAt: s.orNull(
+    s.object({ p50: s.int(), p90: s.int() }),
+    "When it will finish, in epoch seconds: the median, and a bound that is meant to hold nine times in ten",
+  ),
+});
+type ListedFinish = s.Infer<typeof LISTED_FINISH>;
+
+/** How a system that has no jobs of its own takes part in forecasts. */
+export interface WorkSource {
+  /** The parameter of `forecast` that names them. */
+  noun: "task" | "workflow";
+  /** Those that are named, or without `isNamed` all that are not over, as they stood at `scope.now`. */
+  list(scope: Scope, isNamed?: (name: string) => boolean): Promise<Work[]>;
 }
 
 const DAY = 86_400;
@@ -48,13 +62,22 @@ export function finishOf(batch: Batch, lastChange: number): Finish {
   const hasStarted = members.some(({ started }) => started !== null);
   const runTime = ({ started, ended }: Member) => (started === null || ended === null ? -1 : ended - started);
   const longestRun = members.reduce((longest, member) => Math.max(longest, runTime(member)), -1);
-  const patience = longestRun < 0 ? STALL.inQueue : Math.max(STALL.onceStarted, STALL.timesLongestRun * longestRun);
+  // Where jobs have a wall time, a scheduler ranks them, and may well keep them waiting for days.
+  const mayBeSlow = longestRun < 0 || (walltime > 0 && members.some(({ started }) => started === null));
+  const patience = Math.max(mayBeSlow ? STALL.inQueue : STALL.onceStarted, STALL.timesLongestRun * longestRun);
   if (at - lastChange > Math.max(patience, walltime * 1.1)) {
     return { outlook: "stalled", reason: `Nothing has changed since ${moment(lastChange)}`, endsAt };
   }
   if (longestRun >= 0 || (hasStarted && walltime > 0)) return { outlook: "under-way", reason: null, endsAt };
-  const reason = `Too early to tell: no job of ${figure(members.length)} has ${hasStarted ? "ended" : "started"}`;
+  const reason = `Too little history: none of its jobs has ${hasStarted ? "ended" : "started"}`;
   return { outlook: "unknown", reason, endsAt };
+}
+
+/** A date that was worked out at the last news is no forecast once it has passed. */
+export function unlessOverdue(finish: Finish, now: number): Finish {
+  if (!finish.endsAt || finish.endsAt.p50 >= now) return finish;
+  if (finish.outlook !== "under-way") return { ...finish, endsAt: null };
+  return noDate("unknown", `It was due at about ${moment(finish.endsAt.p50)}, and no newer report has been read`);
 }
 
 export function listedFinish({ outlook, reason, endsAt }: Finish): ListedFinish {
@@ -66,7 +89,7 @@ export function fromNow({ p50, p90 }: Range, now: number): Range {
 }
 
 /** For a table's cell or a line of a message. Empty once it has finished. */
-export function finishInWords({ outlook, finishAt }: ListedFinish, now: number): string {
+export function finishInWords({ outlook, finishAt }: ListedFinish, now = Date.now() / 1000): string {
   if (finishAt) return rangeInWords(fromNow(finishAt, now));
   return outlook === "finished" ? "" : outlook === "unknown" ? "cannot tell" : `no date: ${outlook}`;
 }

@@ -2,13 +2,14 @@ import { timeLeft } from "../../core/finish/estimate.ts";
 import { fromLogTime, logTime, type Range } from "../../core/finish/range.ts";
 import { isFinal } from "../../core/job.ts";
 import type { ListedJob } from "../../core/job-type.ts";
-import { STEP_SECONDS, stepOf } from "../../core/queue-events.ts";
+import { type Request, STEP_SECONDS, stepOf } from "../../core/queue-events.ts";
+import type { Backtest, Score } from "./answer.ts";
 import { batchAt, busySpans, inBatches, MOST_SEARCHED } from "./batches.ts";
 import { Replay } from "./examples.ts";
 import { isJob, type JobSource, listed, submittedAt } from "./job-lists.ts";
 import { QueueHistory, type QueueWindow } from "./queue-history.ts";
 import { shapeOf } from "./queue-state.ts";
-import { Waits } from "./waits.ts";
+import { LEAST_EXAMPLES, Waits } from "./waits.ts";
 
 /** Batches of fewer jobs are not asked about. */
 const LEAST_BATCH = 20;
@@ -17,35 +18,10 @@ const SHARES_ENDED = [0.1, 0.25, 0.5, 0.75, 0.9];
 /** One question, with what came of it. All questions of one `unit` together weigh as much as those of any other. */
 interface Trial {
   unit: string;
+  at: number;
   seconds: number;
   forecast: Range;
   baseline: Range;
-}
-
-export interface Score {
-  /** The share of outcomes within the bound: ideally 0.9. */
-  coverage: number;
-  /** The share of outcomes within a factor of two of the median, after a minute is added to both. */
-  withinTwice: number;
-  /** The pinball losses of the median and the bound, on the scale of `logTime`. Lower is better. */
-  loss: number;
-}
-
-export const BASELINES = {
-  wait: "the user's last 20 waits with jobs of that size",
-  "time-left": "as long again as it has waited",
-  finish: "a progress bar",
-} as const;
-
-export interface Backtest {
-  host: string;
-  system: string;
-  of: keyof typeof BASELINES;
-  questions: number;
-  forecast: Score;
-  baseline: Score;
-  /** The share of the baseline's loss that is saved. */
-  gain: number;
 }
 
 const rounded = (value: number) => Math.round(value * 1000) / 1000;
@@ -70,7 +46,6 @@ function scoreOf(trials: readonly Trial[], answer: "forecast" | "baseline"): Sco
 
 /** The quantiles of the last waits of a user's jobs of one shape, or of the shape or the queue while those are few. */
 function recentWaits({ events }: QueueWindow) {
-  type Request = (typeof events)[number]["request"];
   const waits = new Map<string, number[]>();
   const classesOf = (request: Request) => [`${request.user}\n${shapeOf(request)}`, shapeOf(request), request.queue];
   let played = 0;
@@ -94,13 +69,14 @@ function waitTrials(history: QueueHistory, from: number, to: number, hasWaited: 
   replay.advanceTo(stepOf(to));
   const [waits, recent] = [new Waits(history), recentWaits(window)];
   return replay.examples.flatMap(({ waiter, step, leftStep, outcome }, place) => {
-    if (step < stepOf(from) || leftStep >= stepOf(to) || Number.isNaN(outcome) || place < 30) return [];
+    if (step < stepOf(from) || leftStep >= stepOf(to) || Number.isNaN(outcome) || place < LEAST_EXAMPLES.inAll)
+      return [];
     const { request, waitsAs, queuedStep, rank } = waiter;
     const [since, at] = [queuedStep * STEP_SECONDS, step * STEP_SECONDS];
     const forecast = waits.ofJob(waitsAs, request, since, rank, at).range;
     const baseline = hasWaited ? { p50: at - since, p90: 10 * (at - since) } : recent(request, step);
     const unit = `${request.user} ${Math.floor(since / 3600)}`;
-    return forecast ? { unit, seconds: fromLogTime(outcome), forecast, baseline } : [];
+    return forecast ? { unit, at, seconds: fromLogTime(outcome), forecast, baseline } : [];
   });
 }
 
@@ -127,7 +103,7 @@ async function finishTrials(source: JobSource, from: number, to: number): Promis
       if (batch.members.length < jobs.length) continue;
       const p50 = ((at - batch.submitted) * (ends.length - ended)) / ended;
       const baseline = { p50, p90: 3 * (p50 + 60) };
-      trials.push({ unit: String(unit), seconds: lastEnd - at, forecast: timeLeft(batch), baseline });
+      trials.push({ unit: String(unit), at, seconds: lastEnd - at, forecast: timeLeft(batch), baseline });
     }
   }
   return trials;
@@ -136,7 +112,7 @@ async function finishTrials(source: JobSource, from: number, to: number): Promis
 /** Forecasts what happened in `[from, to]`, each time from what was known before, and scores that. */
 export async function backtest(source: JobSource, from: number, to: number): Promise<Backtest[]> {
   const scheduler = { host: source.host, system: source.type.system };
-  const history = await QueueHistory.read(source.dataset, scheduler, from, to);
+  const history = await QueueHistory.read(source, from, to);
   const all: [Backtest["of"], Trial[]][] = [
     ["wait", waitTrials(history, from, to, false)],
     ["time-left", waitTrials(history, from, to, true)],
@@ -147,6 +123,16 @@ export async function backtest(source: JobSource, from: number, to: number): Pro
     .map(([of, trials]) => {
       const [forecast, baseline] = [scoreOf(trials, "forecast"), scoreOf(trials, "baseline")];
       const gain = baseline.loss > 0 ? rounded(1 - forecast.loss / baseline.loss) : 0;
-      return { ...scheduler, of, questions: trials.length, forecast, baseline, gain };
+      const times = trials.map(({ at }) => at).sort((a, b) => a - b);
+      return {
+        ...scheduler,
+        of,
+        from: times[0] ?? from,
+        to: times.at(-1) ?? to,
+        questions: trials.length,
+        forecast,
+        baseline,
+        gain,
+      };
     });
 }

@@ -95,8 +95,16 @@ export async function jobsNumbered(source: JobSource, number: string) {
   return { rows, hasOpenParent };
 }
 
-/** The unfinished jobs that match, and those of the latest that do. */
-export async function jobsMatching(source: JobSource, matches: (row: ListedJob) => boolean, at: number) {
+/**
+ * The unfinished jobs that match, and those of the latest that do. With `isBroad`, as where any job of a user matches,
+ * the search ends soon after the oldest that was not over at `at`.
+ */
+export async function jobsMatching(
+  source: JobSource,
+  matches: (row: ListedJob) => boolean,
+  at: number,
+  isBroad = false,
+) {
   const found = new Map<string, ListedJob>();
   const take = (row: ListedJob) => {
     const isMatch = submittedAt(row) <= at && matches(row) && isJob(source, row);
@@ -108,10 +116,13 @@ export async function jobsMatching(source: JobSource, matches: (row: ListedJob) 
     for await (const row of listed(source, { state })) take(row);
   });
   const oldest = [...found.values()].reduce((first, row) => Math.min(first, submittedAt(row)), at);
-  let [searched, gap] = [0, Number.NEGATIVE_INFINITY];
+  // A search by name goes on until it has found something.
+  let [searched, gap] = [0, isBroad || found.size > 0 ? 0 : Number.NEGATIVE_INFINITY];
   for await (const row of listed(source, { descending: true })) {
     if (submittedAt(row) > at) continue;
-    gap = take(row) || (submittedAt(row) > oldest && gap >= 0) ? 0 : gap + 1;
+    const isMatch = take(row);
+    const isWanted = isMatch && (!isBroad || row.since > at);
+    gap = isWanted || submittedAt(row) > oldest ? 0 : gap + 1;
     if (++searched === MOST_SEARCHED || gap === SEARCH_GAP) break;
   }
   return [...found.values()];

@@ -41,3 +41,9 @@ export const submittedAt = (job: Pick<Job, "submitted" | "started" | "since">): 
 
 /** The number that an id begins with, which the jobs of a cluster or an array share. */
 export const numberOf = (id: string): string => /^\d*/.exec(id)?.[0] ?? "";
+
+/** When the jobs with the highest ids last changed. Null if there are none. */
+export async function lastNews({ dataset, type, host }: JobSource): Promise<number | null> {
+  const { entries } = await dataset.rows(type, host, { descending: true, limit: FIRST_PAGE });
+  return entries.length > 0 ? Math.max(...entries.map(({ row }) => row.since)) : null;
+}

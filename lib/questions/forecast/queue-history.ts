@@ -1,4 +1,3 @@
-import type { Dataset } from "../../core/dataset.ts";
 import {
   EVENT_LETTERS,
   meanWait,
@@ -9,11 +8,12 @@ import {
   WAITED_PREFIX,
 } from "../../core/queue-events.ts";
 import { PERIOD_SECONDS, periodStart, type Sums, type TotalsRow } from "../../core/totals.ts";
+import type { JobSource } from "./job-lists.ts";
 
 const { hour: HOUR, day: DAY } = PERIOD_SECONDS;
 
 /** A day's forecasts learn from that day and from the hours before it, back to the first of these limits. */
-export const LOOK_BACK = { days: 90, busyHours: 28 * 24, events: 20_000 };
+const LOOK_BACK = { days: 90, busyHours: 28 * 24, events: 20_000 };
 /** So that one burst, which takes little room, does not push out the rest. */
 const MOST_EVENTS_COUNTED_AN_HOUR = 700;
 
@@ -45,12 +45,6 @@ export interface QueueWindow {
   events: QueueEvent[];
 }
 
-/** One batch system on one host. */
-export interface Scheduler {
-  host: string;
-  system: string;
-}
-
 const BY_REQUEST = ["queue", "user", "cores", "walltime"] as const;
 type RequestRow = Record<(typeof BY_REQUEST)[number], string>;
 
@@ -80,10 +74,10 @@ export class QueueHistory {
   private readonly cursor = { place: 0, levels: new Map<Request, Level>() };
 
   /** Reads two sets of totals, whose size does not depend on how long the logs are. */
-  static async read(dataset: Dataset, { host, system }: Scheduler, from: number, to = from): Promise<QueueHistory> {
+  static async read({ dataset, host, type }: JobSource, from: number, to = from): Promise<QueueHistory> {
     const history = new QueueHistory();
     const midnight = periodStart("day", from);
-    const query = { hosts: [host], where: { system }, by: BY_REQUEST };
+    const query = { hosts: [host], where: { system: type.system }, by: BY_REQUEST };
     const [now, days] = await Promise.all([
       dataset.totals(QUEUE_LEVELS, query),
       dataset.totals(QUEUE_LEVELS, { ...query, step: "day", window: { from: midnight - LOOK_BACK.days * DAY } }),

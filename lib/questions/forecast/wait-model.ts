@@ -18,7 +18,7 @@ const BINS_PER_UNIT = 25;
 const BINS = 400;
 
 /** How often the bound held for the latest jobs whose fate is known. */
-export interface TrackRecord {
+interface TrackRecord {
   checked: number;
   held: number;
 }

@@ -4,25 +4,18 @@ import type { Job, JobRow } from "../../core/job.ts";
 import type { JobType } from "../../core/job-type.ts";
 import { isWaiting, type Request, STEP_SECONDS, stepOf } from "../../core/queue-events.ts";
 import { count, duration, figure, moment, percent } from "../../util/wording.ts";
+import type { WaitForecast } from "./answer.ts";
 import type { Known, Waiter } from "./features.ts";
 import { type JobSource, listed, submittedAt } from "./job-lists.ts";
 import { isDescribed, type QueueHistory, undescribed } from "./queue-history.ts";
-import { type TrackRecord, WaitModel } from "./wait-model.ts";
+import { WaitModel } from "./wait-model.ts";
 
 /** With fewer examples than these, there is no forecast. */
-const LEAST_EXAMPLES = { inAll: 30, ofQueue: 10 };
+export const LEAST_EXAMPLES = { inAll: 30, ofQueue: 10 };
 /** Nor is there one if the bound has held less often than this, of at least so many jobs. */
 const LEAST_RECORD = { held: 0.7, checked: 40 };
 /** Jobs queued with a job are counted up to this many. */
 export const HIGHEST_RANK = 10_000;
-
-/** Where `wait` is null, `reason` says why, and `rough` holds what the method gave all the same. */
-export interface WaitForecast {
-  wait: Range | null;
-  reason: string | null;
-  rough: Range | null;
-  trackRecord: TrackRecord | null;
-}
 
 export const noWait = (reason: string): WaitForecast => ({ wait: null, reason, rough: null, trackRecord: null });
 
@@ -100,7 +93,8 @@ export class Waits {
     const step = stepOf(at);
     const model = this.model(known, step > waiter.queuedStep, at);
     const range = model.forecast(waiter, step);
-    return { range, judged: () => judge(model, waiter, range, step) };
+    const waitingInQueue = Math.max(0, model.replay.state.tallies(waiter.request)[1].waiting);
+    return { range, waitingInQueue, judged: () => judge(model, waiter, range, step) };
   }
 
   private model(known: Known, hasWaited: boolean, at: number): WaitModel {

@@ -2,6 +2,7 @@ import { compareText } from "../../core/entity.ts";
 import type { Reading, System } from "../../core/system.ts";
 import { FAILED_QUERIES, TASKS } from "./entities.ts";
 import { examineTasks } from "./findings.ts";
+import { tasksAsWork } from "./finish.ts";
 import { nameParts } from "./model/task-name.ts";
 import { logFormat, statusFormat } from "./parse/formats.ts";
 import { taskCounts } from "./questions/catalogue.ts";
@@ -33,6 +34,7 @@ export const crab: System = {
   formats: [logFormat, statusFormat],
   entities: [TASKS, FAILED_QUERIES],
   statusCommands: [crabStatus],
+  work: { noun: "task", list: tasksAsWork },
   examine: examineTasks,
   mergedCounts: taskCounts,
   describe,

@@ -9,6 +9,7 @@ import { SYSTEM } from "./entities/support.ts";
 import { TEXTS } from "./entities/text.ts";
 import { WORKFLOWS } from "./entities/workflow.ts";
 import { examineWorkflows } from "./findings.ts";
+import { workflowsAsWork } from "./finish.ts";
 import { directoriesJoin } from "./joins/directories.ts";
 import { idsJoin } from "./joins/ids.ts";
 import { nodesJoin } from "./joins/nodes.ts";
@@ -38,6 +39,7 @@ export const pegasus: System = {
   ],
   entities: [WORKFLOWS, NODES, DIRECTORIES, JOBSTATE_NODES, WORKFLOW_IDS, PARENT_LINKS, JOB_FILES, TEXTS],
   joins: [directoriesJoin, idsJoin, nodesJoin],
+  work: { noun: "workflow", list: workflowsAsWork },
   examine: examineWorkflows,
   describe: describePegasus,
 };

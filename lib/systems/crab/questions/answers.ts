@@ -1,4 +1,5 @@
 import { CAVEATS } from "../../../core/caveat.ts";
+import { LISTED_FINISH } from "../../../core/finish/outlook.ts";
 import * as s from "../../../core/schema.ts";
 import { NEXT_ACTIONS, STEP_CAUSES } from "../advice/next-step.ts";
 import { ATTENTION_REASONS } from "../model/condition.ts";
@@ -113,6 +114,7 @@ const TASK = s.object({
     s.object({ site: s.text(), finished: s.int(), errorCounts: COUNTS }),
     "Where its jobs ended, while some have failed and a report with --json shows them",
   ),
+  ...LISTED_FINISH.fields,
 });
 
 export const TASK_JOB = s.object({

@@ -122,3 +122,8 @@ export async function taskCounts({ dataset, hosts, now }: Scope): Promise<Totals
     return { host, type: TASKS.name, state: status, start: 0, sums: { count: group.length }, samples: [] };
   });
 }
+
+/** What people call a task: its full name, its id, or its request name with or without `crab_`. */
+export function namesOf({ taskName, taskId, requestName }: CatalogueEntry): string[] {
+  return [taskName, taskId, requestName, requestName?.replace(/^crab_/, "")].flatMap((name) => name || []);
+}

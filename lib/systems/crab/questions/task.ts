@@ -4,8 +4,8 @@ import type { Infer } from "../../../core/schema.ts";
 import { advise } from "../advice/next-step.ts";
 import { failureCode } from "../model/job-failures.ts";
 import type { TASK_DETAIL, TASK_JOB_PAGE } from "./answers.ts";
-import { badSitesFor, catalogueOf, loadTask } from "./catalogue.ts";
-import { listedTask, namesOf } from "./tasks.ts";
+import { badSitesFor, catalogueOf, loadTask, namesOf } from "./catalogue.ts";
+import { listedTask } from "./tasks.ts";
 
 export type TaskDetail = Infer<typeof TASK_DETAIL>;
 export type TaskJobList = Infer<typeof TASK_JOB_PAGE>;

@@ -1,6 +1,8 @@
 import type { Caveat } from "../../../core/caveat.ts";
-import { type Dataset, QueryError } from "../../../core/dataset.ts";
+import type { Dataset } from "../../../core/dataset.ts";
 import type { OnHost } from "../../../core/entity.ts";
+import { listedFinish } from "../../../core/finish/outlook.ts";
+import { namePattern } from "../../../core/name-pattern.ts";
 import { compareRanks, type Paging, pageByRank } from "../../../core/paging.ts";
 import { groupBy } from "../../../core/rows.ts";
 import type { Infer } from "../../../core/schema.ts";
@@ -9,13 +11,14 @@ import { count, moment } from "../../../util/wording.ts";
 import type { BadSite } from "../advice/bad-sites.ts";
 import { advise } from "../advice/next-step.ts";
 import { scriptOf } from "../advice/script.ts";
+import { taskFinish } from "../finish.ts";
 import { ATTENTION_REASONS, isPastLifetime, reasonsAt, resubmitBy, standingReasons } from "../model/condition.ts";
 import { jobsIn } from "../model/facts.ts";
 import { stateWords, type TaskState } from "../model/headline.ts";
 import { isUnderWay, type TaskStatus } from "../model/report.ts";
 import type { Task } from "../model/task.ts";
 import type { TASK_LIST } from "./answers.ts";
-import { type Catalogue, type CatalogueEntry, catalogueOf } from "./catalogue.ts";
+import { type Catalogue, type CatalogueEntry, catalogueOf, namesOf } from "./catalogue.ts";
 import { exitCodesOf, finishedSince, type GROUPINGS, type RecentJobs, summaryOf, sumsBy } from "./summary.ts";
 
 const DAY = 86_400;
@@ -24,8 +27,6 @@ const PAGE_CHARACTERS = 1_500_000;
 /** A task is read with all its jobs, which bounds the time that a page may take. */
 const PAGE_JOBS = 500_000;
 const TASKS_AT_ONCE = 16;
-/** Matching takes time to the power of this. */
-const MAX_WILDCARDS = 5;
 
 export type TaskList = Infer<typeof TASK_LIST>;
 export type ListedTask = TaskList["tasks"][number];
@@ -42,11 +43,8 @@ export interface TaskQuery extends Paging {
   commands?: boolean;
 }
 
-export function listedTask(
-  { host, item: { row } }: OnHost<Task>,
-  now: number,
-  badSites: readonly BadSite[],
-): ListedTask {
+export function listedTask({ host, item }: OnHost<Task>, now: number, badSites: readonly BadSite[]): ListedTask {
+  const { row } = item;
   const deadline = resubmitBy(row);
   return {
     host,
@@ -58,6 +56,7 @@ export function listedTask(
     resubmitBy: deadline,
     daysLeftToResubmit: deadline === null ? null : Math.max(0, Math.ceil((deadline - now) / DAY)),
     nextStep: advise(row, now, badSites).nextStep,
+    ...listedFinish(taskFinish(item, Math.max(now, row.reportedAt))),
   };
 }
 
@@ -75,17 +74,8 @@ function rankOf(task: CatalogueEntry, now: number): Rank {
   return [tooLate ? calm : ATTENTION_REASONS.indexOf(reason), task.taskName];
 }
 
-/** What people call a task: its full name, its id, or its request name with or without `crab_`. */
-export function namesOf({ taskName, taskId, requestName }: CatalogueEntry): string[] {
-  return [taskName, taskId, requestName, requestName?.replace(/^crab_/, "")].flatMap((name) => name || []);
-}
-
 async function filterOf({ status, state, owner, attention, name }: TaskQuery) {
-  if ((name?.match(/\*+|\+/g)?.length ?? 0) > MAX_WILDCARDS) {
-    throw new QueryError(`name may have at most ${MAX_WILDCARDS} wildcards`);
-  }
-  const options = { dot: true, bash: true, noextglob: true };
-  const isNamed = name ? (await import("picomatch")).default(name.replace(/[()]/g, "\\$&"), options) : undefined;
+  const isNamed = name ? await namePattern(name) : undefined;
   return (task: CatalogueEntry) =>
     (status === undefined || task.status === status) &&
     (state === undefined || task.state === state) &&

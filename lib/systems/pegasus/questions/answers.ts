@@ -1,3 +1,4 @@
+import { LISTED_FINISH } from "../../../core/finish/outlook.ts";
 import { JOB_STATES } from "../../../core/job.ts";
 import * as s from "../../../core/schema.ts";
 import { FAILURE_CAUSES, OUTCOMES } from "../model/attempts.ts";
@@ -32,6 +33,7 @@ export const SUMMARY = s.object({
   submitDirectory: s.textOrNull(),
   notices: s.list(s.text()),
   skipped: s.int("Those of `succeeded` that PRE_SKIP ended without a job"),
+  ...LISTED_FINISH.fields,
 });
 
 const STEP = s.orNull(s.object({ start: s.numberOrNull(), done: s.numberOrNull(), exitCode: s.numberOrNull() }));

@@ -40,8 +40,8 @@ export const workflowsQuestion = question({
   },
   answer: s.object({ workflows: s.list(s.object({ ...SUMMARY.fields, changes: CHANGES })), next: s.next }),
   list: "workflows",
-  async run({ dataset, hosts, activity }, { changes, ...params }) {
-    const list = await listWorkflows(dataset, hosts, params);
+  async run({ dataset, hosts, now, activity }, { changes, ...params }) {
+    const list = await listWorkflows(dataset, hosts, params, now);
     if (!changes) return list;
     const workflows = await inParallel(list.workflows, async (workflow) => {
       const { ticks } = await activity.ticks({ system: SYSTEM, host: workflow.host, group: workflow.path, limit: 1 });

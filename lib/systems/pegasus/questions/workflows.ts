@@ -1,9 +1,11 @@
 import type { Dataset } from "../../../core/dataset.ts";
+import { listedFinish } from "../../../core/finish/outlook.ts";
 import { JOB_STATES, zeroCounts } from "../../../core/job.ts";
 import { type Paging, pageThrough } from "../../../core/paging.ts";
 import type { Sums } from "../../../core/totals.ts";
 import { NODE_COUNTS } from "../entities/node.ts";
 import { WORKFLOWS, type WorkflowRow } from "../entities/workflow.ts";
+import { workflowFinish } from "../finish.ts";
 import { Lookups } from "../joins/lookups.ts";
 import type { WorkflowStatus } from "../model/runs.ts";
 import type { WorkflowSummary } from "./answers.ts";
@@ -30,7 +32,12 @@ function* noticesOf({ zoneErrorSeconds, error }: WorkflowRow, unreadParts: Reado
     `further ${direction}. This workflow's times were corrected; those of its HTCondor jobs were not.`;
 }
 
-export async function summarize(lookups: Lookups, workflow: WorkflowRow, sums: Sums): Promise<WorkflowSummary> {
+export async function summarize(
+  lookups: Lookups,
+  workflow: WorkflowRow,
+  sums: Sums,
+  now = Math.floor(Date.now() / 1000),
+): Promise<WorkflowSummary> {
   const { id, name, key, status, exitCode, started, ended, wallSeconds, braindump, submitDirectory } = workflow;
   const counts = zeroCounts();
   for (const state of JOB_STATES) counts[state] = sums[state] ?? 0;
@@ -65,6 +72,7 @@ export async function summarize(lookups: Lookups, workflow: WorkflowRow, sums: S
     submitDirectory,
     notices: [...noticesOf(workflow, unreadParts)],
     skipped: sums.skipped ?? 0,
+    ...listedFinish(await workflowFinish(lookups, workflow, sums, now)),
   };
 }
 
@@ -73,6 +81,7 @@ export async function listWorkflows(
   dataset: Dataset,
   hosts: readonly string[],
   { status, path, ...paging }: WorkflowFilters & Paging = {},
+  now?: number,
 ): Promise<WorkflowList> {
   const parts = hosts.map((host) => {
     const lookups = new Lookups(dataset, host);
@@ -91,7 +100,7 @@ export async function listWorkflows(
   const counts = await dataset.totals(NODE_COUNTS, { hosts: listedHosts, by: ["host", "workflow"] });
   const sumsOf = new Map(counts.map(({ host, workflow, sums }) => [`${host}/${workflow}`, sums]));
   const summaries = entries.map(({ lookups, row }) =>
-    summarize(lookups, row, sumsOf.get(`${lookups.host}/${row.key}`) ?? {}),
+    summarize(lookups, row, sumsOf.get(`${lookups.host}/${row.key}`) ?? {}, now),
   );
   return { workflows: await Promise.all(summaries), next };
 }
