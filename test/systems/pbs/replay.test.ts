@@ -144,7 +144,7 @@ describe("the commands", () => {
     const sums = { jobs: 1, failedJobs: 0, coreHours: 5, cpuHours: 2, cpuEfficiency: 0.5, reruns: 1, lostCoreHours: 1 };
     expect(usage).toMatchObject([{ name: "__proto__", ...sums }, { name: "bob" }]);
     const { stdout } = await jobtrail(["usage", folder, "--by", "queue", "--group", "physics", "--from", "2025-03-03"]);
-    expect(stdout).toMatch(/^QUEUE.*\nTOTAL.*\nbatch +1 +0 +4\.00 +2\.00 +50% +0 +0\.00\n$/);
+    expect(stdout).toMatch(/^QUEUE.*\nTOTAL.*\nbatch +1 +0 +4\.00 +2\.00 +50% +0 +0\.00 +0\.00\n/);
   });
 
   it("nodes shows nodes, queues and totals", async () => {
