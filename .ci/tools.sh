@@ -23,12 +23,14 @@ debian_tools() {
 install_moto() { conda_tools moto python=3.12 moto cfn-lint; }
 install_minio() { conda_tools minio minio-server rclone; }
 install_htcondor() { conda_tools htcondor python=3.12 htcondor htcondor-utils python-htcondor; }
+install_duckdb() { conda_tools duckdb duckdb-cli; }
 install_node_24() { conda_tools node-24 nodejs=24; }
 
 # All that the tests need. .ci/run starts on it while the first checks run.
 install_test_tools() {
   install_moto
   install_minio
+  install_duckdb
   install_node_24
   debian_tools awscli util-linux prometheus chromium
 }

@@ -61,10 +61,12 @@ export function zoneOf(options: Pick<LogOptions, "timezone">): Zone {
   return options.timezone ?? machineZone();
 }
 
+export function formatOption(): Option {
+  return choiceOption("--format <format>", "how to print the answer", OUTPUT_FORMATS).default("table");
+}
+
 export function withFormat(command: Command): Command {
-  return command.addOption(
-    choiceOption("--format <format>", "how to print the answer", OUTPUT_FORMATS).default("table"),
-  );
+  return command.addOption(formatOption());
 }
 
 export function withPatterns(command: Command): Command {
@@ -81,15 +83,9 @@ export function withLogOptions(command: Command): Command {
   );
 }
 
-/** For a query that reads paths or asks the service. Its action gets `(paths: string[], options: QueryOptions)`. */
-export function withQueryOptions(command: Command): Command {
-  command.argument("[paths...]", "files, folders, or - for standard input; with none, the service is asked");
-  return withLogOptions(withFormat(command));
-}
-
 /** For a query that only the service can answer. */
 export function withServiceOptions(command: Command): Command {
-  return withFormat(command)
+  return command
     .option("--host <name>", "only this host", parseName)
     .option("--timezone <zone>", "the zone to show times in (default: this machine's)", parseZone);
 }

@@ -9,11 +9,12 @@ import type { OfflineReading } from "../lib/offline/read.ts";
 import { UTC, type Zone } from "../lib/util/zone.ts";
 import {
   choiceOption,
+  formatOption,
   parseName,
   type QueryOptions,
   withExamples,
   withLimit,
-  withQueryOptions,
+  withLogOptions,
   withServiceOptions,
   zoneOf,
 } from "./options.ts";
@@ -165,8 +166,12 @@ export function queryCommand<Own = unknown>(spec: QueryCommand<Own>): (command: 
     const takesTimes = params.some(([, { kind }]) => kind === "time");
     command.description(takesTimes ? `${spec.description}\n\n${TIME_HELP}` : spec.description);
     if (spec.argument) command.argument(...spec.argument, parseName);
-    (spec.serviceOnly ? withServiceOptions : withQueryOptions)(command);
-    const options = [...params.map((param) => optionOf(...param)), ...(spec.options ?? [])];
+    if (spec.serviceOnly) withServiceOptions(command);
+    else
+      withLogOptions(
+        command.argument("[paths...]", "files, folders, or - for standard input; with none, the service is asked"),
+      );
+    const options = [formatOption(), ...params.map((param) => optionOf(...param)), ...(spec.options ?? [])];
     for (const option of new Map(options.map((each) => [each.long, each])).values()) command.addOption(option);
     if (spec.asks.some(({ answer }) => "caveats" in (answer.json.properties as object))) withStrict(command);
     if (spec.limit) withLimit(command, spec.limit);

@@ -7,7 +7,7 @@ const BUFFER_CHARACTERS = 64 * 1024;
 /** The reader has gone, as `head` does: the command stops quietly. */
 export class OutputClosed extends Error {}
 
-export function print(text: string): void {
+export function print(text: string | Uint8Array): void {
   clearProgress();
   try {
     writeFully(1, text);

@@ -1,12 +1,12 @@
 import type { Job, Run, StateChange } from "../../lib/core/job.ts";
-import { RUN } from "../../lib/core/job.ts";
+import { outcomeOf, RUN } from "../../lib/core/job.ts";
 import { orNull } from "../../lib/core/question.ts";
 import { isWaiting } from "../../lib/core/queue-events.ts";
 import { namesOf } from "../../lib/core/schema.ts";
 import { hostsQuestion } from "../../lib/questions/hosts.ts";
 import type { JobDetail } from "../../lib/questions/jobs.ts";
 import { jobQuestion } from "../../lib/questions/jobs.ts";
-import { JOB_SYSTEMS, JOB_TYPES } from "../../lib/systems/index.ts";
+import { JOB_SYSTEMS } from "../../lib/systems/index.ts";
 import { csvText } from "../../lib/util/csv.ts";
 import { printable } from "../../lib/util/printable.ts";
 import type { Zone } from "../../lib/util/zone.ts";
@@ -38,6 +38,7 @@ function* jobText(job: Job, zone: Zone): Generator<string> {
   const facts = {
     Job: `${job.id} (${job.system} on ${job.host})`,
     State: `${job.state} since ${timeCell(job.since, zone)}`,
+    Outcome: outcomeOf(job),
     Exit: exitCell(job),
     Name: job.name,
     "DAG node": job.dagNode,
@@ -92,7 +93,7 @@ function jobView(zone: Zone): View<JobDetail> {
   };
 }
 
-export const define = queryCommand<{ system?: string }>({
+export const define = queryCommand<{ system?: string; submitted?: string }>({
   description: "Show one job with each of its runs and state changes. CSV has one row for each run.",
   asks: [jobQuestion],
   argument: ["<id>", "such as 1234.0 or 4215033.server"],
@@ -106,13 +107,16 @@ export const define = queryCommand<{ system?: string }>({
     const { options } = query;
     const found: JobDetail[] = [];
     for (const { host } of (await query.whole(hostsQuestion)).hosts) {
-      for (const { system, rules } of JOB_TYPES.filter(({ system }) => system === (options.system ?? system))) {
-        const job = await orNull(query.whole(jobQuestion, { host, system, id: rules.normalizeId(id) }));
+      for (const system of JOB_SYSTEMS.filter((system) => system === (options.system ?? system))) {
+        const job = await orNull(query.whole(jobQuestion, { host, system, id }));
         if (job) found.push(job);
       }
     }
     const [only, another] = found;
-    if (!only) throw new CommandError(`there is no job ${id}; \`jobtrail jobs\` lists the ids`);
+    if (!only)
+      throw new CommandError(
+        `there is no job ${id}${options.submitted ? " that was submitted then" : ""}; \`jobtrail jobs\` lists the ids`,
+      );
     if (another) {
       const choices = found.map(({ host, system }) => `--host ${host} --system ${system}`);
       throw new CommandError(`${found.length} jobs have the id ${id}. Add one of: ${choices.join("; ")}`);

@@ -1,6 +1,6 @@
 import type { EntityType } from "./entity.ts";
 import { addEvidence, EVIDENCE_AGGREGATES } from "./evidence/aggregates.ts";
-import { isFinal, JOB_STATES, type Job, type JobRow, jobRow } from "./job.ts";
+import { isFinal, JOB_STATES, type Job, type JobOutcome, type JobRow, jobRow, outcomeOf } from "./job.ts";
 import {
   addRuns,
   addState,
@@ -18,7 +18,7 @@ import { addUsage, LOST_RUNS, RUN_EDGES, USAGE } from "./usage-aggregates.ts";
 export const JOBS_FEED = "jobs";
 
 /** A listed job carries its files so that lists can be filtered by path. */
-export type ListedJob = JobRow & Pick<Job, "files">;
+export type ListedJob = JobRow & Pick<Job, "files"> & { outcome: JobOutcome };
 
 /** In the order that lists give them. Stored rows hold these by their place, so the list must stay as it is. */
 export const LISTED_FIELDS = (
@@ -28,14 +28,18 @@ export const LISTED_FIELDS = (
 ).split(" ");
 
 /** Stored by name, and only where they are not null. A new field of `JobRow` goes here. */
-const NAMED_FIELDS = ["gpusRequested", "waitReason", "estimatedStart"];
+const NAMED_FIELDS = ["gpusRequested", "waitReason", "estimatedStart", "outcome"];
 
 export const BLANK_ROW = Object.fromEntries([...LISTED_FIELDS, ...NAMED_FIELDS].map((field) => [field, null]));
 
-export type JobType<Fact = unknown> = Omit<EntityType<Fact, Job, ListedJob>, "merge"> & { rules: JobRules };
+export type JobType<Fact = unknown> = Omit<EntityType<Fact, Job, ListedJob>, "merge"> & {
+  rules: JobRules;
+  /** The logs show that more jobs are still to be made, as by a cluster that materializes them late. */
+  hasUnmadeJobs?(reading: { items<F, Item>(type: EntityType<F, Item, unknown>): Iterable<Item> }): boolean;
+};
 
 type JobTypeParts<Fact> = Pick<JobType<Fact>, "system" | "rules" | "resolve" | "compact" | "createStore"> &
-  Partial<Pick<JobType<Fact>, "aggregates" | "addTotals">>;
+  Partial<Pick<JobType<Fact>, "aggregates" | "hasUnmadeJobs" | "addTotals">>;
 
 /** The type of a batch system's jobs, which share the six states, the diffs and the site report. */
 export function defineJobType<Fact>({
@@ -64,7 +68,7 @@ export function defineJobType<Fact>({
       ...aggregates,
     ],
     status: ({ id, state, since, files }) => ({ id, state, since, activeFiles: isFinal(state) ? [] : files }),
-    row: (job) => ({ ...BLANK_ROW, ...jobRow(job), files: job.files }),
+    row: (job) => ({ ...BLANK_ROW, ...jobRow(job), outcome: outcomeOf(job), files: job.files }),
     addTotals(job, add, wants) {
       if (wants(RUNS_BY_SITE) || wants(RUNS_BY_MACHINE)) addRuns(job, add);
       if (wants(JOB_TIMES) || wants(TIMES_BY_OWNER)) addTimes(job, parts.rules, add);

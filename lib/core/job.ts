@@ -81,6 +81,22 @@ export interface Job extends JobRow {
   files: string[];
 }
 
+export const JOB_OUTCOMES = ["succeeded", "failed", "removed"] as const;
+export const JOB_OUTCOME = s.orNull(s.oneOf(JOB_OUTCOMES), "Null until it is over, or if no log says how it ended");
+export type JobOutcome = s.Infer<typeof JOB_OUTCOME>;
+
+/** The last run decides, as in the report: a job that was killed at its time limit may still have the exit code 0. */
+export function outcomeOf({ state, runs, exitCode, exitSignal }: Job): JobOutcome {
+  if (state !== "Completed") return state === "Removed" ? "removed" : null;
+  const last = runs.at(-1)?.outcome;
+  if (last === "succeeded" || last === "failed") return last;
+  return exitCode || exitSignal ? "failed" : exitCode === 0 ? "succeeded" : null;
+}
+
+export function withOutcome(job: Job): Job & { outcome: JobOutcome } {
+  return { ...job, outcome: outcomeOf(job) };
+}
+
 export function isFinal(state: string): boolean {
   return state === "Completed" || state === "Removed";
 }

@@ -13,6 +13,7 @@ import { withCaveats } from "./caveats.ts";
 import { changesQuestion, tickQuestion } from "./changes.ts";
 import { diagnosisQuestion } from "./diagnosis/diagnose.ts";
 import { distributionsQuestion } from "./distributions.ts";
+import { exportJobsQuestion, exportRunsQuestion } from "./export.ts";
 import { filesQuestion } from "./files.ts";
 import { forecastQuestion } from "./forecast/forecast.ts";
 import { hostsQuestion } from "./hosts.ts";
@@ -33,6 +34,8 @@ export const QUESTIONS = {
   metrics: metricsQuestion,
   jobs: jobsQuestion,
   job: jobQuestion,
+  exportJobs: exportJobsQuestion,
+  exportRuns: exportRunsQuestion,
   tasks: withCaveats(tasksQuestion, "crab"),
   task: taskQuestion,
   taskJobs: taskJobsQuestion,

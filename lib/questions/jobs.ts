@@ -1,25 +1,32 @@
+import { CAVEATS, type Caveat } from "../core/caveat.ts";
 import { type Dataset, type Listed, QueryError } from "../core/dataset.ts";
 import { sortKey } from "../core/entity.ts";
-import type { Job, JobRow } from "../core/job.ts";
-import { JOB_ROW, RUN, STATE_CHANGE } from "../core/job.ts";
-import { JOB_FILTERS, type JobFilters, unindexedFilter } from "../core/job-filter.ts";
+import { STATE_COUNTS } from "../core/item-aggregates.ts";
+import { JOB_OUTCOME, JOB_ROW, RUN, STATE_CHANGE, withOutcome } from "../core/job.ts";
+import { STATES_BY_OWNER } from "../core/job-aggregates.ts";
+import { chosenJob, JOB_FILTERS, type JobFilters, unindexedFilter } from "../core/job-filter.ts";
 import type { JobType, ListedJob } from "../core/job-type.ts";
 import { type Paging, type Part, pageThrough } from "../core/paging.ts";
 import * as p from "../core/params.ts";
 import { found, question } from "../core/question.ts";
+import { sumOf } from "../core/rows.ts";
 import * as s from "../core/schema.ts";
 import { JOB_SYSTEMS, JOB_TYPES } from "../systems/index.ts";
+import { count } from "../util/wording.ts";
 
-const ROW = s.object({
+export const LISTED_JOB = s.object({
   ...JOB_ROW.fields,
+  outcome: JOB_OUTCOME,
   cores: s.optional(s.numberOrNull("PBS only, like the three below")),
   wallSeconds: s.optional(s.numberOrNull()),
   requestedWallSeconds: s.optional(s.numberOrNull()),
   unlisted: s.optional(s.numberOrNull("When qstat stopped listing it, while nothing else shows that it is over")),
 });
 
+export type ListedJobRow = s.Infer<typeof LISTED_JOB>;
+
 const JOB = s.object({
-  ...ROW.fields,
+  ...LISTED_JOB.fields,
   runs: s.list(RUN),
   changes: s.list(STATE_CHANGE),
   files: s.list(s.text()),
@@ -32,7 +39,7 @@ export async function listJobs(
   dataset: Dataset,
   hosts: readonly string[],
   query: JobFilters & Paging = {},
-): Promise<{ jobs: JobRow[]; next: string | null }> {
+): Promise<{ jobs: ListedJobRow[]; next: string | null }> {
   const kinds = JOB_TYPES.filter((kind) => query.system === undefined || kind.system === query.system);
   const parts = hosts.flatMap((host) =>
     kinds.map(
@@ -49,9 +56,11 @@ export async function listJobs(
   return { jobs: entries.map(({ row: { files: _files, ...row } }) => row), next };
 }
 
-export interface JobDetail extends Job {
+type WholeJob = ReturnType<typeof withOutcome>;
+
+export interface JobDetail extends WholeJob {
   /** Older jobs that had the same id, oldest first. */
-  earlier: Job[];
+  earlier: WholeJob[];
 }
 
 /** A number alone, such as `5233`, stands for the one id that goes on from it with a server's name. */
@@ -64,22 +73,49 @@ async function entityIdFor(dataset: Dataset, kind: JobType, host: string, id: st
   return ids[0] ?? id;
 }
 
-/** The newest job with an id, with its runs and state changes. */
-export async function findJob(dataset: Dataset, host: string, system: string, id: string): Promise<JobDetail | null> {
+/** The newest job with an id as people write it, or the one that was `submitted` in that second. */
+export async function findJob(
+  dataset: Dataset,
+  host: string,
+  system: string,
+  written: string,
+  submitted?: number,
+): Promise<JobDetail | null> {
   const kind = JOB_TYPES.find((candidate) => candidate.system === system);
-  const all = kind ? await dataset.items(kind, host, await entityIdFor(dataset, kind, host, id)) : [];
+  if (!kind) return null;
+  const id = kind.rules.normalizeId(written);
+  const all = (await dataset.items(kind, host, await entityIdFor(dataset, kind, host, id))).map(withOutcome);
   const jobs = all.some((job) => job.id === id) ? all.filter((job) => job.id === id) : all;
-  const newest = jobs.at(-1);
-  return newest ? { ...newest, earlier: jobs.slice(0, -1) } : null;
+  return chosenJob(jobs, submitted);
+}
+
+/** Nothing else tells an empty list for one user from logs that name no user at all. */
+async function noUsers(dataset: Dataset, hosts: readonly string[], system?: string): Promise<Caveat[]> {
+  const [all, owned] = await Promise.all([
+    dataset.totals(STATE_COUNTS, { hosts, by: ["host", "type"] }),
+    dataset.totals(STATES_BY_OWNER, { hosts, by: ["host", "system", "user"] }),
+  ]);
+  return all.flatMap(({ host, type, sums }) => {
+    const named = owned.filter((row) => row.host === host && row.system === type && row.user !== "");
+    const unnamed = sums.count - sumOf(named, (row) => row.sums.count);
+    if (unnamed <= 0 || !JOB_SYSTEMS.includes(type) || type !== (system ?? type)) return [];
+    const message =
+      `The logs name no user for ${unnamed} of ${count(sums.count, `${type} job`)}, so this list may lack some. ` +
+      "Add the batch system's own record of those jobs, such as its history or accounting files.";
+    return { kind: "no-users", host, message };
+  });
 }
 
 export const jobsQuestion = question({
   path: "/v1/jobs",
   summary: "Jobs by host, system and id. Filters other than those and state may leave a page empty with `next` set",
   params: { system: p.choice(JOB_SYSTEMS, "only this batch system"), ...JOB_FILTERS },
-  answer: s.object({ jobs: s.list(ROW), next: s.next }),
+  answer: s.object({ jobs: s.list(LISTED_JOB), next: s.next, caveats: CAVEATS }),
   list: "jobs",
-  run: ({ dataset, hosts }, params) => listJobs(dataset, hosts, params),
+  run: async ({ dataset, hosts }, params) => ({
+    ...(await listJobs(dataset, hosts, params)),
+    caveats: params.user === undefined ? [] : await noUsers(dataset, hosts, params.system),
+  }),
 });
 
 export const jobQuestion = question({
@@ -89,11 +125,12 @@ export const jobQuestion = question({
     host: p.text("the job's submit host"),
     system: p.choice(JOB_SYSTEMS, "the job's batch system"),
     id: p.text("such as 1234.0 or 4215033.server"),
+    submitted: p.time("of a reused id, the job that was submitted at this time (default: the newest)"),
   },
   answer: s.object({ ...JOB.fields, earlier: s.list(JOB, "Older jobs that had the same id, oldest first") }),
-  run: async ({ dataset, hosts }, { host, system, id }) =>
+  run: async ({ dataset, hosts }, { host, system, id, submitted }) =>
     found(
-      hosts.includes(host) ? await findJob(dataset, host, system, id) : null,
+      hosts.includes(host) ? await findJob(dataset, host, system, id, submitted) : null,
       `No log of ${host} holds the ${system} job ${id}`,
     ),
 });

@@ -2,7 +2,7 @@ import type { Parameters } from "../../lib/client/address.ts";
 import { answerKey, type Snapshot } from "../../lib/client/html/snapshot-format.ts";
 import type { TickDetail } from "../../lib/core/activity.ts";
 import type { Job } from "../../lib/core/job.ts";
-import { type JobFilters, unindexedFilter } from "../../lib/core/job-filter.ts";
+import { chosenJob, type JobFilters, unindexedFilter } from "../../lib/core/job-filter.ts";
 import { NotFoundError } from "../../lib/core/question.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
 import type { Path, Source } from "./source.ts";
@@ -17,6 +17,7 @@ function jobsPage({ jobs }: Snapshot, { limit, cursor, ...given }: Parameters) {
   return {
     jobs: (filters.order === "desc" ? found.reverse() : found).slice(from, to),
     next: to < found.length ? String(to) : null,
+    caveats: [],
   };
 }
 
@@ -54,7 +55,7 @@ function answersOf(snapshot: Snapshot): (route: Path, parameters?: Parameters) =
     if (route === "/v1/changes/{tick}" && state) return tickIn(snapshot, tick, String(state));
     if (route !== "/v1/jobs/{host}/{system}/{id}") return snapshot.answers[answerKey(route, parameters)];
     const jobs = jobsById.get(`${system} ${id}`);
-    return jobs && { ...jobs.at(-1), earlier: jobs.slice(0, -1) };
+    return chosenJob(jobs ?? [], parameters.submitted ? Number(parameters.submitted) : undefined) ?? undefined;
   };
 }
 

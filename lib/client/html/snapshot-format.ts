@@ -1,4 +1,4 @@
-import type { Job } from "../../core/job.ts";
+import type { Job, JobOutcome } from "../../core/job.ts";
 import type { RunSums } from "../../core/job-aggregates.ts";
 import { addressOf } from "../address.ts";
 
@@ -8,7 +8,7 @@ export interface Snapshot {
   /** By `answerKey`. Each list is whole. */
   answers: Record<string, unknown>;
   /** By system and id. */
-  jobs: Job[];
+  jobs: (Job & { outcome: JobOutcome })[];
   /** With those that a limit left out. */
   jobCount: number;
   /** Every limit that left something out, in words. */

@@ -1,6 +1,6 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
 import { FILE_STATUSES } from "../../core/file-record.ts";
-import { JOB_STATES, type Job, type JobState } from "../../core/job.ts";
+import { JOB_STATES, type Job, type JobState, withOutcome } from "../../core/job.ts";
 import { OWNER_DIMENSIONS } from "../../core/job-aggregates.ts";
 import type { OfflineReading } from "../../offline/read.ts";
 import { everyJob } from "../../questions/diff.ts";
@@ -100,7 +100,7 @@ function keptJobs(recorder: Recorder, reading: OfflineReading, named: ReadonlySe
   }
   const keyed = best(kept).map((job) => ({ job, key: `${job.system} ${naturalKey(job.id)}` }));
   keyed.sort((a, b) => compareText(a.key, b.key) || a.job.since - b.job.since);
-  return { jobs: keyed.map(({ job }) => job), jobCount: count };
+  return { jobs: keyed.map(({ job }) => withOutcome(job)), jobCount: count };
 }
 
 /** The answer to each question that the dashboard asks, for files that were just read. */

@@ -3,11 +3,11 @@ import { compareText, naturalKey } from "../../core/entity.ts";
 import type { FileRecord } from "../../core/file-record.ts";
 import { JOB_STATES, type Job, type JobState, zeroCounts } from "../../core/job.ts";
 import type { Reading } from "../../core/system.ts";
+import { hasPendingJobs, jobFailed } from "../../core/verdicts.ts";
 import type { MemoryDataset } from "../../offline/memory-dataset.ts";
 import { diffJobs, type JobDiff } from "../../questions/diff.ts";
 import { listFiles } from "../../questions/files.ts";
 import { type Report, type ReportFilters, siteReport } from "../../questions/report.ts";
-import { hasPendingJobs, jobFailed } from "../../systems/condor/model/verdicts.ts";
 import { JOB_SYSTEMS, JOB_TYPES } from "../../systems/index.ts";
 import { mergeDatasets } from "./merge.ts";
 import { type LogOptions, type Paths, readLogs } from "./options.ts";
@@ -26,7 +26,7 @@ function checkChoice(name: string, value: string | undefined, choices: readonly 
   throw new QueryError(`"${value}" is not a ${name}. Choose from ${choices.join(", ")}`);
 }
 
-/** The HTCondor and PBS jobs in some logs, as they stood when the logs were read. */
+/** The jobs in some logs, as they stood when the logs were read. */
 export class Summary {
   readonly #host: string;
   readonly #dataset: MemoryDataset;
@@ -59,9 +59,18 @@ export class Summary {
     return jobs.sort((a, b) => compareText(a.key, b.key)).map(({ job }) => job);
   }
 
-  /** Of a reused id, the newest job. */
-  job(id: string): Job | null {
-    return JOB_TYPES.flatMap((kind) => this.#dataset.entities(kind).items(kind.entityIdOf?.(id) ?? id)).at(-1) ?? null;
+  /** By its id as people write it. Of a reused id, the newest job. */
+  job(written: string): Job | null {
+    const jobs = JOB_TYPES.flatMap((type) => {
+      const entities = this.#dataset.entities(type);
+      const id = type.rules.normalizeId(written);
+      const exact = entities.items(type.entityIdOf?.(id) ?? id);
+      if (exact.length > 0 || !type.rules.namesServer || id.includes(".")) return exact;
+      const [full, another] = [...entities.store.ids()].filter((known) => known.startsWith(`${id}.`));
+      if (another) throw new QueryError(`Several servers have a job ${id}, such as ${full} and ${another}`);
+      return full ? entities.items(full) : [];
+    });
+    return jobs.at(-1) ?? null;
   }
 
   counts(): Record<JobState, number> {
@@ -106,12 +115,12 @@ export class Summary {
 
   /** As `jobtrail has-pending-jobs`. */
   hasPendingJobs(): boolean {
-    return hasPendingJobs(this.#reading);
+    return hasPendingJobs(this.#reading, JOB_TYPES);
   }
 
   /** As `jobtrail job-failed`. */
   jobFailed(): boolean {
-    return jobFailed(this.#reading);
+    return jobFailed(this.#reading, JOB_TYPES);
   }
 
   /** Some log holds work that is not over, or changed in the 24 hours before `now` (epoch seconds). */

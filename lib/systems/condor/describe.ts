@@ -3,8 +3,8 @@ import { RUNS_BY_SITE, runSums } from "../../core/job-aggregates.ts";
 import { sortedObject } from "../../core/sorted-object.ts";
 import type { Reading } from "../../core/system.ts";
 import { addSums, type Sums } from "../../core/totals.ts";
+import { hasPendingJobs, jobFailed } from "../../core/verdicts.ts";
 import { CONDOR_JOBS } from "./entities.ts";
-import { hasPendingJobs, jobFailed } from "./model/verdicts.ts";
 import { CONDOR_FORMATS } from "./parse/formats.ts";
 
 /** HTCondor's part of `jobtrail parse`. Of a reused id it shows the newest job, but the sites hold the runs of all. */
@@ -25,8 +25,8 @@ export async function describe(reading: Reading) {
     events: Object.values(eventCounts).reduce((sum, count) => sum + count, 0),
     eventCounts: sortedObject(Object.entries(eventCounts)),
     jobs: sortedObject(jobs, naturalKey),
-    hasPendingJobs: hasPendingJobs(reading),
-    jobFailed: jobFailed(reading),
+    hasPendingJobs: hasPendingJobs(reading, [CONDOR_JOBS]),
+    jobFailed: jobFailed(reading, [CONDOR_JOBS]),
     sites: sortedObject(sites.filter(([, totals]) => Object.values(totals).some((amount) => amount !== 0))),
   };
 }

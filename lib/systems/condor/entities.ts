@@ -9,6 +9,7 @@ import { compactFacts, resolveJobs } from "./model/resolve.ts";
 import { PackedEvents } from "./model/store/packed-events.ts";
 
 export const CONDOR_JOBS = defineJobType<CondorFact>({
+  hasUnmadeJobs: (reading) => [...reading.items(CONDOR_CLUSTERS)].some(({ isOpen }) => isOpen),
   system: "condor",
   rules: CONDOR_RULES,
   compact: compactFacts,
