@@ -24,6 +24,7 @@ const GROUPS: Record<string, Entry[]> = {
   "CRAB tasks and workflows": [
     ["tasks", "CRAB tasks, those that need attention first", () => import("../views/tasks.ts")],
     ["task", "One CRAB task, with advice and the command to run next", () => import("../views/task.ts")],
+    ["dismiss", "Set aside a CRAB task that was replaced", () => import("./dismiss.ts")],
     ["workflows", "List Pegasus and DAGMan workflows with their progress", () => import("../views/workflows.ts")],
     ["workflow", "One workflow's statistics, and why its nodes failed", () => import("../views/workflow.ts")],
   ],

@@ -137,7 +137,13 @@ function taskJobsView(zone: Zone, only: keyof TaskJob | undefined): ListView<Par
   return { name: "jobs", columns, fields: chosen ?? TASK_JOB_FIELDS };
 }
 
-export const define = queryCommand<{ jobs?: boolean; state?: string; field?: keyof TaskJob }>({
+export const define = queryCommand<{
+  jobs?: boolean;
+  state?: string;
+  exitCode?: string;
+  site?: string;
+  field?: keyof TaskJob;
+}>({
   description: "Show one CRAB task: its progress, advice for each exit code, and the command to run next.",
   asks: [taskQuestion, taskJobsQuestion],
   argument: ["<name>", "the task's name, request name or task id"],
@@ -153,9 +159,9 @@ export const define = queryCommand<{ jobs?: boolean; state?: string; field?: key
   async run(query, name) {
     if (query.asksService && name.includes("/") && existsSync(name))
       throw new CommandError(`give the task's name before the path, as in: jobtrail task ${basename(name)} ${name}`);
-    const { jobs: listsJobs, state, field, format } = query.options;
+    const { jobs: listsJobs, state, exitCode, site, field, format } = query.options;
     const unknown = `there is no task ${name}; \`jobtrail tasks\` lists the names`;
-    if (!(listsJobs || state || field))
+    if (!(listsJobs || state || exitCode || site || field))
       return printAnswer(
         format,
         found(await orNull(query.whole(taskQuestion, { name })), unknown),

@@ -1,9 +1,10 @@
+import type { Whole } from "../../lib/client/client.ts";
 import { finishInWords } from "../../lib/core/finish/outlook.ts";
 import { siteEvidence } from "../../lib/systems/crab/advice/bad-sites.ts";
 import { type ExitCodeCount, rankExitCodes } from "../../lib/systems/crab/advice/exit-codes.ts";
 import { publishedFiles } from "../../lib/systems/crab/model/condition.ts";
 import { jobsIn } from "../../lib/systems/crab/model/facts.ts";
-import { isReservedStatus, type TaskStatus } from "../../lib/systems/crab/model/report.ts";
+import { isReservedStatus } from "../../lib/systems/crab/model/report.ts";
 import { tasksQuestion } from "../../lib/systems/crab/questions/index.ts";
 import type { ProductionSummary } from "../../lib/systems/crab/questions/summary.ts";
 import type { ListedTask, TaskList } from "../../lib/systems/crab/questions/tasks.ts";
@@ -16,7 +17,8 @@ import { timeCell } from "../output/cells.ts";
 import { warn } from "../output/messages.ts";
 import { type Column, tableText } from "../output/table.ts";
 import type { View } from "../output/views.ts";
-import { queryCommand } from "../query.ts";
+import { printAnswer } from "../output/views.ts";
+import { type Query, queryCommand } from "../query.ts";
 import { readLogs } from "../read.ts";
 
 const FIELDS = [
@@ -132,7 +134,7 @@ const GROUP_FIELDS = [
   "finishedSince",
 ] as const;
 
-function tasksView(zone: Zone, isFiltered = false, since: number | null = null): View<Omit<TaskList, "next">> {
+function tasksView(zone: Zone, isFiltered: boolean, since: number): View<Omit<TaskList, "next">> {
   return {
     *table({ summary, groups, tasks, total, needAttention, exitCodes, badSites }) {
       if (total === 0) return yield isFiltered ? "No CRAB task matches.\n" : "No CRAB tasks.\n";
@@ -174,20 +176,41 @@ export function readProjects(paths: string[], options: LogOptions) {
   return readLogs(paths, options.include ? options : { ...options, exclude });
 }
 
-export const define = queryCommand<{ status?: TaskStatus; owner?: string; attention?: boolean }>({
-  description: "List CRAB tasks, those that need attention first, and sum their exit codes.",
+/** What finished in the last day is left out where the reports do not go back that far, as nobody asked for it. */
+async function withLastDay(query: Query, since: number): Promise<Whole<typeof tasksQuestion>> {
+  const answer = await query.whole(tasksQuestion, { since });
+  const caveats = answer.caveats.filter(({ kind }) => kind !== "no-earlier-report");
+  if (answer.summary.finishedSince && caveats.length === answer.caveats.length) return answer;
+  for (const sums of [answer.summary, ...(answer.groups ?? [])]) sums.finishedSince = undefined;
+  return { ...answer, caveats };
+}
+
+export const define = queryCommand({
+  description: "Say how far a CRAB production is, and list its tasks, those that need attention first.",
   asks: [tasksQuestion],
   limit: "tasks",
   examples: [
     ["tasks crab_projects", "every task, as of its last crab status"],
-    ["tasks --owner alice --attention", "what the service knows to need alice"],
+    ["tasks crab_projects --by dataset --since 7d", "how far each dataset is, and what a week has added"],
+    ["tasks --owner alice --commands > next.sh", "what alice should run, from the service"],
   ],
   read: readProjects,
   async run(query) {
-    const { status, owner, attention } = query.options;
+    const { format } = query.options;
+    const { status, state, owner, name, attention, since, commands } = query.params(tasksQuestion);
     // The table's words "failed" and "finished" are also the names of two statuses that match nothing.
-    if (status && isReservedStatus(status))
-      warn(`no report gives the status ${status}: failed tasks are WaitingForRecovery, and finished ones CrabFinished`);
-    await query.print(tasksQuestion, tasksView(query.zone, Boolean(status ?? owner ?? attention)));
+    if (status && isReservedStatus(status)) {
+      warn(
+        `no report gives the status ${status}: failed tasks are WaitingForRecovery, and finished ones CrabFinished. Try --state`,
+      );
+    }
+    if (commands && format !== "json") {
+      const script = ({ script = "" }: Pick<TaskList, "script">) => [script];
+      return query.print(tasksQuestion, { table: script, csv: script }, { limit: 1 });
+    }
+    const from = since ?? Math.floor(Date.now() / 1000) - 86_400;
+    const view = tasksView(query.zone, Boolean(status ?? state ?? owner ?? name ?? attention), from);
+    if (since !== undefined || format !== "table") return query.print(tasksQuestion, view);
+    printAnswer(format, await withLastDay(query, from), view);
   },
 });

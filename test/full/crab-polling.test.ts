@@ -9,8 +9,16 @@ import { read } from "../support/read.ts";
 /** The shipped cron line's. `POLL_SECONDS=600` tries that of `--watch`, which takes three times as long. */
 const INTERVAL = Number(process.env.POLL_SECONDS ?? 1800);
 
-it("polls 200 tasks for a week with under 2% of the disk that `--json` on every call takes, and misses no failure", async () => {
-  const truth = production(7, NOW);
+/** One task of each cause. `POLL_ALL=1` takes all 200, and over two minutes. */
+function tasksToPoll(all) {
+  return process.env.POLL_ALL
+    ? all
+    : all.filter((task, at) => all.findIndex(({ cause }) => cause === task.cause) === at);
+}
+
+it("polls a production for a week with under 2% of the disk that `--json` on every call takes, and misses no failure", async () => {
+  const whole = production(7, NOW);
+  const truth = { ...whole, tasks: tasksToPoll(whole.tasks) };
   const start = NOW - 5 * DAY;
   // Making each table anew would take most of the time, and only its size matters where it is not printed.
   const tables = new Map(truth.tasks.map((task) => [task, jobTable(task, start)]));
@@ -27,7 +35,7 @@ it("polls 200 tasks for a week with under 2% of the disk that `--json` on every 
   const everyCall =
     rounds * sum((task) => tables.get(task).length + logged(start, reportAt(task, start, { json: true })).length);
   const written = sizes("jobtrail.log") + sizes("crab-status.txt");
-  console.log(`${written} bytes against ${everyCall}`);
+  if (process.env.POLL_ALL) console.log(`${written} bytes against ${everyCall}`);
   expect(sizes("crab.log")).toBe(0);
   expect(written).toBeLessThan(0.02 * everyCall);
 
@@ -41,7 +49,7 @@ it("polls 200 tasks for a week with under 2% of the disk that `--json` on every 
   const { tasks } = await listTasks(dataset, [host], NOW + 2 * DAY, { limit: 1000 });
   expect(mistakesIn(tasks, truth)).toEqual([]);
   const failing = truth.tasks.filter(({ jobs }) => jobs.some(({ error }) => error));
-  expect(failing).toHaveLength(63);
+  expect(new Set(failing.map(({ cause }) => cause)).size).toBe(9);
   for (const { task, jobs } of failing) {
     const failedAt = Math.max(start, ...jobs.map(({ ends }) => ends));
     const { failed, statusSince } = tasks.find(({ taskName }) => taskName === task);

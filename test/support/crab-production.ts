@@ -87,12 +87,16 @@ export const finishedAt = ({ jobs }, at: number) => jobs.filter(({ ends, error }
 
 const stateAt = ({ ends, error }, at: number) => (ends > at ? "running" : error ? "failed" : "finished");
 
-/** What the client holds of a task's jobs, and prints for `--json`. */
-export function jobTable({ jobs, submitted }, at: number) {
+/** What the client holds of a task's jobs, and prints for `--json`. A `brief` one is quicker to make and read. */
+export function jobTable({ jobs, submitted }, at: number, brief = false) {
+  const outcome = (job) => ({
+    State: stateAt(job, at),
+    SiteHistory: ["Unknown", job.site, job.site],
+    ...(stateAt(job, at) === "failed" && { Error: [...job.error, {}] }),
+  });
   const entry = (job, index) => ({
     Retries: 0,
     Restarts: 0,
-    SiteHistory: ["Unknown", job.site, job.site],
     ResidentSetSize: [1680384],
     SubmitTimes: [submitted],
     StartTimes: [submitted + 600],
@@ -101,15 +105,16 @@ export function jobTable({ jobs, submitted }, at: number) {
     TotalSysCpuTimeHistory: [34],
     WallDurations: [9, 181, 28883],
     JobIds: [`${8100000 + index}.0`],
-    State: stateAt(job, at),
     RecordedSite: true,
-    ...(stateAt(job, at) === "failed" && { Error: [...job.error, {}] }),
+    ...outcome(job),
   });
-  return JSON.stringify(Object.fromEntries(jobs.map((job, index) => [index + 1, entry(job, index)])));
+  return JSON.stringify(
+    Object.fromEntries(jobs.map((job, index) => [index + 1, brief ? outcome(job) : entry(job, index)])),
+  );
 }
 
 /** What `crab status` prints at a time. */
-export function reportAt(task, at: number, { json = false, directory = `/work/${task.request}` } = {}) {
+export function reportAt(task, at: number, { json = false, brief = false, directory = `/work/${task.request}` } = {}) {
   const [jobs, errors] = [{}, {}];
   for (const job of task.jobs) {
     const state = stateAt(job, at);
@@ -125,7 +130,7 @@ export function reportAt(task, at: number, { json = false, directory = `/work/${
     " * CPU eff: 58% min, 96% max, 87% ave",
     " * Waste: 96:20:15 (7% of total)",
   ];
-  const below = [...summary, ...(json ? [jobTable(task, at)] : [])];
+  const below = [...summary, ...(json ? [jobTable(task, at, brief)] : [])];
   return statusText({ task: task.task, directory, scheduler, jobs, errors: jobs.failed ? errors : null, below });
 }
 

@@ -19,6 +19,8 @@ export function dismissalRecord(taskName: string, dismissed: boolean, at: number
   return logRecord("INFO", at, `Task ${dismissed ? "dismissed" : "restored"} in jobtrail: ${taskName}`);
 }
 
-export function isDismissedIn(log: string): boolean {
-  return log.lastIndexOf("Task dismissed in jobtrail: ") > log.lastIndexOf("Task restored in jobtrail: ");
+/** A directory can be used again for a new task, so the name matters. */
+export function isDismissedIn(log: string, taskName: string): boolean {
+  const lastAt = (word: string) => log.lastIndexOf(`Task ${word} in jobtrail: ${taskName}`);
+  return lastAt("dismissed") > lastAt("restored");
 }

@@ -146,11 +146,32 @@ it("finds a task by a short name only if no other has it", async () => {
 describe("the command", () => {
   it("tells the examples apart", async () => {
     const { stdout } = await jobtrail(["tasks", "examples/crab"]);
-    expect(stdout).toMatch(/^! .*crab_ttbar +failed +223\/240 +92% +17 /m);
-    expect(stdout).toMatch(/^! .*crab_minbias +refused .*TooManyJobs/m);
+    expect(stdout).toMatch(/^624 of 800 jobs finished, 78% of the jobs/);
+    expect(stdout).toMatch(/crab_ttbar +failed +223\/240 +92% +17 /m);
+    expect(stdout).toMatch(/crab_minbias +refused .*TooManyJobs/m);
     expect(stdout).toMatch(/^ .*crab_zjets +running/m);
     expect(stdout).toMatch(/^ .*crab_muon_skim +finished/m);
     expect(stdout).toMatch(/^50660 +14 +1 +out of memory/m);
+  });
+
+  it("prints a script, and leaves a task out of it once that is dismissed", async () => {
+    const id = new Date(Date.now() - DAY * 2000).toISOString().slice(2, 10).replaceAll("-", "");
+    const start = Date.now() / 1000 - 25 * HOUR;
+    const log = crabLog(
+      [RUNNING, FAILED].map((report) => ({ ...report, task: `${id}_000000:alice_crab_ttbar` })),
+      start,
+      2 * HOUR,
+    );
+    const place = { cwd: folderWith({ "p/crab_ttbar/crab.log": log }) };
+    const run = async (...args) => (await jobtrail(args, place)).stdout;
+    expect(await run("tasks", "p")).toMatch(
+      /^88 of 100 jobs .*; 48 since .*; 1 task will not finish without you.\n[\s\S]*^! /m,
+    );
+    expect(await run("tasks", "p", "--commands")).toMatch(
+      /^#!\/bin\/sh\n[\s\S]*\ncrab resubmit -d \S+ --maxjobruntime=1750\n$/,
+    );
+    expect(await run("dismiss", "ttbar", "p")).toContain("in p/crab_ttbar/jobtrail.log");
+    expect(await run("tasks", "p", "--commands")).not.toContain("resubmit");
   });
 
   it("gives one field of the jobs in one state", async () => {

@@ -63,7 +63,8 @@ export class Project {
     if (saved && String(saved.logs) === String(logs)) this.notes = saved;
     else {
       // Any crab command writes to crab.log, so after a resubmission the task is watched closely again.
-      const isDismissed = existsSync(this.ownLog) && isDismissedIn(readFileSync(this.ownLog, "utf8"));
+      const isDismissed =
+        existsSync(this.ownLog) && isDismissedIn(readFileSync(this.ownLog, "utf8"), nameInCache(directory) ?? "");
       this.notes = { ...NEVER_POLLED, logs, skip: isDismissed ? null : 0 };
     }
   }
