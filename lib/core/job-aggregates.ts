@@ -32,6 +32,8 @@ export const RUNS_BY_MACHINE = {
   measures: RUN_MEASURES,
   periods: ["hour", "day", "all"],
   shards: 16,
+  // Every glidein has a name of its own, so some pools never stop seeing new machines.
+  maxRows: 10_000,
 } as const satisfies Aggregate;
 
 /** Also holds the two histograms of `TIMES`. */
@@ -125,8 +127,8 @@ export function runRow({ system, user, group, account, queue }: Job, { site, mac
   return { system, site: site ?? UNNAMED_SITE, machine, user, group, account, queue };
 }
 
-export function siteAmounts(job: Job, run: Run): Amounts<typeof RUNS_BY_SITE> {
-  const amounts: Amounts<typeof RUNS_BY_SITE> = outcomeSums(run);
+/** Adds to `amounts` what only sites sum. */
+export function siteAmounts(job: Job, run: Run, amounts: Amounts<typeof RUNS_BY_SITE> = outcomeSums(run)) {
   if (run.outcome !== null && run.imageSizeKb !== null) {
     amounts.sizedRuns = 1;
     amounts.imageKb = Math.round(run.imageSizeKb);
@@ -142,7 +144,7 @@ export function addRuns(job: Job, add: AddToTotals): void {
     if (run.end === null) continue;
     const [row, sums] = [runRow(job, run), outcomeSums(run)];
     if (run.machine !== null) add(RUNS_BY_MACHINE, run.end, row, sums, sums.badRuns ? job.id : undefined);
-    add(RUNS_BY_SITE, run.end, row, siteAmounts(job, run), sums.evictedRuns ? job.id : undefined);
+    add(RUNS_BY_SITE, run.end, row, siteAmounts(job, run, sums), sums.evictedRuns ? job.id : undefined);
   }
 }
 

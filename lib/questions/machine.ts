@@ -1,3 +1,4 @@
+import { CAVEATS } from "../core/caveat.ts";
 import { type Dataset, QueryError } from "../core/dataset.ts";
 import { compareText } from "../core/entity.ts";
 import { RUNS_BY_MACHINE, runSums } from "../core/job-aggregates.ts";
@@ -6,7 +7,7 @@ import { found, question } from "../core/question.ts";
 import * as s from "../core/schema.ts";
 import { newestSamples, PERIOD_SECONDS, totalOf } from "../core/totals.ts";
 import { activeDays, checkWindow, DAY } from "../core/window.ts";
-import { RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf } from "./report.ts";
+import { machineTotals, RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf } from "./report.ts";
 
 /** Each step holds the rows of all machines, so a series is kept short. */
 const SERIES_STEPS = { hour: { usual: 48, most: 168 }, day: { usual: 30, most: 92 } };
@@ -23,6 +24,7 @@ const MACHINE = s.object({
   to: s.int("Of the series: by default the end of the last day of logs"),
   series: s.list(s.object({ ...SPAN, ...RUN_SUMS })),
   sampleJobs: s.list(s.object({ host: s.text(), system: s.text(), id: s.text(), at: s.int("When its run failed") })),
+  caveats: CAVEATS,
 });
 export type MachineDetail = s.Infer<typeof MACHINE>;
 export type SampleJob = MachineDetail["sampleJobs"][number];
@@ -39,12 +41,16 @@ export async function machineDetail(
   const [seconds, { usual, most }] = [PERIOD_SECONDS[step], SERIES_STEPS[step]];
   const asked = checkWindow(query, step);
   const selection = { where: { ...query, machine }, by: ["host", "system", "site"] } as const;
-  const ever = await dataset.totals(RUNS_BY_MACHINE, { ...selection, hosts });
+  const isAllTime = asked.from === undefined && asked.to === undefined;
+  const known = await machineTotals(dataset, { ...selection, hosts });
+  const isCut = known.caveats.length > 0;
+  const ever =
+    isCut && !isAllTime ? await dataset.totals(RUNS_BY_MACHINE, { ...selection, hosts, window: asked }) : known.rows;
   if (ever.length === 0) return null;
   const ownHosts = [...new Set(ever.map(({ host }) => host))];
 
   const newestDay = async () => {
-    const days = await activeDays(dataset, ownHosts, [...new Set(ever.map(({ system }) => system as string))], {
+    const days = await activeDays(dataset, ownHosts, [...new Set(ever.map(({ system }) => system))], {
       now,
     });
     return Math.max(...[...days.values()].flat());
@@ -55,11 +61,8 @@ export async function machineDetail(
     throw new QueryError(`That is more than the limit of ${most} ${step}s: narrow the window with from and to`);
   }
   const stepRows = await dataset.totals(RUNS_BY_MACHINE, { ...selection, hosts: ownHosts, window: { from, to }, step });
-  const isAllTime = asked.from === undefined && asked.to === undefined;
   const samples = (isAllTime ? [...stepRows, ...ever] : stepRows)
-    .flatMap(({ host, system, samples }) =>
-      newestSamples(samples).map(([at, id]) => ({ host, system: system as string, id, at })),
-    )
+    .flatMap(({ host, system, samples }) => newestSamples(samples).map(([at, id]) => ({ host, system, id, at })))
     .sort((a, b) => a.at - b.at || compareText(b.host + b.id, a.host + a.id));
   const distinct = new Map(samples.map((job) => [JSON.stringify([job.host, job.system, job.id]), job]));
   return {
@@ -74,6 +77,7 @@ export async function machineDetail(
       .filter((job) => distinct.get(JSON.stringify([job.host, job.system, job.id])) === job)
       .reverse()
       .slice(0, SAMPLES_SHOWN),
+    caveats: isAllTime ? known.caveats : [],
   };
 }
 

@@ -4,9 +4,13 @@
  */
 export const DICTIONARY = Buffer.from(
   [
-    // Usage
-    '["lost",17,\\u001ffailed\\u001fexit code 1",{"runs":1,"gpuSeconds":"reruns":1,"lostCoreSeconds":["owner-counts",0,[["',
-    '["owner-times",17["edges",17\\u001f",{"cores":-1,"coresBegan":-["usage",17"gpus":0,"format":1',
+    // Usage and queues
+    '"format":1"schedd":"192.168.:9618/schedd_"group":"account":"queue":"name":"gpus":0,"ctime":17"gpuSeconds":"gpusBegan":',
+    '},[]]]],["lost",17\\u001ffailed\\u001fexit code 1",{"runs":1,"coreSeconds":\\u001fevicted\\u001f\\u001frequeued\\u001f',
+    ',"reruns":1,"lostCoreSeconds":,"lostCores":1,"lostBegan":},[]]]],["owner-times",17},[]]]],["owner-counts",0,[["',
+    '},[]]]],["queue-events",17\\u001f",{"q1":1,"s1-":1,"ts1",{"e1},[]]]],["queue-levels",17\\u001f\\u001f\\u001f\\u001f",{"h1',
+    '},[]]]],["usage",17,"coreSeconds":,"jobs":1,"cpuSeconds":,"measuredCoreSeconds":},[]]]],["edges",17',
+    '\\u001f\\u001f\\u001f\\u001f",{"cores":1,"coresBegan":\\u001f",{"cores":-1,"coresBegan":-',
     // A file's record
     '{"host":"","path":".log","size":,"modified":17,"timezone":"UTC","timezoneAssumed":false,"system":"condor",',
     '"format":"condor-text","status":"read","bytesRead":,"problems":[],"problemCount":0}',

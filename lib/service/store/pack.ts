@@ -2,7 +2,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { DICTIONARY } from "./dictionary.ts";
 
 /** Setting up deflate's full-size tables takes longer than packing one job. */
-const SMALL = { dictionary: DICTIONARY, windowBits: 13, memLevel: 4, level: 4, chunkSize: 1200 };
+const SMALL = { dictionary: DICTIONARY, windowBits: 13, memLevel: 4, level: 6, chunkSize: 1200 };
 const LARGE = { dictionary: DICTIONARY, level: 1 };
 const SMALL_BYTES = 8192;
 

@@ -1,3 +1,5 @@
+import { TooManyRows } from "../../core/dataset.ts";
+import { sumOf } from "../../core/rows.ts";
 import {
   type Aggregate,
   groupTotals,
@@ -68,6 +70,14 @@ function cover(periods: readonly Period[], window: Window): [Period, Window][] {
   ];
 }
 
+/**
+ * A shard of all time that is full is not written again. Rows spread evenly over shards, so with this margin the
+ * aggregate as a whole is past its `maxRows` by then, and readers refuse it.
+ */
+export function isFull({ maxRows = Infinity, shards }: Aggregate, period: Period, rows: readonly StoredRow[]): boolean {
+  return period === "all" && rows.length > (1.3 * maxRows) / shards;
+}
+
 export async function readTotals<A extends Aggregate, By extends string>(
   database: Database,
   aggregate: A,
@@ -84,6 +94,12 @@ export async function readTotals<A extends Aggregate, By extends string>(
     ({ host, period, span }) => storedRows(database, aggregate, host, period, span),
     8,
   );
+  const isOutgrown = (part: StoredRows[]) => sumOf(part, ({ rows }) => rows.length) > (aggregate.maxRows ?? Infinity);
+  if (spans[0]?.[0] === "all" && stored.some(isOutgrown)) {
+    throw new TooManyRows(
+      `There are more than ${aggregate.maxRows} ${aggregate.name}: ask for a window with from and to`,
+    );
+  }
   return groupTotals(
     aggregate,
     query,
