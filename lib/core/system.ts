@@ -96,6 +96,8 @@ export interface System {
   entities: readonly EntityType[];
   joins?: readonly Join[];
   statusCommands?: readonly StatusCommand[];
+  /** Of the names in one folder, those that it knows to be its own private files and no logs. Walks pass over them. */
+  internalFiles?(names: readonly string[]): string[];
   /** The diagnosis of a system that has no jobs of its own. Null if nothing of it was read. */
   examine?(scope: Scope): Promise<Examined | null>;
   /** What only the system can tell is missing, such as days of accounting. Offline, its first `totals` share the answer's pass. */

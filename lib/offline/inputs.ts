@@ -2,6 +2,7 @@ import { closeSync, lstatSync, openSync, readdirSync, readSync, type Stats, stat
 import { posix, sep } from "node:path";
 import { QueryError } from "../core/dataset.ts";
 import type { Chunks } from "../parse/decode.ts";
+import { withoutInternalFiles } from "../systems/index.ts";
 import { FolderWalk } from "./folders.ts";
 
 /** One file to read. */
@@ -91,7 +92,7 @@ function walk(root: string, wanted: Filter): Input[] {
     }
   }
   function list(below: string): void {
-    for (const name of readdirSync(posix.join(root, below)).sort()) {
+    for (const name of withoutInternalFiles(readdirSync(posix.join(root, below))).sort()) {
       const relative = posix.join(below, name);
       guarded(relative, (path) => {
         const entry = lstatSync(path);

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node
 import { join, posix } from "node:path";
 import { FolderWalk } from "../offline/folders.ts";
 import { causeOf, filterOf, type NamePatterns } from "../offline/inputs.ts";
-import { STATUS_COMMANDS } from "../systems/index.ts";
+import { STATUS_COMMANDS, withoutInternalFiles } from "../systems/index.ts";
 import { denialByName, isCredentialPath, isDeniedFolder } from "./deny.ts";
 
 export interface LocalFile {
@@ -47,7 +47,7 @@ export async function walk(root: string, patterns: NamePatterns): Promise<Tree> 
   }
 
   function list(folder: string, real: string, belowWorkflow: boolean): void {
-    const names = readdirSync(real).sort();
+    const names = withoutInternalFiles(readdirSync(real)).sort();
     const inWorkflow = belowWorkflow || names.some((name) => WORKFLOW_MARK.test(name));
     for (const name of FOLDER_MARKS) if (names.includes(name)) tree.marks.push({ folder, name });
     for (const name of names) {

@@ -39,6 +39,11 @@ export const FORMATS: readonly KnownFormat[] = SYSTEMS.flatMap((system) =>
   system.formats.map((format) => ({ system, format })),
 );
 
+export function withoutInternalFiles(names: readonly string[]): string[] {
+  const internal = new Set(SYSTEMS.flatMap((system) => system.internalFiles?.(names) ?? []));
+  return names.filter((name) => !internal.has(name));
+}
+
 export function entityTypeNamed(name: string): EntityType {
   const kind = ENTITY_TYPES.find((candidate) => candidate.name === name);
   if (!kind) throw new Error(`Stored data holds a kind "${name}" that this version of jobtrail does not know`);

@@ -5,6 +5,7 @@ import { CONDOR_CLUSTERS, CONDOR_JOBS } from "./entities.ts";
 import { CONDOR_ROTATIONS } from "./model/rotations.ts";
 import { CONDOR_FORMATS } from "./parse/formats.ts";
 import { JOB_AD_FORMAT } from "./parse/job-ads/format.ts";
+import { spoolInternals } from "./spool.ts";
 import { CONDOR_Q } from "./status-commands.ts";
 
 export const condor: System = {
@@ -13,5 +14,6 @@ export const condor: System = {
   statusCommands: [CONDOR_Q],
   entities: [CONDOR_JOBS, CONDOR_CLUSTERS, CONDOR_ROTATIONS],
   caveats: rotationCaveats,
+  internalFiles: spoolInternals,
   describe,
 };

@@ -1,8 +1,10 @@
 import { describe, expect, it } from "vitest";
+import { readPaths } from "../../../lib/offline/read.ts";
 import { redacted } from "../../../lib/parse/redactor.ts";
 import { MAX_RECORD_BYTES } from "../../../lib/systems/condor/parse/damage.ts";
 import { ALLOWED_ATTRIBUTES } from "../../../lib/systems/condor/parse/job-ads/attributes.ts";
 import { JOB_AD_FORMAT } from "../../../lib/systems/condor/parse/job-ads/format.ts";
+import { folderWith } from "../../support/cli.ts";
 import { AD_FORMS, adsText, completedAd, expression, idleAd, runningAd, SECRET } from "../../support/condor-ads.ts";
 import { seededRandom, T0 } from "../../support/condor-log.ts";
 import { jobsIn, mutated, parse, readInBatches } from "./support.ts";
@@ -125,4 +127,12 @@ it.each([{ CompletionDate: T0 + 2e9 }, { JobCurrentStartDate: T0 - 7e8, RemoteWa
 
 it.each(["All queues are empty\n", adsText([], "xml")])("reads the empty queue %j", async (text) => {
   expect(await parse(text)).toMatchObject({ status: "read", jobs: {}, problems: [] });
+});
+
+it("passes over the schedd's own files in its SPOOL, and only there", async () => {
+  const others = { "job_queue.log": "107 1", ".schedd_address": "<>", "7/0/cluster7.proc0.subproc0/in.dat": "x" };
+  const files = { ...others, history: adsText(ADS) };
+  const { files: inSpool } = await readPaths([folderWith({ ...files, spool_version: "current spool version 1\n" })]);
+  expect(inSpool).toMatchObject([{ format: "condor-ads", status: "read" }]);
+  expect((await readPaths([folderWith(files)])).files).toHaveLength(4);
 });

@@ -7,19 +7,20 @@ export class Expression {
 
 /** A ClassAd, HTCondor's record of named values. Names ignore case. */
 export class Ad {
-  private readonly values = new Map<string, unknown>();
+  private values?: Map<string, unknown>;
 
   set(name: string, value: unknown): void {
+    this.values ??= new Map();
     this.values.set(name.toLowerCase(), value);
   }
 
   text(name: string): string | undefined {
-    const value = this.values.get(name.toLowerCase());
+    const value = this.get(name);
     return typeof value === "string" ? value : undefined;
   }
 
   number(name: string): number | undefined {
-    const value = this.values.get(name.toLowerCase());
+    const value = this.get(name);
     return typeof value === "number" ? plausible(value) : undefined;
   }
 
@@ -29,22 +30,26 @@ export class Ad {
   }
 
   isTrue(name: string): boolean {
-    const value = this.values.get(name.toLowerCase());
+    const value = this.get(name);
     return value === true || value === 1;
   }
 
   literal(name: string): unknown {
-    const value = this.values.get(name.toLowerCase());
+    const value = this.get(name);
     return typeof value === "object" ? undefined : value;
   }
 
   expression(name: string): string | undefined {
-    const value = this.values.get(name.toLowerCase());
+    const value = this.get(name);
     return value instanceof Expression ? value.text : undefined;
   }
 
   nested(name: string): Ad | undefined {
-    const value = this.values.get(name.toLowerCase());
+    const value = this.get(name);
     return value instanceof Ad ? value : undefined;
+  }
+
+  protected get(name: string): unknown {
+    return this.values?.get(name.toLowerCase());
   }
 }

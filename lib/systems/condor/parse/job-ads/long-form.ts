@@ -1,32 +1,19 @@
-import { decodeText } from "../../../../parse/text.ts";
-import { Ad, Expression } from "../classad/ad.ts";
+import type { Ad } from "../classad/ad.ts";
 import { type DamageLog, MAX_RECORD_BYTES } from "../damage.ts";
 import { withoutNuls } from "../text/nuls.ts";
-import { ALLOWED_ATTRIBUTES } from "./attributes.ts";
+import { LongAd } from "./long-ad.ts";
 
-/** Bounds the string that is made of a large read. */
-const WINDOW_BYTES = 2 * MAX_RECORD_BYTES;
+const LF = 10;
+/** Enough of a line to tell what it is. */
+const LINE_START_BYTES = 40;
 
-/** A banner, with its first word, or a blank line. */
-const AD_END = /\n(?:(\*\*\*)(?: (\w+))?[^\n]*|[ \t\r]*)\n/g;
-/** An attribute that is read, or the start of a line that is neither an attribute nor a heading of `condor_q`. */
-const LINE = new RegExp(
-  String.raw`\n[ \t]*(?:(${ALLOWED_ATTRIBUTES.join("|")})[ \t]*=[ \t]*(.*)|(?![\w.]+[ \t]*=|'|-- |All queues are empty)\S)`,
-  "gi",
-);
-const NUMBER = /^-?\d+(?:\.\d*)?(?:e[+-]?\d+)?$/i;
-const ENDS_IN_WHOLE_VALUE = /= (?:".*"|true|false)\s*$/i;
+/** A banner, or a blank line. An epoch file's banners name the type of each ad in capitals. */
+const AD_END = /^(?:(\*\*\*)(?: ([A-Z]+)\b)?|\s*$)/;
+/** An attribute with a quoted name, and what `condor_q` prints besides ads. */
+const HARMLESS_LINE = /^\s*(?:'|-- |All queues are empty)/;
+const ENDS_LISTING = /^$|= (?:".*"|true|false)\s*$|^All queues are empty/i;
 
-/** `\"` is a quote unless it ends the line, and any other backslash is itself. */
-function valueOfText(text: string): unknown {
-  if (NUMBER.test(text)) return Number(text);
-  // Going by way of bytes also makes a copy, where a slice would keep the whole window alive.
-  if (/^"(?:[^"]|(?<=\\)")*"$/.test(text))
-    return decodeText(Buffer.from(text.slice(1, -1), "latin1")).replaceAll('\\"', '"');
-  return /^(?:true|false)$/i.test(text) ? text.length === 4 : new Expression(text);
-}
-
-/** Finds the ads in `Name = value` lines, as history files and `-long` have them. It keeps only allowed attributes. */
+/** Finds the ads in `Name = value` lines, as history files and `-long` have them. */
 export class LongFormSplitter {
   constructor(
     private readonly damage: DamageLog,
@@ -37,8 +24,10 @@ export class LongFormSplitter {
 
   read(bytes: Buffer, offset: number): number {
     for (let at = 0; ; ) {
-      const length = this.readWindow(bytes.subarray(at, at + WINDOW_BYTES), offset + at);
-      if (at + WINDOW_BYTES >= bytes.length) return at + length;
+      const rest = bytes.subarray(at, at + MAX_RECORD_BYTES);
+      const length = this.damage.skipping ? this.skipAd(rest) : this.readAd(rest, offset + at);
+      if (length === 0 && rest.length < MAX_RECORD_BYTES) return at;
+      if (length === 0) this.damage.skipOversized(offset + at);
       at += length;
     }
   }
@@ -47,54 +36,46 @@ export class LongFormSplitter {
     const text = rest.toString("latin1");
     if (this.damage.skipping || text.trim() === "") return true;
     const lastLine = text.slice(text.lastIndexOf("\n") + 1);
-    const endsListing = lastLine === "" || ENDS_IN_WHOLE_VALUE.test(lastLine) || lastLine.startsWith("All queues");
-    if (!lastLine.startsWith("***") && (this.hasBanners || !endsListing)) return false;
+    if (!lastLine.startsWith("***") && (this.hasBanners || !ENDS_LISTING.test(lastLine))) return false;
     this.read(Buffer.concat([rest, Buffer.from("\n\n")]), offset);
     return true;
   }
 
-  private readWindow(bytes: Buffer, offset: number): number {
-    // With a newline in front, each line is found by the newline before it, at the position of its own first byte.
-    const text = (this.damage.skipping ? " " : "\n") + bytes.toString("latin1");
-    let at = 0;
-    for (;;) {
-      AD_END.lastIndex = at;
-      const end = AD_END.exec(text);
-      const next = end ? end.index + end[0].length - 1 : bytes.length + 1;
-      if (next - at > MAX_RECORD_BYTES && !this.damage.skipping) this.damage.skipOversized(offset + at);
-      if (!end) {
-        // What is left of an oversized ad begins within a line, or with the newline before one.
-        const lastLine = text.lastIndexOf("\n") - 1;
-        if (!this.damage.skipping) return at;
-        return lastLine >= at && bytes.length - lastLine < MAX_RECORD_BYTES ? lastLine : bytes.length;
-      }
-      this.hasBanners ||= end[1] !== undefined;
-      if (!this.damage.skipping) this.readAd(text.slice(at, end.index), end[2], offset + at);
-      this.damage.skipping = false;
-      at = next;
-    }
+  /** Passes over what is left of an oversized ad, which begins within a line or with the newline before one. */
+  private skipAd(bytes: Buffer): number {
+    const end = /\n(?:\*\*\*.*|[ \t]*)\r?\n/.exec(bytes.toString("latin1"));
+    if (!end) return Math.max(0, bytes.lastIndexOf(LF)) || (bytes.length < MAX_RECORD_BYTES ? 0 : bytes.length);
+    this.damage.skipping = false;
+    return end.index + end[0].length;
   }
 
-  private readAd(written: string, banner: string | undefined, offset: number): void {
-    const { damage } = this;
-    const text = written.includes("\0") ? withoutNuls(Buffer.from(written, "latin1")).toString("latin1") : written;
-    if (text !== written) damage.droppedNuls(offset);
-    let ad: Ad | undefined;
-    LINE.lastIndex = 0;
-    for (let line = LINE.exec(text); line; line = LINE.exec(text)) {
-      const { 1: name, 2: spelled = "" } = line;
-      if (name === undefined) {
-        damage.skipStrayText(offset + line.index);
+  /** Returns the length of the ad that `bytes` begins with, or 0 if its end is not there. */
+  private readAd(bytes: Buffer, offset: number): number {
+    const ad = new LongAd();
+    let strayAt = -1;
+    for (let line = ad.readLines(bytes, 0); ; ) {
+      const next = bytes.indexOf(LF, line) + 1;
+      if (next === 0) return 0;
+      const start = bytes.toString("latin1", line, Math.min(next, line + LINE_START_BYTES)).replaceAll("\0", "");
+      const end = AD_END.exec(start);
+      if (!end) {
+        if (strayAt === -1 && !HARMLESS_LINE.test(start)) strayAt = line;
+        line = ad.readLines(bytes, next);
         continue;
       }
-      ad ??= new Ad();
-      const value = valueOfText(spelled.trimEnd());
-      const isOtherJob = (name === "ClusterId" || name === "ProcId") && (ad.number(name) ?? value) !== value;
-      if (isOtherJob) damage.skipUnfinished(offset);
-      ad.set(name, value);
+      const written = bytes.subarray(0, next);
+      if (written.includes(0)) {
+        this.damage.droppedNuls(offset);
+        this.read(withoutNuls(written), offset);
+        return next;
+      }
+      this.hasBanners ||= end[1] !== undefined;
+      if (strayAt !== -1) this.damage.skipStrayText(offset + strayAt);
+      if (ad.isTwoAds) this.damage.skipUnfinished(offset);
+      this.damage.skipping = false;
+      if (end[2] !== undefined) ad.set("EpochAdType", ad.text("EpochAdType") ?? end[2]);
+      if (!ad.isEmpty) this.onAd(ad, offset);
+      return next;
     }
-    // An epoch file also has ads about transfers and starters, which their banners name in capitals.
-    if (banner !== undefined && /^[A-Z]+$/.test(banner)) ad?.set("EpochAdType", ad.text("EpochAdType") ?? banner);
-    if (ad) this.onAd(ad, offset);
   }
 }
