@@ -1,4 +1,4 @@
-import { createWriteStream, existsSync, renameSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, existsSync, lstatSync, openSync, renameSync, rmSync, statSync } from "node:fs";
 import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Option } from "commander";
@@ -44,10 +44,10 @@ function columnsOf(row: { fields: Fields }): ExportColumn[] {
 
 /** The file appears only once it is whole, so a failed export leaves the last good one. */
 async function writeWhole(file: string, chunks: AsyncIterable<string | Uint8Array>): Promise<void> {
-  // A pipe or a device must be written to, not replaced.
-  const target = existsSync(file) && !statSync(file).isFile() ? file : `${file}.${process.pid}.part`;
+  // A pipe, a device or a link must be written to, not replaced.
+  const target = lstatSync(file, { throwIfNoEntry: false })?.isFile() === false ? file : `${file}.${process.pid}.part`;
   try {
-    await pipeline(chunks, createWriteStream(target));
+    await pipeline(chunks, createWriteStream(target, { fd: openSync(target, "w") }));
     if (target !== file) renameSync(target, file);
   } catch (error) {
     if (target !== file) rmSync(target, { force: true });
