@@ -36,9 +36,9 @@ function ticksView(zone: Zone): View<{ ticks: TickSummary[] }> {
 type Tick = Omit<TickDetail, "next">;
 
 function movesOf({ tick, states }: Tick) {
-  return Object.entries(states).flatMap(([state, movers]) =>
+  return Object.entries(states).flatMap(([state, transitions]) =>
     (["entered", "exited"] as const).flatMap((change) =>
-      movers[change].map((transition) => ({ tick, state, change, ...transition })),
+      transitions[change].map((transition) => ({ tick, state, change, ...transition })),
     ),
   );
 }

@@ -1,8 +1,3 @@
-export function utcTime(instant: number): string {
-  const date = new Date(instant * 1000);
-  return Number.isNaN(date.getTime()) ? String(instant) : `${date.toISOString().slice(0, 16).replace("T", " ")} UTC`;
-}
-
 /** In the largest unit of which there are two, rounded down. */
 export function duration(seconds: number): string {
   const [unit, size] = seconds >= 172_800 ? ["day", 86_400] : seconds >= 7200 ? ["hour", 3600] : ["minute", 60];

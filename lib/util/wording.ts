@@ -18,7 +18,7 @@ export function duration(seconds: number): string {
 }
 
 /** `2025-03-03 09:53 UTC` */
-export function moment(time: number): string {
+export function utcTime(time: number): string {
   const date = new Date(time * 1000);
   return Number.isNaN(date.getTime()) ? String(time) : `${date.toISOString().slice(0, -8).replace("T", " ")} UTC`;
 }

@@ -5,7 +5,7 @@ import { entryOf } from "../../core/rows.ts";
 const DAY = 86_400;
 const STEPS = [60, 300, 900, 3600, 6 * 3600, DAY, 7 * DAY, 30 * DAY, 365 * DAY];
 const MAX_TICKS = 150;
-const MOVERS_LISTED = 200;
+const JOBS_LISTED = 200;
 
 interface TimedTick {
   summary: TickSummary;
@@ -56,8 +56,9 @@ export function timedChanges(jobs: () => Iterable<Job>): TimedTick[] {
       detail: { ...head, states: byState(() => ({ entered: [], exited: [] })), next: null },
     };
     ticks.set(tick, known);
-    const [counts, movers] = [known.summary.states[state], known.detail.states[state]?.[move]];
-    if (counts && counts[move]++ < MOVERS_LISTED) movers?.push({ host: job.host, system: job.system, id: job.id, at });
+    const [counts, transitions] = [known.summary.states[state], known.detail.states[state]?.[move]];
+    if (counts && counts[move]++ < JOBS_LISTED)
+      transitions?.push({ host: job.host, system: job.system, id: job.id, at });
   };
 
   for (const job of jobs()) {

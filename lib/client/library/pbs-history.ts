@@ -15,7 +15,7 @@ export interface PbsHistoryOptions extends NamePatterns {
   timezone?: string;
 }
 
-/** Reads accounting logs from files and folders. `files` tells each file's fate and problems. */
+/** Reads accounting logs from files and folders. `files` tells each file's status and problems. */
 export async function readPbsHistory(
   paths: string | readonly string[],
   { timezone, include, exclude }: PbsHistoryOptions = {},

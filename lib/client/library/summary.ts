@@ -44,7 +44,7 @@ export class Summary {
     return new Summary(reading.host, reading.dataset as MemoryDataset);
   }
 
-  /** Each file's fate and problems. */
+  /** Each file's status and problems. */
   get files(): FileRecord[] {
     return [...new Map(this.#dataset.fileRecords.map((file) => [file.path, file])).values()];
   }

@@ -22,7 +22,7 @@ export type Workflow = Omit<WorkflowDetail, "next">;
 export interface WorkflowReading {
   /** In path order. */
   workflows: WorkflowSummary[];
-  /** Each file's fate and problems. */
+  /** Each file's status and problems. */
   files: readonly FileRecord[];
   /** With its statistics and all its nodes. Null if there is none with this id. */
   workflow(id: string, filters?: NodeFilters): Promise<Workflow | null>;

@@ -1,4 +1,4 @@
-import { count, moment } from "../../util/wording.ts";
+import { count, utcTime } from "../../util/wording.ts";
 import type { Scope } from "../dataset.ts";
 import * as s from "../schema.ts";
 import { type Batch, type Member, timeLeft } from "./estimate.ts";
@@ -66,7 +66,7 @@ export function finishOf(batch: Batch, lastChange: number): Finish {
   const mayBeSlow = longestRun < 0 || (walltime > 0 && members.some(({ started }) => started === null));
   const patience = Math.max(mayBeSlow ? STALL.inQueue : STALL.onceStarted, STALL.timesLongestRun * longestRun);
   if (at - lastChange > Math.max(patience, walltime * 1.1)) {
-    return { outlook: "stalled", reason: `Nothing has changed since ${moment(lastChange)}`, endsAt };
+    return { outlook: "stalled", reason: `Nothing has changed since ${utcTime(lastChange)}`, endsAt };
   }
   if (longestRun >= 0 || (hasStarted && walltime > 0)) return { outlook: "under-way", reason: null, endsAt };
   const reason = `Too little history: none of its jobs has ${hasStarted ? "ended" : "started"}`;
@@ -77,7 +77,7 @@ export function finishOf(batch: Batch, lastChange: number): Finish {
 export function unlessOverdue(finish: Finish, now: number): Finish {
   if (!finish.endsAt || finish.endsAt.p50 >= now) return finish;
   if (finish.outlook !== "under-way") return { ...finish, endsAt: null };
-  return noDate("unknown", `It was due at about ${moment(finish.endsAt.p50)}, and no newer report has been read`);
+  return noDate("unknown", `It was due at about ${utcTime(finish.endsAt.p50)}, and no newer report has been read`);
 }
 
 export function listedFinish({ outlook, reason, endsAt }: Finish): ListedFinish {

@@ -3,7 +3,7 @@ import { FAST_SECONDS, wasAbortedFast } from "../../core/evidence/aggregates.ts"
 import { finding, rounded } from "../../core/finding.ts";
 import type { JobType } from "../../core/job-type.ts";
 import { type Group, newestOf, newestOfOneHost, sampleIdsOf, sumOf } from "../../core/rows.ts";
-import { count, duration, figure, moment, percent } from "../../util/wording.ts";
+import { count, duration, figure, percent, utcTime } from "../../util/wording.ts";
 import { peerRateOf } from "./peer-rate.ts";
 import { type Failures, type Machine, recordOf, runsIn } from "./pool.ts";
 import { type Culprit, findCulprits, membersOf } from "./suspects.ts";
@@ -49,7 +49,7 @@ async function describe(dataset: Dataset, type: JobType, culprit: Culprit, holes
     coreSecondsLost: sumOf(failures, ({ sums }) => sums.coreLost) * (1 - peerRate),
     summary:
       `${figure(runsIn(failures))} of ${count(runs, "run")} failed within ${duration(FAST_SECONDS)}` +
-      `${isSite ? ` on ${count(worst.length, "machine")}` : ""}, the last at ${moment(lastFailure)}. ` +
+      `${isSite ? ` on ${count(worst.length, "machine")}` : ""}, the last at ${utcTime(lastFailure)}. ` +
       `Elsewhere about ${percent(peerRate)} of the same work failed.${error === null ? "" : ` The latest error: "${error}"`}`,
     evidence: {
       site,

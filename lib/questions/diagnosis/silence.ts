@@ -7,7 +7,7 @@ import { entryOf, groupBy, sumOf } from "../../core/rows.ts";
 import { SAMPLES_KEPT } from "../../core/totals.ts";
 import { DAY } from "../../core/window.ts";
 import { unpackedName } from "../../parse/decode.ts";
-import { count, moment } from "../../util/wording.ts";
+import { count, utcTime } from "../../util/wording.ts";
 
 const SILENT_SECONDS = DAY;
 /** A copy has a new modified time, so after this long with no event in any log, that time is not believed. */
@@ -76,7 +76,7 @@ export async function findSilentLogs(
       coreSecondsLost: sumOf(jobs, (job) => secondsRun(job) * (job.cpusRequested || 1)),
       summary:
         `${complete ? "" : "At least "}${count(jobs.length, "job")} still Running in ${count(logs, "log")}, ` +
-        `with nothing logged after ${moment(silentSince)}.`,
+        `with nothing logged after ${utcTime(silentSince)}.`,
       evidence: { jobs: jobs.length, logs, silentSince, complete },
       sampleJobs: jobs.slice(0, SAMPLES_KEPT).map(({ id }) => id),
       advice: `Ask ${type.rules.advice.queueCommand} whether they still run. If it knows more than the log, the log has moved or is no longer copied.`,

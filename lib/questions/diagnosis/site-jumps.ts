@@ -3,7 +3,7 @@ import { type Finding, finding, rounded } from "../../core/finding.ts";
 import { endedRuns, type RUNS_BY_MACHINE, RUNS_BY_SITE, type RunMeasures } from "../../core/job-aggregates.ts";
 import { type Group, groupBy, newestOfOneHost, sumOf } from "../../core/rows.ts";
 import { PERIOD_SECONDS, type SumsOf, totalOf } from "../../core/totals.ts";
-import { count, figure, moment, percent } from "../../util/wording.ts";
+import { count, figure, percent, utcTime } from "../../util/wording.ts";
 import type { DatedRow } from "./peer-groups.ts";
 import type { Machine } from "./pool.ts";
 
@@ -189,7 +189,7 @@ export function findSiteJumps(system: string, { steps, from, machines, blamed }:
         secondsLost,
         coreSecondsLost: secondsLost * meanCores(rows.filter(({ step }) => step >= since)),
         summary:
-          `Since ${moment(since)}, ${figure(after.lost)} of ${count(after.runs, "run")} ${measure.verb} ` +
+          `Since ${utcTime(since)}, ${figure(after.lost)} of ${count(after.runs, "run")} ${measure.verb} ` +
           `(${percent(rateOf(after))}), against ${percent(rateOf(before))} before` +
           (otherRate === null
             ? ". Too few ran at other sites then to rule out a change in the jobs."

@@ -7,7 +7,7 @@ import { namePattern } from "../../core/name-pattern.ts";
 import { NotFoundError } from "../../core/question.ts";
 import type { System } from "../../core/system.ts";
 import { compareText } from "../../util/compare.ts";
-import { count, figure, moment } from "../../util/wording.ts";
+import { count, figure, utcTime } from "../../util/wording.ts";
 import type { Forecast, Part } from "./answer.ts";
 import { batchWork, inBatches, jobsMatching, jobsNumbered, MOST_SEARCHED } from "./batches.ts";
 import type { JobSource } from "./job-lists.ts";
@@ -110,7 +110,7 @@ export async function finishes(
   if (parts.length === 0 && batch) {
     const searched = `among the unfinished and the latest ${figure(MOST_SEARCHED)}`;
     throw new NotFoundError(
-      `By ${moment(scope.now)} there was no cluster or array ${batch}, and no job of that name ${searched}`,
+      `By ${utcTime(scope.now)} there was no cluster or array ${batch}, and no job of that name ${searched}`,
     );
   }
   if (parts.length === 0 && (task ?? workflow)) {

@@ -3,7 +3,7 @@ import { isFinal, type Job } from "../../core/job.ts";
 import { NotFoundError } from "../../core/question.ts";
 import { isWaiting, stepOf } from "../../core/queue-events.ts";
 import { compareText } from "../../util/compare.ts";
-import { moment } from "../../util/wording.ts";
+import { utcTime } from "../../util/wording.ts";
 import { findJob } from "../jobs.ts";
 import type { Forecast, QueueForecast } from "./answer.ts";
 import type { JobSource } from "./job-lists.ts";
@@ -27,7 +27,7 @@ async function theJob(sources: readonly JobSource[], id: string): Promise<{ sour
 
 function whyNotWaiting(job: Job, { state, at }: Job["changes"][number]): string {
   if (state === "Held") return `It is held until someone releases it${job.holdReason ? `: ${job.holdReason}` : ""}`;
-  return `It ${isFinal(state) ? "ended" : "started"} at ${moment(at)}`;
+  return `It ${isFinal(state) ? "ended" : "started"} at ${utcTime(at)}`;
 }
 
 /** The time that a waiting job has left to wait. */
@@ -46,7 +46,7 @@ export async function jobWait(sources: readonly JobSource[], id: string, stated:
     waitReason: isPresent ? job.waitReason : null,
     estimatedStart: isPresent ? job.estimatedStart : null,
   };
-  if (!then) return { job: shown, ...noWait(`It had not been submitted by ${moment(at)}`) };
+  if (!then) return { job: shown, ...noWait(`It had not been submitted by ${utcTime(at)}`) };
   if (!waiting) return { job: shown, ...noWait(whyNotWaiting(job, then)) };
   const [history, rank] = await Promise.all([
     QueueHistory.read(source, at),
@@ -94,6 +94,6 @@ export async function queueWaits(sources: readonly JobSource[], stated: Stated, 
   );
   const what = stated.queue === undefined ? "such job" : `job of the queue ${stated.queue}`;
   const { wait, reason, rough, trackRecord } =
-    queues[0] ?? noWait(`Too little history: no ${what} started in the weeks before ${moment(at)}`);
+    queues[0] ?? noWait(`Too little history: no ${what} started in the weeks before ${utcTime(at)}`);
   return { wait, reason, rough, trackRecord, queues };
 }

@@ -4,7 +4,7 @@ import { STATE_COUNTS } from "../../core/item-aggregates.ts";
 import * as p from "../../core/params.ts";
 import { question } from "../../core/question.ts";
 import { JOB_TYPES, SYSTEM_NAMES, SYSTEMS } from "../../systems/index.ts";
-import { moment } from "../../util/wording.ts";
+import { utcTime } from "../../util/wording.ts";
 import { caveatsOf } from "../caveats.ts";
 import { FORECAST, type Forecast } from "./answer.ts";
 import { finishes } from "./ask-finish.ts";
@@ -82,7 +82,7 @@ async function oldLogs(sources: readonly JobSource[], at: number): Promise<Cavea
   const caveats = sources.map(async (source) => {
     const last = (await lastNews(source)) ?? at;
     if (at - last <= OLD_DAYS * DAY) return [];
-    const message = `The latest ${source.type.system} job in the logs last changed at ${moment(last)}, so the forecast may rest on a queue that is gone. Add newer logs, or ask about that time with --at.`;
+    const message = `The latest ${source.type.system} job in the logs last changed at ${utcTime(last)}, so the forecast may rest on a queue that is gone. Add newer logs, or ask about that time with --at.`;
     return [{ kind: "old-logs", host: source.host, message }];
   });
   return (await Promise.all(caveats)).flat();

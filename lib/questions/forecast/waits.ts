@@ -3,7 +3,7 @@ import type { Range } from "../../core/finish/range.ts";
 import type { Job, JobRow } from "../../core/job.ts";
 import type { JobType } from "../../core/job-type.ts";
 import { isWaiting, type Request, STEP_SECONDS, stepOf } from "../../core/queue-events.ts";
-import { count, duration, figure, moment, percent } from "../../util/wording.ts";
+import { count, duration, figure, percent, utcTime } from "../../util/wording.ts";
 import type { WaitForecast } from "./answer.ts";
 import type { Known, Waiter } from "./features.ts";
 import { type JobSource, listed, submittedAt } from "./job-lists.ts";
@@ -112,7 +112,7 @@ export class Waits {
 function shortfall(model: WaitModel, { request, queuedStep }: Waiter, step: number): string | null {
   const examples = model.usable(step).filter(({ leftStep }) => leftStep < step);
   const age = step - queuedStep;
-  const before = moment(step * STEP_SECONDS);
+  const before = utcTime(step * STEP_SECONDS);
   if (age > 0) {
     const asOld = examples.filter((example) => example.leftStep - example.waiter.queuedStep >= age / 4);
     if (asOld.length >= LEAST_EXAMPLES.ofQueue) return null;

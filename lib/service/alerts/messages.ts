@@ -1,6 +1,6 @@
 import type { Alert } from "../../core/alert.ts";
 import { compareText } from "../../core/entity.ts";
-import { utcTime } from "../../util/alert-wording.ts";
+import { utcTime } from "../../util/wording.ts";
 import type { Markup } from "./markup.ts";
 
 export interface Message {

@@ -2,7 +2,7 @@ import type { Scope } from "../../core/dataset.ts";
 import { membersFromCounts } from "../../core/finish/from-counts.ts";
 import { type Finish, finishOf, noDate, unlessOverdue, type Work } from "../../core/finish/outlook.ts";
 import { inParallel } from "../../util/concurrency.ts";
-import { count, moment } from "../../util/wording.ts";
+import { count, utcTime } from "../../util/wording.ts";
 import { isPastLifetime, isStalled } from "./model/condition.ts";
 import { stateWords } from "./model/headline.ts";
 import type { Progress, Task } from "./model/task.ts";
@@ -34,7 +34,7 @@ export function taskFinish(task: Task, at: number): Finish {
   if (status === "CrabFinished") return noDate("finished", null);
   if (status === "WaitingForRecovery")
     return noDate("failed", `Its state is "${isLatest ? stateWords(row) : "failed"}"`);
-  if (isLatest && isStalled(row)) return noDate("stalled", `Nothing has changed since ${moment(row.unchangedSince)}`);
+  if (isLatest && isStalled(row)) return noDate("stalled", `Nothing has changed since ${utcTime(row.unchangedSince)}`);
   if (status !== "InProgress" || !last?.jobsTotal) return noDate("unknown", "No report shows its jobs under way");
   return unlessOverdue(finishByReports(task, reports, last), at);
 }

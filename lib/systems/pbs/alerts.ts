@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Notice } from "../../core/alert.ts";
 import type { EntityRule } from "../../core/alert-rule.ts";
-import { utcTime } from "../../util/alert-wording.ts";
+import { utcTime } from "../../util/wording.ts";
 import { type NodeSnapshot, type PbsNode, pbsNodes } from "./model/nodes.ts";
 
 /** A node is offline, asleep or being provisioned because someone meant it to be. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Notice } from "../../core/alert.ts";
 import type { EntityRule } from "../../core/alert-rule.ts";
-import { utcTime } from "../../util/alert-wording.ts";
+import { utcTime } from "../../util/wording.ts";
 import { WORKFLOWS, type Workflow } from "./entities/workflow.ts";
 import type { WorkflowDetail } from "./questions/answers.ts";
 import { describeWorkflow } from "./questions/detail.ts";

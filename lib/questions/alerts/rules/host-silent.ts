@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { HostRule } from "../../../core/alert-rule.ts";
 import { ACTIVE_FILES } from "../../../core/item-aggregates.ts";
-import { duration, utcTime } from "../../../util/alert-wording.ts";
+import { duration } from "../../../util/alert-wording.ts";
+import { utcTime } from "../../../util/wording.ts";
 
 const options = { hours: z.number().positive().default(24) };
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Notice } from "../../../core/alert.ts";
 import type { EntityRule } from "../../../core/alert-rule.ts";
-import { utcTime } from "../../../util/alert-wording.ts";
+import { utcTime } from "../../../util/wording.ts";
 import { TASKS } from "../entities.ts";
 import { jobsIn } from "../model/facts.ts";
 import { type FailedReport, type Failure, failureOf } from "../model/failures.ts";

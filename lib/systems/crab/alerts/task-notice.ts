@@ -1,6 +1,6 @@
 import type { Notice } from "../../../core/alert.ts";
 import type { Dataset } from "../../../core/dataset.ts";
-import { utcTime } from "../../../util/alert-wording.ts";
+import { utcTime } from "../../../util/wording.ts";
 import { type ExitCodeCount, rankExitCodes } from "../advice/exit-codes.ts";
 import { advise } from "../advice/next-step.ts";
 import { resubmitBy } from "../model/condition.ts";

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { EntityRule } from "../../../core/alert-rule.ts";
-import { duration, utcTime } from "../../../util/alert-wording.ts";
+import { duration } from "../../../util/alert-wording.ts";
+import { utcTime } from "../../../util/wording.ts";
 import { queryAgain } from "../advice/next-step.ts";
 import { TASKS } from "../entities.ts";
 import {

@@ -1,7 +1,7 @@
 import { isAscii } from "node:buffer";
 import type { Problem } from "../../../core/file-record.ts";
 import type { FileContext } from "../../../core/format.ts";
-import { moment } from "../../../util/wording.ts";
+import { utcTime } from "../../../util/wording.ts";
 import { plain } from "../advice/quote.ts";
 import { type Summary, type SummaryFact, spanOf, summaryOf, type TaskFact } from "../model/facts.ts";
 import type { Report } from "../model/report.ts";
@@ -152,7 +152,7 @@ export class Scanner {
     if (state.record) state.stamp = recordTime(state.record, this.file.zone) ?? state.stamp;
     const time = state.stamp ?? this.file.modified + (this.file.modifiedFraction ?? 0);
     if (time > this.file.latest) {
-      const message = `A status is dated ${moment(time)}, in the future. It counts only as newer than those above it`;
+      const message = `A status is dated ${utcTime(time)}, in the future. It counts only as newer than those above it`;
       this.output.problem({ offset, severity: "notice", code: "future-time", message, caveat: "implausible-time" });
       return earliest;
     }

@@ -7,7 +7,7 @@ import { compareRanks, type Paging, pageByRank } from "../../../core/paging.ts";
 import { groupBy } from "../../../core/rows.ts";
 import type { Infer } from "../../../core/schema.ts";
 import { groupsOf, inParallel } from "../../../util/concurrency.ts";
-import { count, moment } from "../../../util/wording.ts";
+import { count, utcTime } from "../../../util/wording.ts";
 import type { BadSite } from "../advice/bad-sites.ts";
 import { advise } from "../advice/next-step.ts";
 import { scriptOf } from "../advice/script.ts";
@@ -140,7 +140,7 @@ function gapsIn(
       "no-earlier-report",
       entries.filter(({ taskName }) => recent?.get(taskName)?.isUpperBound),
       (tasks) =>
-        `The reports of ${tasks} begin after ${moment(since)}, so jobs that finished earlier count as finished since. Give a later time.`,
+        `The reports of ${tasks} begin after ${utcTime(since)}, so jobs that finished earlier count as finished since. Give a later time.`,
     ),
   ];
 }

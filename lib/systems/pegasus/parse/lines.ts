@@ -1,7 +1,7 @@
 import type { Reader, Sink } from "../../../core/format.ts";
 import { decodeText } from "../../../parse/text.ts";
 import type { Json } from "../../../util/json.ts";
-import { moment } from "../../../util/wording.ts";
+import { utcTime } from "../../../util/wording.ts";
 
 /** Only this much of a line is looked at. Nothing that is read from one comes near it; a `PARENT` line may pass it. */
 export const LINE_BYTES = 64 * 1024;
@@ -84,6 +84,6 @@ export function signAt(head: Buffer, sign: RegExp): number | null {
 }
 
 export function reportImplausibleTime(sink: Sink, offset: number, time: number): void {
-  const message = `A line is dated ${moment(time)}, which cannot be true, so it was given the time of the line before`;
+  const message = `A line is dated ${utcTime(time)}, which cannot be true, so it was given the time of the line before`;
   sink.problem({ offset, severity: "notice", code: "implausible-time", message, caveat: "implausible-time" });
 }
