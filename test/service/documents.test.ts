@@ -57,6 +57,8 @@ it("keeps ids apart that differ only past the length of a key", () => {
 });
 
 it("keeps the dictionary and the shards that stored data depends on", () => {
-  expect(createHash("sha256").update(DICTIONARY).digest("hex").slice(0, 16)).toBe("fbe5202f97a0f736");
+  const hashOf = (bytes) => createHash("sha256").update(bytes).digest("hex").slice(0, 16);
+  // Each format's dictionary ends with that of the one before.
+  expect([DICTIONARY.subarray(-1651), DICTIONARY].map(hashOf)).toEqual(["fbe5202f97a0f736", "f670299379f0d7b3"]);
   expect(["a1.a0", "wn01", "Site_A"].map((key) => shardOf(key, 16))).toEqual([2, 2, 12]);
 });
