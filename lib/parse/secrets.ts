@@ -23,7 +23,7 @@ const SECRETS = [
   // Tokens that are known by how they begin: JSON web tokens, and those of GitHub, GitLab, Slack and Vault.
   String.raw`(\beyJ(?=[\w-]{8,}\.)|\bgh[pousr]_|\bglpat-|\bxox[abp]-|\bhvs\.)([\w.-]{16,})`,
   // An invocation record has each argument on a line of its own.
-  String.raw`(${FLAG}"?(?:</arg>\s{0,40}<arg nr="\d+">|\r?\n {1,20}- "?))(?!-)${HARMLESS}(${WORD})`,
+  String.raw`(${FLAG}"?(?:</arg>\s{0,40}<arg(?: nr="\d+")?>|\r?\n {1,20}- "?))(?!-)${HARMLESS}(${WORD})`,
 ].map((pattern) => new RegExp(pattern, "gi"));
 
 /** Nearly all text fails this one test, which is what keeps reading fast. */

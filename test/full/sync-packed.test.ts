@@ -19,7 +19,7 @@ it("sends packed logs and the logs in an archive so that the service reads them,
   expect(listed.map(({ path, status }) => `${path} ${status}`)).toEqual(
     ["nested.tar.xz/logs/one.xz", "nested.tar.xz/logs/two", ...names.slice(1)].map((path) => `${path} read`),
   );
-  const offline = await jobtrail(["report", mirror.folder, "--format", "json"]);
+  const offline = await jobtrail(["report", mirror.folder, "--host", mirror.host, "--format", "json"]);
   expect(await service.get("/v1/report")).toEqual(JSON.parse(offline.stdout));
   expect(JSON.parse(offline.stdout)).toMatchObject({ counts: { Completed: 80 }, caveats: [] });
   expect((await mirror.sync()).stdout).toBe("Sent 0 files (0 B); 5 unchanged\n");

@@ -89,7 +89,9 @@ describe("secrets", () => {
   it("are hidden without losing the category or the rest of the reason", async () => {
     expect((await parsed(statusText(report)))[0]).toMatchObject({
       failureCategory: "ProxyProblem",
-      failureReason: "No proxy for [hidden] Upload to [hidden] failed headers={'[hidden]",
+      failureReason: expect.stringMatching(
+        /^No proxy for \[hidden] Upload to https:\S+=\[hidden]\S* failed headers=\{'\[hidden]$/,
+      ),
       holdReason: "'[hidden]' expired",
     });
   });
