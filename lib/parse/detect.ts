@@ -10,7 +10,8 @@ export function detectFormat(formats: readonly KnownFormat[], head: Buffer, path
   // Nothing outranks a sign at the very start, and finding it spares every other format a search of the whole head.
   const start = head.subarray(0, head.lastIndexOf(10, START_BYTES) + 1);
   const atStart = head.length > 4 * START_BYTES && formats.find(({ format }) => format.claim(start, path) === 0);
-  if (atStart) return atStart;
+  // A claim may also depend on the head's length, as those of a job's small and large output do.
+  if (atStart && atStart.format.claim(head, path) === 0) return atStart;
   let best: KnownFormat | null = null;
   let lowest = Number.POSITIVE_INFINITY;
   for (const known of formats) {
