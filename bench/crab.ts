@@ -1,6 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { SCRATCH } from "./support/logs.ts";
 import { Meter } from "./support/meter.ts";
 import { inTurns, jobtrail, run } from "./support/processes.ts";
@@ -25,7 +24,7 @@ function offline(now: number): void {
   const command = jobtrail("tasks", folder, "--format", "json");
   const { total, summary } = JSON.parse(run(command).stdout);
   const finished = tasks.reduce((sum: number, task: unknown) => sum + finishedAt(task, now), 0);
-  if (!isDeepStrictEqual([total, summary.jobsFinished], [200, finished])) throw new Error("`tasks` gave wrong sums");
+  if (total !== 200 || summary.jobsFinished !== finished) throw new Error("`tasks` gave wrong sums");
   const { seconds } = inTurns({ seconds: command }, 7);
   result("`tasks` on 200 tasks of 100 reports", `${seconds.toFixed(2)} s`, ["1 s", seconds < 1]);
 }
@@ -38,7 +37,7 @@ async function history(now: number): Promise<void> {
     for (const age of ages) {
       const at = now - age * 45 * DAY;
       const logs = productionLogs(production(age + 1, at).tasks, [at - DAY, at]);
-      for (const [path, log] of Object.entries<string>(logs)) await service.upload(`lxplus/${age}/${path}`, log);
+      await service.upload(`lxplus/${age}.log`, Object.values(logs).join(""));
     }
     await service.catchUp();
     const first = await meter.during(() => service.get("/v1/tasks"));

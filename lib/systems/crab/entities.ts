@@ -1,4 +1,4 @@
-import type { EntityType, FactStore } from "../../core/entity.ts";
+import type { EntityType, FactStore, Source } from "../../core/entity.ts";
 import type { TaskFact } from "./model/facts.ts";
 import { outlineOf, outlineTime, TASK_OUTLINES } from "./model/outline.ts";
 import { isUnderWay, TASK_STATUSES } from "./model/report.ts";
@@ -21,13 +21,26 @@ function compactingStore(): FactStore<TaskFact> {
       if (file?.source !== source)
         return void files.push({ source, facts: [fact], compactAt: FACTS_BETWEEN_COMPACTIONS });
       file.facts.push(fact);
-      if (fact.type !== "jobs" && (fact.type === "sighting" || file.facts.length < file.compactAt)) return;
+      const replacesJobs = fact.type === "jobs" && file.facts.find(({ type }) => type === "jobs") !== fact;
+      if (!replacesJobs && (fact.type === "sighting" || file.facts.length < file.compactAt)) return;
       file.facts = compactTask([{ path: "", version: 0, facts: file.facts }])[0]?.facts ?? [];
       file.compactAt = file.facts.length * 2 + FACTS_BETWEEN_COMPACTIONS;
     },
     ids: () => tasks.keys(),
     get: (id) => (tasks.get(id) ?? []).map(({ source, facts }) => [source, facts]),
   };
+}
+
+const resolved = new WeakMap<object, { sizes: string; tasks: Task[] }>();
+
+/** Offline, a list asks for each task twice, with the very same arrays of facts: to order it, and to show it. */
+function resolveOnce(taskName: string, sources: readonly Source<TaskFact>[]): Task[] {
+  const facts = sources[0]?.facts ?? [];
+  const sizes = sources.map((source) => `${source.path} ${source.version} ${source.facts.length}`).join("\n");
+  const known = resolved.get(facts);
+  const tasks = known?.sizes === sizes ? known.tasks : resolveTask(taskName, sources);
+  resolved.set(facts, { sizes, tasks });
+  return tasks;
 }
 
 export const TASKS: EntityType<TaskFact, Task, TaskRow> = {
@@ -38,7 +51,7 @@ export const TASKS: EntityType<TaskFact, Task, TaskRow> = {
   changeFeed: TASKS_FEED,
   listing: "by-id",
   aggregates: [TASK_OUTLINES],
-  resolve: resolveTask,
+  resolve: resolveOnce,
   merge: mergeTasks,
   status: ({ row }) => ({
     state: row.status,

@@ -1,4 +1,5 @@
 import { compareText, naturalKey } from "../../../core/entity.ts";
+import { entryOf } from "../../../core/rows.ts";
 import { plain, quote } from "../advice/quote.ts";
 import { MESSAGE_CHARS } from "./sections.ts";
 
@@ -30,6 +31,7 @@ const MAX_CONTAINERS = 300_000;
 const MAX_VALUES = 1_500_000;
 
 function occursMoreThan(line: string, character: string, limit: number): boolean {
+  if (line.length <= limit) return false;
   let count = 0;
   for (let at = line.indexOf(character); at !== -1 && count <= limit; at = line.indexOf(character, at + 1)) count++;
   return count > limit;
@@ -42,12 +44,18 @@ function isRecord(value: unknown): value is Record<string, unknown> {
 const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const latest = (value: unknown): unknown => list(value).at(-1);
 const number = (value: unknown) => (typeof value === "number" && Number.isFinite(value) ? value + 0 : null);
-const name = (value: unknown) => (typeof value === "string" && value !== "" ? plain(value, NAME_CHARS) : null);
+const ORDINARY_NAME = /^[\w.-]{1,80}$/;
 
-function taskJob(id: string, fields: Record<string, unknown>): TaskJob {
+function name(value: unknown): string | null {
+  if (typeof value !== "string" || value === "") return null;
+  return ORDINARY_NAME.test(value) ? value : plain(value, NAME_CHARS);
+}
+
+function taskJob(id: string, fields: Record<string, unknown>, quoted: Map<string, string>): TaskJob {
   const siteHistory = list(fields.SiteHistory)
     .slice(-SITES_KEPT)
-    .flatMap((site) => name(site) ?? []);
+    .map(name)
+    .filter((site) => site !== null);
   const site = siteHistory.at(-1) ?? "Unknown";
   const state = name(fields.State) ?? "unknown";
   const [exitCode, error] = list(fields.Error);
@@ -68,7 +76,7 @@ function taskJob(id: string, fields: Record<string, unknown>): TaskJob {
     ended: number(latest(fields.EndTimes)),
     condorId: name(latest(fields.JobIds)),
     exitCode: number(exitCode),
-    error: typeof error === "string" && error !== "" ? quote(error, MESSAGE_CHARS) : null,
+    error: typeof error === "string" && error !== "" ? entryOf(quoted, error, () => quote(error, MESSAGE_CHARS)) : null,
   };
 }
 
@@ -84,8 +92,10 @@ export function readJobDetails(line: string): TaskJob[] | null {
   }
   const jobs = Object.entries(isRecord(parsed) ? parsed : {}).filter(([id]) => /^\d{1,6}(?:-\d{1,6})?$/.test(id));
   if (jobs.length > 30_000) return null;
+  // Many jobs share an error, which is searched for secrets once.
+  const quoted = new Map<string, string>();
   return jobs
-    .flatMap(([id, fields]) => (isRecord(fields) ? { key: naturalKey(id), job: taskJob(id, fields) } : []))
+    .flatMap(([id, fields]) => (isRecord(fields) ? { key: naturalKey(id), job: taskJob(id, fields, quoted) } : []))
     .sort((a, b) => compareText(a.key, b.key))
     .map(({ job }) => job);
 }
