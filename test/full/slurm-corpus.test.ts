@@ -26,7 +26,9 @@ describe.runIf(cases.length > 0)("the Slurm corpus, sent by sync", () => {
 
     const offline = await readSlurm(files, { host });
     const jobs = await service.all(`/v1/jobs?host=${host}`, "jobs");
-    const rows = offline.all.map(({ runs: _runs, changes: _changes, files: _files, ...row }) => expect.objectContaining(row));
+    const rows = offline.all.map(({ runs: _runs, changes: _changes, files: _files, ...row }) =>
+      expect.objectContaining(row),
+    );
     expect([jobs.length, jobs]).toEqual([rows.length, expect.arrayContaining(rows)]);
     const served = await service.get(`/v1/usage?host=${host}&by=user`);
     expect(served.caveats).toEqual(offline.caveats);

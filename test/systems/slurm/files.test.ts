@@ -11,7 +11,7 @@ it.each([
   ["last", table(named)],
   ["second", table(named, ["JobID", "JobName", ...COLUMNS.slice(1, -1)])],
   ["before the last pipe of -p", table(named, [...COLUMNS, ""])],
-  ["in CRLF lines", table(named).replaceAll("\n", "\r\n")],
+  ["in lines that end in blanks and CRLF", table(named).replaceAll("\n", "  \r\n")],
   ["in jobcomp", jobcomp(named)],
 ])("reads pipes and newlines in a name that comes %s", async (_, text) => {
   const { all, problems } = await readSlurm(text);

@@ -41,7 +41,7 @@ export interface Step {
 }
 
 /** What `squeue` says of a pending job. The database's Reason lags, and it has no estimate. */
-export interface Waiting {
+interface Waiting {
   type: "waiting";
   submit: number;
   reason: string | undefined;
@@ -49,7 +49,7 @@ export interface Waiting {
 }
 
 /** Told to an array: this task has a row of its own. The last to leave the range takes over the array's raw id. */
-export interface TaskListed {
+interface TaskListed {
   type: "task";
   task: number | "last";
   submit: number | undefined;
