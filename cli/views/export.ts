@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Option } from "commander";
 import type { Question } from "../../lib/core/question.ts";
-import { type Fields, namesOf } from "../../lib/core/schema.ts";
+import { type Fields, type JsonSchema, namesOf } from "../../lib/core/schema.ts";
 import { causeOf } from "../../lib/offline/inputs.ts";
 import {
   EXPORTED_JOB,
@@ -36,7 +36,8 @@ const FORMAT_BY_ENDING: Record<string, Format> = {
 
 function columnsOf(row: { fields: Fields }): ExportColumn[] {
   return namesOf(row).map((name) => {
-    const [type] = [row.fields[name]?.json.type].flat();
+    const json = row.fields[name]?.json ?? {};
+    const [type] = [((json.anyOf as JsonSchema[] | undefined)?.[0] ?? json).type].flat();
     if (TIME_FIELDS.includes(name)) return { name, type: "TIMESTAMP" };
     return { name, type: type === "string" ? "STRING" : type === "integer" ? "INT32" : "DOUBLE" };
   });

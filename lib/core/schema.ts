@@ -25,8 +25,7 @@ export function describe<S extends Schema>(schema: S, description: string | unde
 }
 
 export function orNull<T>({ json }: Schema<T>, description?: string): Schema<T | null> {
-  const values = Array.isArray(json.enum) && { enum: [...json.enum, null] };
-  return describe({ json: { ...json, type: [json.type, "null"], ...values } }, description);
+  return describe({ json: { anyOf: [json, { type: "null" }] } }, description);
 }
 
 export function optional<T>(schema: Schema<T>): Schema<T> & { isOptional: true } {
