@@ -97,7 +97,10 @@ it("has a sample with a secret for every format that quotes free text", async ()
 
 it.each(["sync", "another client"])("that %s uploads is in no item, answer or message", async (client) => {
   const receiver = await startReceiver();
-  const config = { channels: { hook: { type: "webhook" } }, rules: { "workflow-failed": { waitSeconds: 0 } } };
+  const config = {
+    channels: { hook: { type: "webhook" } },
+    rules: { "workflow-failed": { enabled: true, waitSeconds: 0 } },
+  };
   const service = await startAlerting(config, { JOBTRAIL_WEBHOOK_HOOK: receiver.url }, T0 + 3600);
   const mirror = mirrorOf(service, FILES);
   if (client === "sync") {
