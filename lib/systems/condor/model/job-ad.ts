@@ -114,6 +114,9 @@ export interface JobAds {
 }
 
 export function groupAds(sources: readonly Source<JobAd>[]): JobAds[] {
+  const [only] = sources;
+  const newest = sources.length === 1 && only?.facts.length === 1 ? only.facts[0] : undefined;
+  if (only && newest) return [{ newest, epochs: newest.isEpoch ? [newest] : [], files: [only.path] }];
   return adsThatCount(sources).map((found) => {
     const ads = found.map(({ ad }) => ad);
     const epochs = new Map(ads.flatMap((ad) => (ad.isEpoch ? [[ad.attempts, ad] as const] : [])).reverse());

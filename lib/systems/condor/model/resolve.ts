@@ -112,7 +112,7 @@ function withAds(id: string, host: Host, logged: Job | null, ads: JobAds): Job {
   for (const field of FILLED_FIELDS) (job[field] as unknown) ??= ad[field] ?? null;
   for (const field of ["user", "group", "account", "name"] as const) job[field] = ad[field] ?? job[field];
   if (job.state === "Wait" || job.state === "Idle") job.waitReason = ad.waitReason ?? null;
-  job.files = [...new Set([...job.files, ...ads.files])].sort();
+  job.files = logged || ads.files.length > 1 ? [...new Set([...job.files, ...ads.files])].sort() : ads.files;
   return job;
 }
 

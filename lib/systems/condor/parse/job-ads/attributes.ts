@@ -32,6 +32,7 @@ export const ALLOWED_ATTRIBUTES = `ClusterId ProcId GlobalJobId JobStatus LastJo
 /** By `JobStatus`. The last two are a job that sends its output, and a suspended one. */
 const STATES = [undefined, "Wait", "Running", "Removed", "Completed", "Held", "Running", "Running"] as const;
 const [COMPLETED, HELD] = [4, 5];
+const DEFAULT_MEMORY_USAGE = /^[ (]*ResidentSetSize ?\+ ?1023[ )]*\/ ?1024[ )]*$/i;
 const PARALLEL_UNIVERSE = 11;
 /** The scheduler and local universes run on the submit host, in no slot. */
 const SLOTLESS_UNIVERSES = [7, 12];
@@ -45,7 +46,7 @@ export function jobIdOf(ad: Ad): string | null {
 
 /** HTCondor's default for `MemoryUsage` is the one expression that is evaluated. */
 export function memoryUsageOf(ad: Ad): number | undefined {
-  const isDefault = /^ResidentSetSize\+1023\/1024$/i.test(ad.expression("MemoryUsage")?.replace(/[\s()]/g, "") ?? "");
+  const isDefault = DEFAULT_MEMORY_USAGE.test(ad.expression("MemoryUsage") ?? "");
   const residentKb = isDefault ? ad.number("ResidentSetSize") : undefined;
   return residentKb === undefined ? ad.number("MemoryUsage") : Math.floor((residentKb + 1023) / 1024);
 }
@@ -69,9 +70,11 @@ function slotOf(ad: Ad): Pick<JobAd, "cores" | "gpus" | "overridesSlot"> {
   return { cores: slotCount(cores * slots) ?? cores, gpus: slotCount(gpus * slots) ?? gpus, overridesSlot: true };
 }
 
-function cpuSecondsOf(ad: Ad, prefix: string): number | undefined {
-  const user = ad.number(`${prefix}RemoteUserCpu`);
-  return user === undefined ? undefined : user + (ad.number(`${prefix}RemoteSysCpu`) ?? 0);
+function cpuSecondsOf(ad: Ad): number | undefined {
+  const all = ad.number("CumulativeRemoteUserCpu");
+  const user = all ?? ad.number("RemoteUserCpu");
+  const system = ad.number(all === undefined ? "RemoteSysCpu" : "CumulativeRemoteSysCpu") ?? 0;
+  return user === undefined ? undefined : user + system;
 }
 
 /** The ad's times by name, with the latest credible one in the place of each that cannot be true. */
@@ -82,6 +85,9 @@ function timesOf(ad: Ad, latest: number, fallback: number) {
     if (time > 0) stated.set(name, time);
   }
   const all = [...stated.values()];
+  const newest = Math.max(...all);
+  if (all.length > 0 && newest <= latest && newest - Math.min(...all) <= MAX_GAP_SECONDS)
+    return { times: stated, last: newest };
   const median = upperMedian(all.filter((time) => time <= latest)) ?? 0;
   const isCredible = (time: number) => time <= latest && Math.abs(time - median) <= MAX_GAP_SECONDS;
   const last = Math.max(0, ...all.filter(isCredible)) || fallback;
@@ -123,9 +129,10 @@ export function readJobAd(ad: Ad, latest: number, modified: number): { fact: Job
   const since = epochEnd ?? times.get("EnteredCurrentStatus") ?? completed ?? last;
   const starts = ad.integer("NumJobStarts");
   const bySignal = ad.isTrue("ExitBySignal");
-  const hold = ad.integer("HoldReasonCode") === undefined && ad.text("HoldReason") === undefined ? "LastHold" : "Hold";
+  const isHeld = (ad.integer("HoldReasonCode") ?? ad.text("HoldReason")) !== undefined;
   const lostBy = epochEnd ? epochLoss || undefined : lossOf(ad, state);
   const cpus = ad.number("CpusUsage");
+  const slot = slotOf(ad);
   const fact: JobAd = {
     state,
     since,
@@ -142,9 +149,9 @@ export function readJobAd(ad: Ad, latest: number, modified: number): { fact: Job
     account: named("ProjectName"),
     name: named("JobBatchName"),
     dagNode: named("DAGNodeName"),
-    holdReason: usableReason(ad.text(`${hold}Reason`)),
-    holdCode: ad.integer(`${hold}ReasonCode`),
-    holdSubcode: ad.integer(`${hold}ReasonSubCode`),
+    holdReason: usableReason(ad.text(isHeld ? "HoldReason" : "LastHoldReason")),
+    holdCode: ad.integer(isHeld ? "HoldReasonCode" : "LastHoldReasonCode"),
+    holdSubcode: ad.integer(isHeld ? "HoldReasonSubCode" : "LastHoldReasonSubCode"),
     waitReason: state === "Wait" || state === "Idle" ? usableReason(ad.text("LastRejMatchReason")) : undefined,
     imageSizeKb: ad.integer("ImageSize"),
     memoryUsedMb: memoryUsageOf(ad),
@@ -152,7 +159,7 @@ export function readJobAd(ad: Ad, latest: number, modified: number): { fact: Job
     cpusUsed: cpus === undefined ? undefined : Math.round(cpus * 100) / 100 + 0,
     cpusRequested: ad.number("RequestCpus"),
     gpusRequested: ad.number("RequestGPUs"),
-    cpuSeconds: cpuSecondsOf(ad, "Cumulative") ?? cpuSecondsOf(ad, ""),
+    cpuSeconds: cpuSecondsOf(ad),
     wallSeconds: seconds(wall),
     attempts: ad.integer("NumShadowStarts") ?? starts,
     runStart,
@@ -162,7 +169,9 @@ export function readJobAd(ad: Ad, latest: number, modified: number): { fact: Job
     lostBy,
     vacateReason: lostBy && usableReason(ad.text("VacateReason")),
     isEpoch: epochEnd ? true : undefined,
-    ...slotOf(ad),
+    cores: slot.cores,
+    gpus: slot.gpus,
+    overridesSlot: slot.overridesSlot,
   };
   return { fact, impossible };
 }

@@ -8,37 +8,32 @@ const NUMBER = /^-?\d+(?:\.\d*)?(?:e[+-]?\d+)?$/i;
 const STRING = /^"(?:[^"]|(?<=\\)")*"$/;
 const MAX_EXACT_DIGITS = 15;
 
-const INDEX_BY_NAME = new Map(ALLOWED_ATTRIBUTES.map((name, index) => [name, index]));
-const LOWER_CASE_NAMES = ALLOWED_ATTRIBUTES.map((name) => name.toLowerCase());
+const INDEX_BY_NAME = Object.fromEntries(ALLOWED_ATTRIBUTES.map((name, index) => [name, index]));
 
 const isBlank = (byte: number | undefined) => byte === SPACE || byte === TAB;
-/** Letters count alike in either case. */
-const folded = (byte: number | undefined) => (byte ?? 0) | 0x20;
 
-/** A hash table of the allowed names, by their length and three of their letters. */
-const bucketOf = (length: number, first: number, middle: number, last: number) =>
-  (((length * 31 + first) * 31 + middle) * 31 + last) & 0xfff;
-const BUCKETS = new Array<number[] | undefined>(0x1000).fill(undefined);
-for (const [index, name] of LOWER_CASE_NAMES.entries()) {
-  const at = (position: number) => folded(name.charCodeAt(position));
-  const bucket = bucketOf(name.length, at(0), at(name.length >> 1), at(name.length - 1));
-  BUCKETS[bucket] = [...(BUCKETS[bucket] ?? []), index];
-}
+// A trie of the allowed names, in either case. Each node is a row of `CHILDREN`, with a cell for each ASCII byte.
+const ROW_BITS = 7;
+const [NO_NAME, ROOT] = [0, 1];
+const MAX_NODES = ALLOWED_ATTRIBUTES.join("").length + 2;
+const CHILDREN = new Uint16Array(MAX_NODES << ROW_BITS);
+/** One more than the place in `ALLOWED_ATTRIBUTES` of the name that ends at a node, or 0. */
+const NAME_AT = new Uint8Array(MAX_NODES);
 
-/** The place in `ALLOWED_ATTRIBUTES` of the name in `[from, to)`, or -1. */
-function indexOfName(bytes: Buffer, from: number, to: number): number {
-  const length = to - from;
-  const bucket =
-    BUCKETS[bucketOf(length, folded(bytes[from]), folded(bytes[from + (length >> 1)]), folded(bytes[to - 1]))];
-  if (bucket === undefined) return -1;
-  for (const index of bucket) {
-    const name = LOWER_CASE_NAMES[index] ?? "";
-    let same = 0;
-    while (same < length && folded(bytes[from + same]) === folded(name.charCodeAt(same))) same++;
-    if (same === length && same === name.length) return index;
+/** Waits for the first ad, as most commands never read one. */
+function buildTrie(): void {
+  let nodes = ROOT + 1;
+  for (const [index, name] of ALLOWED_ATTRIBUTES.entries()) {
+    let node = ROOT;
+    for (const char of name) {
+      const row = node << ROW_BITS;
+      node = CHILDREN[row + char.charCodeAt(0)] || nodes++;
+      CHILDREN[row + char.toLowerCase().charCodeAt(0)] = CHILDREN[row + char.toUpperCase().charCodeAt(0)] = node;
+    }
+    NAME_AT[node] = index + 1;
   }
-  return -1;
 }
+let hasTrie = false;
 
 /** Users, sites and expressions come again and again, and decoding them is slow. */
 const knownValues = new Map<string, unknown>();
@@ -71,7 +66,7 @@ function valueAt(bytes: Buffer, from: number, to: number): unknown {
   return at === end && end > from && end - from <= MAX_EXACT_DIGITS ? whole : spelledValue(bytes, from, to);
 }
 
-const ID_INDEXES = [INDEX_BY_NAME.get("ClusterId"), INDEX_BY_NAME.get("ProcId")];
+const ID_INDEXES = [INDEX_BY_NAME.ClusterId, INDEX_BY_NAME.ProcId];
 
 /** Holds only the allowed attributes, which must be asked for as `ALLOWED_ATTRIBUTES` spells them. */
 export class LongAd extends Ad {
@@ -81,26 +76,32 @@ export class LongAd extends Ad {
   private readonly allowed = new Array<unknown>(ALLOWED_ATTRIBUTES.length);
 
   override set(name: string, value: unknown): void {
-    this.allowed[INDEX_BY_NAME.get(name) ?? -1] = value;
+    this.allowed[INDEX_BY_NAME[name] ?? -1] = value;
   }
 
   /** Reads `Name = value` lines from `from` on, and returns the start of the first line that is none or has no end. */
   readLines(bytes: Buffer, from: number): number {
-    const { length } = bytes;
+    if (!hasTrie) buildTrie();
+    hasTrie = true;
+    // Every line before this has a newline, which stops the loops.
+    const end = bytes.lastIndexOf(LF);
     for (let line = from; ; ) {
+      if (line > end) return line;
       let at = line;
-      while (at < length && isBlank(bytes[at])) at++;
-      const nameStart = at;
-      while (at < length && (bytes[at] as number) > SPACE && bytes[at] !== EQUALS) at++;
-      const nameEnd = at;
-      while (at < length && isBlank(bytes[at])) at++;
-      if (at >= length || bytes[at] !== EQUALS || nameEnd === nameStart) return line;
+      let byte = bytes[at] as number;
+      while (isBlank(byte)) byte = bytes[++at] as number;
+      let node = ROOT;
+      for (; node !== NO_NAME && byte > SPACE && byte !== EQUALS; byte = bytes[++at] as number) {
+        node = byte < 1 << ROW_BITS ? (CHILDREN[(node << ROW_BITS) + byte] as number) : NO_NAME;
+      }
+      while (byte > SPACE && byte !== EQUALS) byte = bytes[++at] as number;
+      while (isBlank(byte)) byte = bytes[++at] as number;
+      if (byte !== EQUALS || node === ROOT) return line;
       let valueStart = ++at;
-      while (at < length && bytes[at] !== LF) at++;
-      if (at >= length) return line;
+      while (bytes[at] !== LF) at++;
       line = at + 1;
 
-      const index = indexOfName(bytes, nameStart, nameEnd);
+      const index = (NAME_AT[node] as number) - 1;
       if (index === -1) continue;
       while (isBlank(bytes[valueStart])) valueStart++;
       while (at > valueStart && (bytes[at - 1] as number) <= SPACE) at--;
@@ -113,6 +114,6 @@ export class LongAd extends Ad {
   }
 
   protected override get(name: string): unknown {
-    return this.allowed[INDEX_BY_NAME.get(name) ?? -1];
+    return this.allowed[INDEX_BY_NAME[name] ?? -1];
   }
 }
