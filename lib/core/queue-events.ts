@@ -1,5 +1,5 @@
 import type { Job, JobState } from "./job.ts";
-import { type AddToTotals, type Aggregate, PERIOD_SECONDS } from "./totals.ts";
+import { type AddToTotals, type Aggregate, PERIOD_SECONDS, type Sums } from "./totals.ts";
 
 /** Events are counted by steps of this many seconds, so a burst of jobs takes no more room than one. Stored format. */
 export const STEP_SECONDS = 30;
@@ -27,10 +27,7 @@ export interface RequestedResources {
 
 const REQUEST = ["system", "queue", "user", "cores", "walltime"] as const;
 
-/**
- * When jobs joined the queue, started and left. A sum is named by a letter, the step within its hour, and for a job
- * that stopped waiting, how many steps it had waited: `s17-2`.
- */
+/** When jobs joined the queue, started and left. Its sums are named by `sumName`. */
 export const QUEUE_EVENTS = {
   name: "queue-events",
   dimensions: REQUEST,
@@ -39,32 +36,68 @@ export const QUEUE_EVENTS = {
   shards: 1,
 } as const satisfies Aggregate;
 
-export const EVENT_LETTERS = {
-  queued: "q",
-  started: "s",
-  /** It had waited under its queue's name alone. */
-  startedUndescribed: "u",
-  /** Held or removed while it waited. */
-  withdrawn: "w",
-  ended: "e",
-} as const;
+/**
+ * What a sum counts; the order is stored. `withdrawn` jobs were held or removed while they waited, and `undescribed`
+ * ones had waited under their queue's name alone. The last two sum the seconds that the first two waited.
+ */
+const SUM_KINDS = [
+  "started",
+  "startedUndescribed",
+  "queued",
+  "withdrawn",
+  "ended",
+  "waited",
+  "waitedUndescribed",
+] as const;
+type SumKind = (typeof SUM_KINDS)[number];
+const FROM_STARTS_TO_WAITS = 5;
+const KINDS_ROOM = 8;
+const FIRST_NAME = 10_000;
 
-/** Put before the name of a sum of starts, names the sum of their waits in seconds. */
-export const WAITED_PREFIX = "t";
+/**
+ * `steps` is how long the jobs had waited. Names are large numbers, as V8 makes a hidden class for each new set of
+ * other names, which made these rows several times slower to read and add.
+ */
+function sumName(kind: SumKind, stepOfHour: number, steps: number): number {
+  return FIRST_NAME + (steps * STEPS_PER_HOUR + stepOfHour) * KINDS_ROOM + SUM_KINDS.indexOf(kind);
+}
+
+/** One of a row's sums, or null if it counts no jobs. `waitSeconds` is the mean, and is meant for starts only. */
+export function readSum(sums: Sums, name: number) {
+  const kind = SUM_KINDS[(name - FIRST_NAME) % KINDS_ROOM];
+  const jobs = sums[name] ?? 0;
+  if (kind === undefined || kind === "waited" || kind === "waitedUndescribed" || jobs <= 0) return null;
+  const place = Math.floor((name - FIRST_NAME) / KINDS_ROOM);
+  const steps = Math.floor(place / STEPS_PER_HOUR);
+  const waitSeconds = steps <= TIMED_STEPS ? (sums[name + FROM_STARTS_TO_WAITS] ?? 0) / jobs : steps * STEP_SECONDS;
+  return { kind, jobs, stepOfHour: place % STEPS_PER_HOUR, steps, waitSeconds };
+}
 
 /**
  * By how many the waiting and running jobs changed; over all time, how many there are now. A system's row with no
- * request also counts the jobs that were queued or stopped running in each hour of the day, as `h0` to `h23`.
+ * request also counts the jobs that were queued or stopped running in each hour of the day, as `h0` to `h23`, and sums
+ * a hash of each event, which tells whether a day's events have changed without reading them.
  */
 export const QUEUE_LEVELS = {
   name: "queue-levels",
   dimensions: REQUEST,
-  measures: ["waiting", "running"],
+  measures: ["waiting", "running", "digest"],
   periods: ["day", "all"],
   shards: 1,
 } as const satisfies Aggregate;
 
 export const isWaiting = (state: JobState | undefined): boolean => state === "Idle" || state === "Wait";
+
+function mixed(hash: number, value: number): number {
+  const product = Math.imul(hash ^ value, 0x85ebca6b);
+  return product ^ (product >>> 13);
+}
+
+function hashOf(text: string): number {
+  let hash = 1;
+  for (let at = 0; at < text.length; at++) hash = mixed(hash, text.charCodeAt(at));
+  return hash;
+}
 
 export function addQueueEvents(job: Job, resources: RequestedResources, add: AddToTotals): void {
   const none = { system: job.system, queue: null, user: null, cores: null, walltime: null };
@@ -76,12 +109,16 @@ export function addQueueEvents(job: Job, resources: RequestedResources, add: Add
     cores: text(resources.cores),
     walltime: text(resources.walltime),
   };
-  const addEvent = (letter: string, at: number, row: typeof described, steps = 0, amount = 1) => {
-    const step = stepOf(at) - Math.floor(at / PERIOD_SECONDS.hour) * STEPS_PER_HOUR;
-    add(QUEUE_EVENTS, at, row, { [steps ? `${letter}${step}-${steps}` : letter + step]: amount });
+  const requestHash = hashOf(`${described.queue} ${described.user} ${described.cores} ${described.walltime}`);
+  const addEvent = (kind: SumKind, at: number, row: typeof described, steps = 0, seconds = 0) => {
+    const hour = Math.floor(at / PERIOD_SECONDS.hour);
+    const name = sumName(kind, stepOf(at) - hour * STEPS_PER_HOUR, steps);
+    const isTimed = seconds > 0 && steps <= TIMED_STEPS;
+    add(QUEUE_EVENTS, at, row, isTimed ? { [name]: 1, [name + FROM_STARTS_TO_WAITS]: seconds } : { [name]: 1 });
+    const digest =
+      mixed(mixed(mixed(row === described ? requestHash : hashOf(`${row.queue}`), name), hour), seconds) >>> 8;
+    add(QUEUE_LEVELS, at, none, kind === "queued" || kind === "ended" ? { digest, [`h${hour % 24}`]: 1 } : { digest });
   };
-  const countHour = (at: number) =>
-    add(QUEUE_LEVELS, at, none, { [`h${Math.floor(at / PERIOD_SECONDS.hour) % 24}`]: 1 });
 
   let waitsAs = resources.describedAtStart ? undescribed : described;
   let before: JobState | undefined;
@@ -90,34 +127,31 @@ export function addQueueEvents(job: Job, resources: RequestedResources, add: Add
     const { state } = change;
     if (isWaiting(state) && isWaiting(before)) continue;
     const at = Math.max(since, change.at);
-    const steps = isWaiting(before) ? stepOf(at) - stepOf(since) : 0;
     if (isWaiting(before)) {
+      const steps = stepOf(at) - stepOf(since);
       add(QUEUE_LEVELS, at, waitsAs, { waiting: -1 });
-      if (state !== "Running") addEvent(EVENT_LETTERS.withdrawn, at, waitsAs, steps);
+      if (state !== "Running") addEvent("withdrawn", at, waitsAs, steps);
       else {
-        const letter = waitsAs === described ? EVENT_LETTERS.started : EVENT_LETTERS.startedUndescribed;
-        addEvent(letter, at, described, steps);
-        if (steps <= TIMED_STEPS) addEvent(WAITED_PREFIX + letter, at, described, steps, Math.round(at - since));
+        addEvent(
+          waitsAs === described ? "started" : "startedUndescribed",
+          at,
+          described,
+          steps,
+          Math.round(at - since),
+        );
         add(QUEUE_LEVELS, at, described, { running: 1 });
         waitsAs = described;
       }
     } else if (before === "Running") {
-      addEvent(EVENT_LETTERS.ended, at, described);
+      addEvent("ended", at, described);
       add(QUEUE_LEVELS, at, described, { running: -1 });
-      countHour(at);
     }
     if (isWaiting(state)) {
-      addEvent(EVENT_LETTERS.queued, at, waitsAs);
+      addEvent("queued", at, waitsAs);
       add(QUEUE_LEVELS, at, waitsAs, { waiting: 1 });
-      countHour(at);
     }
     // A run whose wait was not logged is left out, and so its end is too.
     before = state === "Running" && !isWaiting(before) ? undefined : state;
     since = at;
   }
-}
-
-/** The mean wait of the jobs that one sum of starts counts. */
-export function meanWait(steps: number, jobs: number, waited = 0): number {
-  return steps <= TIMED_STEPS ? waited / jobs : steps * STEP_SECONDS;
 }

@@ -1,6 +1,6 @@
 import { fromLogTime, logTime, type Range } from "./range.ts";
 import { RunTimes } from "./run-times.ts";
-import { WEIGHTS } from "./weights.ts";
+import { type Stage, WEIGHTS } from "./weights.ts";
 
 /** One job of a batch, as far as it had got. From its first start to its end counts as running, evictions and all. */
 export interface Member {
@@ -16,9 +16,6 @@ export interface Batch {
   /** The longest that a job may run; 0 if it is not known. */
   walltime: number;
 }
-
-/** Nothing has started; nothing has ended; some have ended and some wait; none waits. */
-export type Stage = "queued" | "started" | "draining" | "ending";
 
 /** A first estimate, as a `logTime`, and the terms by which it is corrected. */
 export interface Terms {
@@ -76,10 +73,10 @@ export function termsOf(batch: Batch): Terms {
 }
 
 /** The time until the last member has ended. At least one must not have. */
-export function timeLeft(batch: Batch, weights = WEIGHTS): Range {
+export function timeLeft(batch: Batch): Range {
   const { stage, estimate, terms } = termsOf(batch);
   const corrected = (byTerm: Record<string, number>) =>
     fromLogTime(Object.entries(terms).reduce((sum, [name, term]) => sum + term * (byTerm[name] ?? 0), estimate));
-  const p50 = corrected(weights[stage].p50);
-  return { p50, p90: Math.max(p50, corrected(weights[stage].p90)) };
+  const p50 = corrected(WEIGHTS[stage].p50);
+  return { p50, p90: Math.max(p50, corrected(WEIGHTS[stage].p90)) };
 }

@@ -1,6 +1,7 @@
-import type { Stage } from "./estimate.ts";
+/** Nothing has started; nothing has ended; some have ended and some wait; none waits. */
+export type Stage = "queued" | "started" | "draining" | "ending";
 
-export type Weights = Record<Stage, Record<"p50" | "p90", Record<string, number>>>;
+type Weights = Record<Stage, Record<"p50" | "p90", Record<string, number>>>;
 
 /** Quantile regression on the batches of real traces. scripts/forecast/fit-finish.ts prints these. */
 export const WEIGHTS: Weights = {

@@ -97,6 +97,8 @@ const GROUPS: [needs: (keyof Known | "hasWaited")[], features: ((at: Situation) 
 
 const FEATURES = GROUPS.flatMap(([needs, features]) => features.map((of) => ({ needs, of })));
 
+const BLANK = Array.from(FEATURES, () => 0.5);
+
 /** The places of the features that can be told of a job. */
 export function usableFeatures(known: Known, hasWaited: boolean): number[] {
   const has = { ...known, hasWaited };
@@ -132,5 +134,8 @@ export function featuresOf(state: QueueState, waiter: Waiter, step: number, gone
   const timeAhead = (isDescribed(waitsAs) ? state.tallies(waitsAs)[4] : queue).timeToStart(ahead, step);
   const [cores, smaller] = [(request.cores || 1) * (rank + 1), smallerJobs(state, request, step)];
   const situation = { site, queue, user, shape, same, request, step, age, rank, cores, smaller, ahead, timeAhead };
-  return FEATURES.map(({ of }) => of(situation));
+  // An array that starts with fractions holds its numbers unboxed.
+  const features = BLANK.slice();
+  for (let place = 0; place < features.length; place++) features[place] = FEATURES[place]?.of(situation) ?? 0;
+  return features;
 }

@@ -1,13 +1,6 @@
-import {
-  EVENT_LETTERS,
-  meanWait,
-  QUEUE_EVENTS,
-  QUEUE_LEVELS,
-  type Request,
-  stepOf,
-  WAITED_PREFIX,
-} from "../../core/queue-events.ts";
-import { PERIOD_SECONDS, periodStart, type Sums, type TotalsRow } from "../../core/totals.ts";
+import { QUEUE_EVENTS, QUEUE_LEVELS, type Request, readSum, stepOf } from "../../core/queue-events.ts";
+import { PERIOD_SECONDS, periodStart, type Sums, type TotalsRow, type Window } from "../../core/totals.ts";
+import type { Trees } from "./forest.ts";
 import type { JobSource } from "./job-lists.ts";
 
 const { hour: HOUR, day: DAY } = PERIOD_SECONDS;
@@ -43,15 +36,26 @@ export interface QueueWindow {
   midnightStep: number;
   levels: Map<Request, Level>;
   events: QueueEvent[];
+  /** The trees that have been grown at this midnight, by the features that they use. */
+  trees: Map<string, Trees>;
 }
 
 const BY_REQUEST = ["queue", "user", "cores", "walltime"] as const;
 type RequestRow = Record<(typeof BY_REQUEST)[number], string>;
 
-const TYPE_OF_LETTER = new Map<string, QueueEvent["type"]>([
-  ...EVENT_TYPES.map((type) => [EVENT_LETTERS[type], type] as const),
-  [EVENT_LETTERS.startedUndescribed, "started"],
-]);
+/** What the hours before one midnight gave. */
+interface Past {
+  requests: ReadonlyMap<string, Request>;
+  events: readonly QueueEvent[];
+  trees: Map<string, Trees>;
+}
+
+/**
+ * Reading the past and growing trees on it is most of a forecast's work, and the same all day. It is kept under a key
+ * that any change to that past alters, so an answer never depends on what is kept.
+ */
+const PASTS = new Map<string, Past>();
+const PASTS_KEPT = 8;
 
 export const undescribed = ({ queue }: Request): Request => ({ queue, user: "", cores: 0, walltime: 0 });
 
@@ -70,10 +74,11 @@ export class QueueHistory {
   private readonly requests = new Map<string, Request>();
   private readonly eventsByHour = new Map<number, number>();
   private events: QueueEvent[] = [];
+  private readonly treesByMidnight = new Map<number, Past["trees"]>();
   /** The jobs in the system before `events[place]`. */
   private readonly cursor = { place: 0, levels: new Map<Request, Level>() };
 
-  /** Reads two sets of totals, whose size does not depend on how long the logs are. */
+  /** For forecasts from `from` to `to`. What it reads does not depend on how long before that the logs begin. */
   static async read({ dataset, host, type }: JobSource, from: number, to = from): Promise<QueueHistory> {
     const history = new QueueHistory();
     const midnight = periodStart("day", from);
@@ -85,8 +90,6 @@ export class QueueHistory {
     for (const { start, sums } of days) history.countHours(start, sums);
     let first = midnight;
     for (let day = midnight; day <= to; day += DAY) first = Math.min(first, history.windowStart(day));
-    const window = { from: first, to: periodStart("hour", to) + HOUR };
-    history.events = history.eventsOf(await dataset.totals(QUEUE_EVENTS, { ...query, step: "hour", window }));
 
     // The jobs in the system at midnight are those there now, less every change since.
     const { cursor } = history;
@@ -95,7 +98,21 @@ export class QueueHistory {
         addLevel(cursor.levels, history.requestOf(row), sign * row.sums.waiting, sign * row.sums.running);
       }
     }
-    cursor.place = history.placeOf(stepOf(midnight));
+    const digests = days.filter(({ start, sums }) => start < midnight && sums.digest).map(({ sums }) => sums.digest);
+    const levels = Array.from(cursor.levels, (level) => JSON.stringify(level)).sort();
+    const key = JSON.stringify([host, type.system, first, midnight, digests, levels]);
+    const kept = PASTS.get(key);
+    const rowsOf = (window: Window) => dataset.totals(QUEUE_EVENTS, { ...query, step: "hour", window });
+    const [earlier, later] = await Promise.all([
+      kept ? [] : rowsOf({ from: first, to: midnight }),
+      rowsOf({ from: midnight, to: periodStart("hour", to) + HOUR }),
+    ]);
+    const past = kept ?? { events: history.eventsOf(earlier), requests: new Map(history.requests), trees: new Map() };
+    if (!kept && PASTS.size >= PASTS_KEPT) PASTS.clear();
+    PASTS.set(key, past);
+    history.adopt(past, midnight);
+    history.events = past.events.concat(history.eventsOf(later));
+    cursor.place = past.events.length;
     return history;
   }
 
@@ -124,9 +141,18 @@ export class QueueHistory {
     return {
       firstStep,
       midnightStep: stepOf(midnight),
+      trees: this.treesByMidnight.get(midnight) ?? new Map(),
       levels: new Map(Array.from(cursor.levels, ([request, level]) => [request, { ...level }])),
       events: this.events.slice(first, this.placeOf(stepOf(periodStart("day", until) + DAY))),
     };
+  }
+
+  /** Takes its requests in place of the equal ones that are known so far. */
+  private adopt({ requests, trees }: Past, midnight: number): void {
+    for (const [key, request] of requests) this.requests.set(key, request);
+    const levels = [...this.cursor.levels];
+    this.cursor.levels = new Map(levels.map(([request, level]) => [this.intern(request), level]));
+    this.treesByMidnight.set(midnight, trees);
   }
 
   private countHours(day: number, sums: Sums): void {
@@ -160,26 +186,19 @@ export class QueueHistory {
     const events: QueueEvent[] = [];
     for (const row of rows) {
       const request = this.requestOf(row);
-      const sums: Sums = row.sums;
-      for (const name in sums) {
-        const [letter, jobs] = [name.charAt(0), sums[name] ?? 0];
-        const type = TYPE_OF_LETTER.get(letter);
-        if (!type || jobs <= 0) continue;
-        const dash = name.indexOf("-");
-        const step = stepOf(row.start) + Number.parseInt(name.slice(1), 10);
-        const steps = dash < 0 ? 0 : Number(name.slice(dash + 1));
-        const waitedAs = letter === EVENT_LETTERS.startedUndescribed ? this.intern(undescribed(request)) : request;
-        const waitSeconds = type === "started" ? meanWait(steps, jobs, sums[WAITED_PREFIX + name]) : 0;
+      for (const name in row.sums) {
+        const sum = readSum(row.sums, Number(name));
+        if (!sum) continue;
+        const { kind, jobs, stepOfHour, steps, waitSeconds } = sum;
+        const step = stepOf(row.start) + stepOfHour;
+        const isUndescribed = kind === "startedUndescribed";
+        const waitedAs = isUndescribed ? this.intern(undescribed(request)) : request;
+        const type = isUndescribed ? "started" : kind;
         events.push({ step, type, jobs, request, waitedAs, queuedStep: step - steps, waitSeconds });
       }
     }
-    // Rows come sorted, but their sums come in the order in which files arrived, which must not matter.
-    return events.sort(
-      (a, b) =>
-        a.step - b.step ||
-        EVENT_TYPES.indexOf(a.type) - EVENT_TYPES.indexOf(b.type) ||
-        a.queuedStep - b.queuedStep ||
-        Number(a.waitedAs === a.request) - Number(b.waitedAs === b.request),
-    );
+    // Rows come sorted and sums by their numbers, so the order in which files arrived leaves no trace.
+    const order = ({ type }: QueueEvent) => EVENT_TYPES.indexOf(type);
+    return events.sort((a, b) => a.step - b.step || order(a) - order(b) || a.queuedStep - b.queuedStep);
   }
 }

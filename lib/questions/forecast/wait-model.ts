@@ -2,7 +2,7 @@ import { fromLogTime, logTime, type Range } from "../../core/finish/range.ts";
 import { STEP_SECONDS } from "../../core/queue-events.ts";
 import { type Example, Replay } from "./examples.ts";
 import { type Known, usableFeatures, type Waiter } from "./features.ts";
-import { Forest } from "./forest.ts";
+import { Forest, growTrees, type Trees } from "./forest.ts";
 import { isDescribed, type QueueWindow } from "./queue-history.ts";
 
 /** A job that has waited this long and still waits counts as if it will have waited `TIMES_ITS_AGE` times as long. */
@@ -16,6 +16,13 @@ const REFIT_GROWTH = 1.25;
 /** Quantiles are read from a histogram of `logTime`, with bins of 4%. */
 const BINS_PER_UNIT = 25;
 const BINS = 400;
+const NO_WAIT = logTime(0);
+
+function quantileOf(histogram: Float64Array, weight: number): number {
+  let bin = 0;
+  for (let sum = histogram[0] as number; sum < weight; sum += histogram[bin] as number) bin++;
+  return fromLogTime(NO_WAIT + bin / BINS_PER_UNIT);
+}
 
 /** How often the bound held for the latest jobs whose fate is known. */
 interface TrackRecord {
@@ -23,7 +30,7 @@ interface TrackRecord {
   held: number;
 }
 
-const CHECKED_EXAMPLES = 300;
+const CHECKED_EXAMPLES = 200;
 /** Bounds on long waits fail more often than others, so they keep their own record. */
 const LONG_WAIT_SECONDS = 600;
 
@@ -71,32 +78,53 @@ export class WaitModel {
   }
 
   /** What was known of an example's outcome before `step`; NaN if nothing. */
-  private outcomeAt({ waiter, step: taken, leftStep, outcome }: Example, step: number): number {
-    if (leftStep < step) return outcome;
+  private outcomeAt(example: Example, step: number): number {
+    return example.leftStep < step ? example.outcome : this.openOutcome(example, step);
+  }
+
+  private openOutcome({ waiter, step: taken }: Example, step: number): number {
     // Its user and size come from the record of its start, which is yet to be written.
     if (this.usesRequest && !isDescribed(waiter.waitsAs)) return Number.NaN;
     return step - taken < LEAST_OPEN_STEPS ? Number.NaN : logTime(TIMES_ITS_AGE * (step - taken) * STEP_SECONDS);
   }
 
-  private forest(): Forest<Example> {
+  /** Grown on the first `count` examples, as they stood at midnight or just after the last of them. */
+  private trees(count: number): Trees {
     const { examples, window } = this.replay;
+    const kept = count === this.atMidnight ? window.trees : new Map<string, Trees>();
+    const key = this.features.join();
+    let trees = kept.get(key);
+    if (!trees) {
+      const step = Math.max(window.midnightStep, (examples[count - 1]?.step ?? 0) + 1);
+      const usable = examples.slice(0, count).filter((example) => !Number.isNaN(this.outcomeAt(example, step)));
+      trees = growTrees(
+        usable,
+        new Float64Array(usable.map((example) => this.outcomeAt(example, step))),
+        this.features,
+      );
+      kept.set(key, trees);
+    }
+    return trees;
+  }
+
+  private forest(): Forest<Example> {
+    const { examples } = this.replay;
     const grown = (count: number) => Math.ceil(count * REFIT_GROWTH) + 10;
     let grownOn = this.atMidnight;
     while (grown(grownOn) <= examples.length) grownOn = grown(grownOn);
-    if (this.fit?.grownOn !== grownOn) {
-      const step = Math.max(window.midnightStep, (examples[grownOn - 1]?.step ?? 0) + 1);
-      const usable = examples.slice(0, grownOn).filter((example) => !Number.isNaN(this.outcomeAt(example, step)));
-      const outcomes = new Float64Array(usable.map((example) => this.outcomeAt(example, step)));
-      this.fit = { forest: new Forest(usable, outcomes, this.features), grownOn, added: 0 };
-    }
+    if (this.fit?.grownOn !== grownOn) this.fit = { forest: new Forest(this.trees(grownOn)), grownOn, added: 0 };
     const { fit } = this;
-    while (fit.added < examples.length) fit.forest.add(examples[fit.added++] as Example);
+    for (; fit.added < examples.length; fit.added++) {
+      const example = examples[fit.added] as Example;
+      // Today's records can still tell more of a job that was waiting at midnight.
+      const isSettled = example.leftStep < this.replay.window.midnightStep;
+      fit.forest.add(example, isSettled ? fit.added : undefined);
+    }
     return fit.forest;
   }
 
   private quantiles(features: readonly number[], step: number): Range | null {
     const histogram = this.histogram.fill(0);
-    const least = logTime(0);
     let total = 0;
     for (const leaf of this.forest().neighbours(features)) {
       let end = leaf.length;
@@ -107,16 +135,11 @@ export class WaitModel {
         const outcome = this.outcomeAt(example, step);
         if (Number.isNaN(outcome)) continue;
         const weight = 1 / count / (1 + (step - example.step) / HALF_WEIGHT_STEPS);
-        const bin = Math.min(BINS - 1, Math.ceil((outcome - least) * BINS_PER_UNIT));
+        const bin = Math.min(BINS - 1, Math.ceil((outcome - NO_WAIT) * BINS_PER_UNIT));
         histogram[bin] = (histogram[bin] as number) + weight;
         total += weight;
       }
     }
-    const quantile = (share: number) => {
-      let [bin, sum] = [0, histogram[0] as number];
-      while (sum < share * total) sum += histogram[++bin] as number;
-      return fromLogTime(least + bin / BINS_PER_UNIT);
-    };
-    return total > 0 ? { p50: quantile(0.5), p90: quantile(0.9) } : null;
+    return total > 0 ? { p50: quantileOf(histogram, 0.5 * total), p90: quantileOf(histogram, 0.9 * total) } : null;
   }
 }

@@ -38,6 +38,14 @@ describe("no look ahead", () => {
   });
 });
 
+it("learns from a past day's records that come after it has answered without them", async () => {
+  const params = { queue: "long", cores: 1, at: last.submit };
+  const slower = jobs.map((job) => (job.end < CLUSTER_START + 80_000 ? { ...job, start: job.end - 1 } : job));
+  const before = await whole(params);
+  expect((await (await forecaster({ log: accountingLines(slower).join("") }))(params)).wait).not.toEqual(before.wait);
+  expect(await whole(params)).toEqual(before);
+});
+
 it("beats the simple rules on a busy cluster, with a bound that holds about nine times in ten", async () => {
   const { backtest } = await whole({ backtest: true });
   expect(backtest.map(({ of }) => of)).toEqual(["wait", "time-left", "finish"]);
