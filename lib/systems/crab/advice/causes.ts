@@ -5,7 +5,7 @@ import { type BadSite, badSitesInTask, siteEvidence } from "./bad-sites.ts";
 import { aboutCode, type CodeCause, type ExitCodeCount, rankExitCodes } from "./exit-codes.ts";
 import { moreMemory, moreRuntime } from "./limits.ts";
 
-export type FailureCause = Exclude<CodeCause, "crash">;
+type FailureCause = Exclude<CodeCause, "crash">;
 
 /** Why the jobs with some exit codes failed in this task. */
 export interface Explanation {
