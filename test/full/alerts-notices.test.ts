@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { crabLog, FAILED, FINISHED, HOUR, loggedProxyFailure, RUNNING, SUBMITTED } from "../support/crab.ts";
+import { crabLog, FAILED, FINISHED, HOUR, loggedProxyFailure, ownTask, RUNNING, SUBMITTED } from "../support/crab.ts";
 import { startAlerting } from "../support/crab-alerts.ts";
 
 const DAY = 24 * HOUR;
@@ -9,13 +9,13 @@ const told = async (service, kind: string) =>
 
 it("warns once of the deadline, by the clock alone, if there are jobs to resubmit", async () => {
   const service = await startAlerting({ rules: { "task-deadline": { days: 5 } } });
-  await service.put("crab.log", crabLog([FAILED]), "failed");
-  await service.put("crab.log", crabLog([FAILED]), "mended");
-  await service.put("crab.log", crabLog([FAILED, FINISHED]), "mended");
+  await service.put("crab.log", ownTask(crabLog([FAILED]), "failed"), "failed");
+  await service.put("crab.log", ownTask(crabLog([FAILED]), "mended"), "mended");
+  await service.put("crab.log", ownTask(crabLog([FAILED, FINISHED]), "mended"), "mended");
   await service.pass(17 * DAY - 1);
   expect(await told(service, "task-deadline")).toEqual([]);
   await service.pass(1);
-  await service.put("crab.log", crabLog([FAILED, FAILED]), "failed");
+  await service.put("crab.log", ownTask(crabLog([FAILED, FAILED]), "failed"), "failed");
   expect(await told(service, "task-deadline")).toEqual(["failed: 5 days left, 12 of 100 jobs failed"]);
 });
 
@@ -52,9 +52,9 @@ it("does not take a report that is still being printed for a failed query", asyn
   const service = await startAlerting();
   const log = crabLog([RUNNING, RUNNING], SUBMITTED, 12 * HOUR);
   const caught = log.slice(0, log.lastIndexOf("INFO", log.lastIndexOf("Status on the scheduler")));
-  await service.put("crab.log", caught, "finishes");
-  await service.put("crab.log", caught, "hangs");
-  await service.put("crab.log", log, "finishes");
+  await service.put("crab.log", ownTask(caught, "finishes"), "finishes");
+  await service.put("crab.log", ownTask(caught, "hangs"), "hangs");
+  await service.put("crab.log", ownTask(log, "finishes"), "finishes");
   expect(await told(service, "task-stale")).toEqual([]);
   await service.pass(600);
   expect(await told(service, "task-stale")).toEqual(["hangs: last seen 2025-06-01 08:00 UTC"]);
@@ -62,14 +62,14 @@ it("does not take a report that is still being printed for a failed query", asyn
 
 it("tells once of a silent host, but not of one whose work is over", async () => {
   const service = await startAlerting({ rules: { "host-silent": { hours: 2 } } });
-  await service.put("crab.log", crabLog([RUNNING]), "busy");
-  await service.put("crab.log", crabLog([FINISHED]), "done");
+  await service.put("crab.log", ownTask(crabLog([RUNNING]), "busy"), "busy");
+  await service.put("crab.log", ownTask(crabLog([FINISHED]), "done"), "done");
   await service.pass(HOUR);
   expect(await told(service, "host-silent")).toEqual([]);
   await service.pass(HOUR);
   await service.pass(HOUR);
   expect(await told(service, "host-silent")).toEqual(["busy: no upload for 2 hours"]);
-  await service.put("crab.log", crabLog([RUNNING, RUNNING]), "busy");
+  await service.put("crab.log", ownTask(crabLog([RUNNING, RUNNING]), "busy"), "busy");
   await service.pass(2 * HOUR);
   expect(await told(service, "host-silent")).toHaveLength(2);
 });

@@ -5,6 +5,7 @@ import {
   FAILED_AGAIN,
   HOUR,
   logged,
+  ownTask,
   RESUBMITTED,
   RUNNING,
   SUBMITTED,
@@ -33,7 +34,9 @@ async function play(way, orders: number[][], tickAfter = (_step: number) => true
   const service = await startAlerting();
   for (let step = 0; orders.some((order) => step < order.length); step++) {
     for (const [host, order] of orders.entries()) {
-      if (step < order.length) await service.upload(`h${host}`, ...way(order[step]), { mtime: at(order[step]) });
+      if (step >= order.length) continue;
+      const [path, text] = way(order[step]);
+      await service.upload(`h${host}`, path, ownTask(text, host), { mtime: at(order[step]) });
     }
     await (tickAfter(step) ? service.caughtUp() : service.ingested());
   }
@@ -90,7 +93,7 @@ describe("an upload that is cut in the middle of a report", () => {
       const [path, text] = WAYS[name](index);
       for (const whole of [false, true]) {
         for (const [host, mark] of CUTS.entries()) {
-          await service.upload(`h${host}`, path, whole ? text : cutAt(text, mark), { mtime: at(index) });
+          await service.upload(`h${host}`, path, ownTask(whole ? text : cutAt(text, mark), host), { mtime: at(index) });
         }
         await service.caughtUp();
       }

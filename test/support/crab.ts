@@ -8,6 +8,11 @@ function directoryOf(task: string) {
   return `/home/alice/crab_projects/${task.slice(task.indexOf("crab_"))}`;
 }
 
+/** A task is the same on every host, so a story that stands by itself needs a task of its own. */
+export function ownTask(text: string, name: string | number) {
+  return text.replaceAll(TASK, `${TASK}_${name}`);
+}
+
 export function jobRows(label: string, jobs: Record<string, number>) {
   const total = Object.values(jobs).reduce((sum, count) => sum + count, 0);
   return Object.entries(jobs).map(([state, count], index) => {
