@@ -85,6 +85,8 @@ export interface EntityType<Fact = unknown, Item = unknown, Row = unknown> {
    * those that grow while it runs. The service does not rewrite a job of which a listing changes only these.
    */
   relisting?: { time: string; usage: readonly string[] };
+  /** Such a fact tells all by itself, so the service does not store it again when a new version of its file repeats it. */
+  isSelfContained?(fact: Fact): boolean;
   /** A leaner store than the default, which keeps every fact as an object. */
   createStore?(): FactStore<Fact>;
 }

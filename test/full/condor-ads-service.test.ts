@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { entitiesOf, entityKey } from "../../lib/service/store/entities.ts";
+import { CONDOR_JOBS } from "../../lib/systems/condor/entities.ts";
 import { ROOT } from "../../scripts/build/paths.ts";
 import { folderWith, jobtrail, jobtrailJson } from "../support/cli.ts";
-import { adsText, completedAd, idleAd, SECRET } from "../support/condor-ads.ts";
+import { adsText, completedAd, idleAd, runningAd, SECRET } from "../support/condor-ads.ts";
 import { folderService } from "../support/folder-service.ts";
 
 const CORPUS = join(ROOT, "../shared/corpus-usage/condor-ads");
@@ -15,7 +17,7 @@ function filesHolding(folder, text) {
     .filter((path) => readFileSync(path).includes(text));
 }
 
-it("sync --condor-q sends the queue when it changes, and history finishes its jobs", async () => {
+it("sync --condor-q rewrites only the jobs that change, and history finishes its jobs", async () => {
   const service = await folderService();
   const bin = folderWith({ "queue.json": adsText([idleAd("1.0"), idleAd("1.1")], "json") });
   writeFileSync(join(bin, "condor_q"), `#!/bin/sh\ncat ${bin}/queue.json\n`, { mode: 0o755 });
@@ -27,12 +29,14 @@ it("sync --condor-q sends the queue when it changes, and history finishes its jo
     });
     await service.caughtUp();
     const { jobs } = await jobtrailJson(["jobs"], { env });
-    const { files } = await jobtrailJson(["files"], { env });
-    return { states: jobs.map((job) => job.state).sort(), files };
+    const stored = await entitiesOf(service.services).getMany(
+      ["1.0", "1.1"].map((id) => entityKey(CONDOR_JOBS, "ap", id)),
+    );
+    return { states: jobs.map((job) => job.state).sort(), writes: stored.map(({ version }) => version) };
   };
-  const first = await sync();
-  expect(first.states).toEqual(["Wait", "Wait"]);
-  expect(await sync()).toEqual(first);
+  for (const _ of ["first", "unchanged"]) expect(await sync()).toEqual({ states: ["Wait", "Wait"], writes: [1, 1] });
+  writeFileSync(join(bin, "queue.json"), adsText([idleAd("1.0"), runningAd("1.1")], "json"));
+  expect(await sync()).toEqual({ states: ["Running", "Wait"], writes: [1, 2] });
 
   writeFileSync(join(bin, "queue.json"), "");
   writeFileSync(join(spool, "history"), adsText([completedAd("1.0"), completedAd("1.1")]));

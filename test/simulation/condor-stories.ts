@@ -46,14 +46,15 @@ export const CONDOR_STORIES = {
     const [older, newer] = [adsText(ads.slice(0, cut)), adsText(ads.slice(cut))];
     const rotated = { path: "history.20250303T120000", bytes: Buffer.from(older) };
     const form = dice.pick(AD_FORMS.slice(1));
+    const isDated = dice.chance(0.5);
     const listing = (share) => {
       const known = events.slice(0, Math.ceil(events.length * share));
-      const listed = adsOfLog(known).map((ad) => ({ ...ad, ServerTime: known.at(-1).at }));
+      const listed = adsOfLog(known).map((ad) => ({ ...ad, ServerTime: isDated ? known.at(-1).at : undefined }));
       return growing(dice, "queue", adsText(listed, form));
     };
     return [
       [...growing(dice, "history", older), rotated, ...growing(dice, "history", newer)],
-      [0.3, 0.6].flatMap(listing),
+      [0.3, 0.5, 0.6].flatMap(listing),
       growing(dice, "job.log", logText(events.slice(0, dice.between(1, events.length)))),
     ];
   },

@@ -30,6 +30,26 @@ function unchangedItem(type: EntityType, stored: StoredEntity, update: EntityUpd
   return isSame ? after[0] : undefined;
 }
 
+function isRestated(stored: StoredEntity, update: EntityUpdate, { site, source }: Batch): boolean {
+  const [own, ...others] = stored.sources.filter(({ path }) => path === source.path);
+  if (!own || others.length > 0 || own.version >= source.version || stored.site !== site) return false;
+  return own.tail.length === 0 && JSON.stringify(own.facts) === JSON.stringify(update.facts);
+}
+
+async function restatedUpdates(database: Database, batch: Batch): Promise<EntityUpdate[]> {
+  const candidates = batch.pieces.filter(
+    ({ kind, facts, tail }) =>
+      facts.length === 1 && tail.length === 0 && entityTypeNamed(kind).isSelfContained?.(facts[0]),
+  );
+  const restated: EntityUpdate[] = [];
+  for (const updates of groupsOf(candidates, ENTITIES_AT_ONCE)) {
+    const keys = updates.map(({ kind, id }) => entityKey(entityTypeNamed(kind), batch.host, id));
+    const entities = await entitiesOf(database).getMany(keys);
+    restated.push(...updates.filter((update, at) => entities[at] && isRestated(entities[at].body, update, batch)));
+  }
+  return restated;
+}
+
 /**
  * Takes out of a listing's batch the jobs that it only lists again, and keeps their running times with the file.
  * This comes before the commit, so that every worker that finishes the batch applies the same updates.
@@ -42,7 +62,7 @@ export async function withoutUnchanged(database: Database, batch: Batch, file: F
   );
   // A listing that is empty or cut short says nothing of the jobs that it lacks.
   const relisted: Relisted = listed.length > 0 && file.record.status === "read" ? {} : { ...previous };
-  const unchanged = new Set<EntityUpdate>();
+  const unchanged = new Set(await restatedUpdates(database, batch));
   for (const updates of groupsOf(listed, ENTITIES_AT_ONCE)) {
     const entities = await entitiesOf(database).getMany(
       updates.map(({ kind, id }) => entityKey(entityTypeNamed(kind), host, id)),

@@ -1,21 +1,24 @@
 import type { EntityType } from "../../core/entity.ts";
-import { defineJobType } from "../../core/job-type.ts";
+import { defineJobType, type JobType } from "../../core/job-type.ts";
 import { CONDOR_RULES } from "./job-rules.ts";
 import { CLUSTER_SUBMIT } from "./model/codes.ts";
 import type { CondorEvent } from "./model/events.ts";
-import type { CondorFact } from "./model/job-ad.ts";
+import { type CondorFact, isJobAd } from "./model/job-ad.ts";
 import { mergeSources } from "./model/merge.ts";
 import { compactFacts, resolveJobs } from "./model/resolve.ts";
 import { PackedEvents } from "./model/store/packed-events.ts";
 
-export const CONDOR_JOBS = defineJobType<CondorFact>({
-  hasUnmadeJobs: (reading) => [...reading.items(CONDOR_CLUSTERS)].some(({ isOpen }) => isOpen),
-  system: "condor",
-  rules: CONDOR_RULES,
-  compact: compactFacts,
-  resolve: resolveJobs,
-  createStore: () => new PackedEvents(),
-});
+export const CONDOR_JOBS: JobType<CondorFact> = {
+  ...defineJobType<CondorFact>({
+    hasUnmadeJobs: (reading) => [...reading.items(CONDOR_CLUSTERS)].some(({ isOpen }) => isOpen),
+    system: "condor",
+    rules: CONDOR_RULES,
+    compact: compactFacts,
+    resolve: resolveJobs,
+    createStore: () => new PackedEvents(),
+  }),
+  isSelfContained: isJobAd,
+};
 
 /** A cluster whose jobs are made a few at a time (late materialization). */
 export interface Cluster {
