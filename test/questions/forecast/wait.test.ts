@@ -40,7 +40,8 @@ describe("no look ahead", () => {
 
 it("learns from a past day's records that come after it has answered without them", async () => {
   const params = { queue: "long", cores: 1, at: last.submit };
-  const slower = jobs.map((job) => (job.end < CLUSTER_START + 80_000 ? { ...job, start: job.end - 1 } : job));
+  const midnight = last.submit - (last.submit % 86_400);
+  const slower = jobs.map((job) => (job.end < midnight ? { ...job, start: job.start + 60 } : job));
   const before = await whole(params);
   expect((await (await forecaster({ log: accountingLines(slower).join("") }))(params)).wait).not.toEqual(before.wait);
   expect(await whole(params)).toEqual(before);
