@@ -44,7 +44,7 @@ export function count(least: number, most: number, help: string, placeholder = "
 
 export function flag(help: string): Param<boolean> {
   const parse = (value: string) => (value === "true" ? true : value === "false" ? false : undefined);
-  return { ...choice(["true", "false"], help), kind: "flag", parse };
+  return { kind: "flag", help, json: { type: "string", pattern: "^(true|false)$" }, expected: "true or false", parse };
 }
 
 const ISO_TIME = /^(\d{4})-(\d\d)-(\d\d)(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/;

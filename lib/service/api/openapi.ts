@@ -6,10 +6,12 @@ type Route = Question & { open?: true };
 const problem = s.object({ type: s.text(), title: s.text(), status: s.int(), detail: s.text() });
 
 function operationOf({ path, summary, params, answer, contentType = "application/json", open }: Route) {
-  const parameters = Object.entries(params).map(([name, { help, json }]) => {
-    const required = pathNames(path).includes(name);
+  const parameters = Object.entries(params).flatMap(([name, { help, json }]) => {
     const description = help.replace(/^./, (first) => first.toUpperCase());
-    return { name, in: required ? "path" : "query", required, description, schema: json };
+    const parameter = { name, in: "query", required: false, description, schema: json };
+    if (!pathNames(path).includes(name)) return parameter;
+    // Every route takes `host` in its query, even one that has it in its path.
+    return [{ ...parameter, in: "path", required: true }, ...(name === "host" ? [parameter] : [])];
   });
   const success = { description: summary, content: { [contentType]: { schema: answer.json } } };
   return {
