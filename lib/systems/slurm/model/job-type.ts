@@ -1,4 +1,4 @@
-import { defineJobType } from "../../../core/job-type.ts";
+import { defineJobType, type JobType } from "../../../core/job-type.ts";
 import { SLURM_RULES } from "../job-rules.ts";
 import type { JobFact } from "./facts.ts";
 import { entityIdOf } from "./ids.ts";
@@ -6,7 +6,7 @@ import { resolveJobs } from "./job.ts";
 import { dropRepeats } from "./merge.ts";
 import { createStore } from "./store.ts";
 
-export const slurmJobs = {
+export const slurmJobs: JobType<JobFact> = {
   ...defineJobType<JobFact>({
     system: "slurm",
     rules: SLURM_RULES,
