@@ -45,6 +45,7 @@ export function permissionsOn(data: JobtrailData): Record<FunctionName, Permissi
     report: [
       listBucket,
       sendToQueue,
+      { actions: ["sqs:GetQueueAttributes"], resources: [data.queue.queueArn] },
       queryList,
       onTable(jobs, ...READ, ...WRITE),
       onTable(reports, ...READ, ...WRITE),

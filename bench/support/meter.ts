@@ -109,7 +109,7 @@ export class Meter {
         this.use.s3BytesRead += (output as { ContentLength?: number } | null)?.ContentLength ?? 0;
     } else if (command === "ListObjectsV2") {
       this.use.s3Lists++;
-    } else if (command === "SendMessageBatch") {
+    } else if (command === "SendMessageBatch" || command === "GetQueueAttributes") {
       this.use.sqsSends++;
     } else {
       throw new Error(`The meter has no price for ${command}`);

@@ -17,6 +17,8 @@ export function define(command: Command): void {
     .option("--timezone <zone>", "the zone that the logs are written in (default: this machine's)", parseZone);
   withPatterns(command)
     .addOption(new Option("--dry-run", "say what would be sent, and change nothing").conflicts("watch"))
+    .option("--pack", "send the small files that changed as one object, which suits a log for each job")
+    .option("--resend", "ignore the notes: list the bucket, and send whatever it lacks")
     .option("--watch", "keep running, and look again after each interval")
     .option("--interval <seconds>", "with --watch, the pause between two looks", parseSeconds, 60);
   for (const { flag, help } of STATUS_COMMANDS) command.option(flag, help);
@@ -33,6 +35,7 @@ export function define(command: Command): void {
   withExamples(command, [
     ["sync ~/runs --host submit1 --dry-run --verbose", "see what would leave this machine"],
     ["sync /var/log/condor --host submit1 --include 'EventLog*' --watch", "follow the pool's global log"],
+    ["sync ~/runs --host submit1 --pack", "a log for each job"],
     ["sync ~/crab_projects --host lxplus-ann --crab-status --quiet", "from cron"],
   ]);
 }

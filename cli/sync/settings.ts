@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { S3Client } from "@aws-sdk/client-s3";
+import { getProxyForUrl } from "proxy-from-env";
 import { causeOf } from "../../lib/offline/inputs.ts";
 import { logKey } from "../../lib/service/store/log-key.ts";
 import type { SyncSettings } from "../../lib/sync/sync.ts";
@@ -16,23 +17,39 @@ export interface DestinationOptions extends LogOptions {
   prefix?: string;
   state?: string;
   dryRun?: boolean;
+  pack?: boolean;
+  resend?: boolean;
+}
+
+const endpointOf = () => process.env.AWS_ENDPOINT_URL_S3 || process.env.AWS_ENDPOINT_URL;
+
+/** The SDK reads neither `HTTPS_PROXY` nor `NO_PROXY` itself. */
+async function proxyAgentFor(address: string) {
+  const proxy = address.startsWith("https:") && getProxyForUrl(address);
+  if (!proxy) return undefined;
+  if (!URL.canParse(proxy))
+    throw new CommandError("HTTPS_PROXY must be an address such as http://proxy.example.org:3128");
+  const { HttpsProxyAgent } = await import("https-proxy-agent");
+  return new HttpsProxyAgent(proxy, { keepAlive: true });
 }
 
 export async function s3Client(): Promise<S3Client> {
-  const { AWS_ENDPOINT_URL, AWS_ENDPOINT_URL_S3, AWS_REGION, AWS_DEFAULT_REGION, AWS_MAX_ATTEMPTS } = process.env;
-  const endpoint = AWS_ENDPOINT_URL_S3 || AWS_ENDPOINT_URL;
+  const { AWS_REGION, AWS_DEFAULT_REGION, AWS_MAX_ATTEMPTS } = process.env;
+  const endpoint = endpointOf();
   if (endpoint && !/^https?:\/\/./.test(endpoint)) {
     throw new CommandError("AWS_ENDPOINT_URL must be an address such as https://s3.example.org");
   }
   const profileRegion = () => new S3Client().config.region().catch(() => "us-east-1");
+  const region = AWS_REGION || AWS_DEFAULT_REGION || (await profileRegion());
+  const httpsAgent = await proxyAgentFor(endpoint || `https://s3.${region}.amazonaws.com`);
   return new S3Client({
-    region: AWS_REGION || AWS_DEFAULT_REGION || (await profileRegion()),
+    region,
     followRegionRedirects: true,
     forcePathStyle: Boolean(endpoint),
     maxAttempts: Number(AWS_MAX_ATTEMPTS) || 6,
     // Each body's SHA-256 is signed, which every store checks; not all of them know the SDK's newer checksums.
     requestChecksumCalculation: "WHEN_REQUIRED",
-    requestHandler: { connectionTimeout: 15_000, socketTimeout: 120_000 },
+    requestHandler: { connectionTimeout: 15_000, socketTimeout: 120_000, httpsAgent },
   });
 }
 
@@ -57,7 +74,7 @@ function checkFolder(folder: string): void {
 }
 
 export async function syncSettings(folder: string, options: DestinationOptions, signal: AbortSignal) {
-  const { include, exclude, dryRun = false } = options;
+  const { include, exclude, dryRun = false, pack = false, resend } = options;
   checkFolder(folder);
   const prefix = keyPrefix(options);
   const bucket = options.bucket ?? process.env.JOBTRAIL_BUCKET;
@@ -73,8 +90,12 @@ export async function syncSettings(folder: string, options: DestinationOptions, 
     prefix,
     timezone,
     dryRun,
+    pack,
+    resend,
     signal,
-    target: bucket ? { s3: await s3Client(), bucket } : null,
+    target: bucket
+      ? { s3: await s3Client(), bucket, account: `${endpointOf()} ${process.env.AWS_ACCESS_KEY_ID}` }
+      : null,
     stateFolder: resolve(options.state ?? join(stateHome(), "jobtrail")),
     release: manifest.version,
   } satisfies SyncSettings;

@@ -6,6 +6,9 @@ import type { Problem } from "./file-record.ts";
 /** A file's format is told from this much of its start. */
 export const HEAD_BYTES = 256 * 1024;
 
+/** Where `sync --pack` puts its packs, beside the files that they hold. */
+export const PACK_FOLDER = "jobtrail-packs";
+
 export interface FileContext {
   /** With `/` between its parts, and without a final `.gz`. */
   path: string;
@@ -66,6 +69,11 @@ export interface Format {
   maxHeldBytes: number;
   /** What `sync` passes the file through. It has no default, so that a new format cannot be uploaded unexamined. */
   redact: (() => Redactor) | "no-secrets";
+  /**
+   * For a log that is renamed as it rotates, and otherwise only grows: a path that its head gives this file under any
+   * of its names, and no other file. `sync` sends it there, so that a rotation overwrites and repeats nothing.
+   */
+  lastingPath?(head: Buffer, path: string): string | null;
   open(file: FileContext, sink: Sink, saved: Json): Reader;
 }
 

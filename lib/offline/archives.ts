@@ -29,3 +29,10 @@ export async function* unpackedInputs(input: Input, raw: () => Chunks = input.op
     yield { ...input, open };
   }
 }
+
+/** Opens the packs of `sync --pack`, as in a copy of the bucket. Their code is loaded only if there may be one. */
+export async function withoutPacks(inputs: readonly Input[]): Promise<Iterable<Input> | AsyncIterable<Input>> {
+  return inputs.some(({ path }) => path.endsWith(".pack"))
+    ? (await import("./packs.ts")).withPacksOpened(inputs)
+    : inputs;
+}

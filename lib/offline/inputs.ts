@@ -1,6 +1,7 @@
 import { closeSync, lstatSync, openSync, readdirSync, readSync, type Stats, statSync } from "node:fs";
 import { posix, sep } from "node:path";
 import { QueryError } from "../core/dataset.ts";
+import { PACK_FOLDER } from "../core/format.ts";
 import type { Chunks } from "../parse/decode.ts";
 import { withoutInternalFiles } from "../systems/index.ts";
 import { FolderWalk } from "./folders.ts";
@@ -16,6 +17,8 @@ export interface Input {
   size: number | null;
   /** It was asked for by name, not met in a folder, so failing to read it is the caller's error. */
   named: boolean;
+  /** For a pack: whether a file in it, by its path there, passes the patterns. */
+  wants?(path: string): boolean;
   open(): Chunks;
 }
 
@@ -98,6 +101,8 @@ function walk(root: string, wanted: Filter): Input[] {
         const entry = lstatSync(path);
         const stats = entry.isSymbolicLink() ? statSync(path) : entry;
         if (stats.isDirectory()) folders.enter(path, stats !== entry, () => guarded(relative, () => list(relative)));
+        else if (stats.isFile() && posix.basename(below) === PACK_FOLDER)
+          inputs.push({ ...fileInput(path, stats, false), wants: (inner) => wanted(posix.join(below, "..", inner)) });
         else if (stats.isFile() && wanted(relative)) inputs.push(fileInput(path, stats, false));
       });
     }

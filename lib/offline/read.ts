@@ -11,7 +11,7 @@ import { addProblem, noProblems, type Problems, readStatus } from "../parse/read
 import { Scan } from "../parse/scan.ts";
 import { FORMATS } from "../systems/index.ts";
 import { machineZone, type Zone } from "../util/zone.ts";
-import { unpackedInputs } from "./archives.ts";
+import { unpackedInputs, withoutPacks } from "./archives.ts";
 import { causeOf, findInputs, type Input, type NamePatterns } from "./inputs.ts";
 import { runJoins } from "./joins.ts";
 import { MemoryDataset } from "./memory-dataset.ts";
@@ -132,7 +132,7 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     if (flaws.length > 0 || version > 1) sink.fact(FILE_FLAWS, path, flaws);
   }
 
-  for (const input of inputs) {
+  for await (const input of await withoutPacks(inputs)) {
     let bytes = 0;
     const onBytes = (length: number) => {
       bytes += length;

@@ -66,6 +66,11 @@ export class Bucket {
     return etags;
   }
 
+  /** Throws unless the bucket answers and we may use it. */
+  async check(): Promise<void> {
+    await this.s3.send(new ListObjectsV2Command({ Bucket: this.name, Prefix: this.prefix, MaxKeys: 1 }), this.sending);
+  }
+
   /** Null if it is gone, or if we may write it but not read it. */
   async head(path: string): Promise<StoredObject | null> {
     try {

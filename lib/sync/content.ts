@@ -61,13 +61,17 @@ function onlyResembles({ format }: KnownFormat, head: Buffer, path: string): boo
 }
 
 /** What to send for a file, or why it stays here. An empty file is sent if its name or the bucket says it is a log. */
-export async function contentOf(local: LocalFile, file: OpenFile, isInBucket: boolean): Promise<Content | string> {
+export async function contentOf(
+  local: LocalFile,
+  file: OpenFile,
+  isInBucket: boolean,
+): Promise<{ content: Content; lastingPath?: string } | string> {
   const decoded = await decode(file.chunks());
   const { known, head, chunks } = await formatOf(FORMATS, decoded.chunks, local.path);
   await close(chunks);
   if (decoded.isTar) return AN_ARCHIVE;
   const path = unpackedName(local.path);
-  if (!known && file.size === 0 && (isInBucket || path.endsWith(".log"))) return () => file.chunks();
+  if (!known && file.size === 0 && (isInBucket || path.endsWith(".log"))) return { content: () => file.chunks() };
   if (!known) return "not a log";
   if (!isInBucket && onlyResembles(known, head, path)) return "only resembles a log";
   const reason = denialByContent(head) ?? doubtAbout(known, head, path, local);
@@ -76,5 +80,9 @@ export async function contentOf(local: LocalFile, file: OpenFile, isInBucket: bo
   if (format.redact !== "no-secrets" && !head.includes("\n") && head.subarray(0, -1).includes("\r")) {
     throw new LimitExceeded("line-endings", "its lines end in a bare CR, so it cannot be checked for secrets");
   }
-  return decoded.packed ? packedContent(file, decoded.packing, format) : () => redacted(file.chunks(), format);
+  const lastingPath = format.lastingPath?.(head, path);
+  // Unpacked, so that a file that is compressed after its rotation is still the same.
+  if (lastingPath) return { content: () => redacted(unpacked(file), format), lastingPath };
+  if (decoded.packed) return { content: await packedContent(file, decoded.packing, format) };
+  return { content: () => redacted(file.chunks(), format) };
 }

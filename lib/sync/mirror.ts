@@ -10,9 +10,9 @@ const PART_BYTES = 8 * MIB;
 const MAX_PARTS = 9000;
 
 export interface Transfer {
-  action: "uploaded" | "appended" | "unchanged";
+  action: "uploaded" | "appended" | "packed" | "unchanged";
   bytesSent: number;
-  /** Null in a dry run. */
+  /** Null in a dry run, and for a file in a pack. */
   etag: string | null;
 }
 
@@ -21,6 +21,8 @@ export interface MirrorRequest {
   content: Content;
   metadata: Metadata;
   stored: StoredObject | null;
+  /** Content that is no longer than the object adds nothing to it, even if its header or its time differs. */
+  onlyGrows: boolean;
   /** Null for a dry run. */
   bucket: Bucket | null;
   /** Called as the work goes on, with any bytes newly sent. It may throw, to stop it. */
@@ -104,7 +106,10 @@ export async function mirror(request: MirrorRequest): Promise<Transfer> {
   const { stored } = request;
   const found = await survey(request);
   const metadata: Metadata = { ...request.metadata, sha256: found.sha256 };
-  if (stored && Object.entries(metadata).every(([name, value]) => stored.metadata[name] === value)) {
+  const isSame = (name: string) => stored?.metadata[name] === metadata[name];
+  const growth = found.size - (stored?.size ?? 0);
+  const addsNothing = request.onlyGrows && (growth < 0 || (growth === 0 && isSame("timezone")));
+  if (stored && (addsNothing || Object.keys(metadata).every(isSame))) {
     return { action: "unchanged", bytesSent: 0, etag: stored.etag };
   }
   try {

@@ -1,90 +1,28 @@
 import pLimit from "p-limit";
-import { causeOf } from "../offline/inputs.ts";
-import { isFault } from "../parse/faults.ts";
-import { foreignAnswer } from "../util/call-failure.ts";
+import { isPackPath } from "../parse/file-pack.ts";
 import { withLogsOf } from "./archive.ts";
-import { type Bucket, httpStatus } from "./bucket.ts";
-import { AN_ARCHIVE, contentOf } from "./content.ts";
+import { AN_ARCHIVE } from "./content.ts";
 import { denialByName } from "./deny.ts";
-import type { Memory, Verdict } from "./memory.ts";
-import { mirror, type Transfer } from "./mirror.ts";
-import { FileChanged, OpenFile } from "./open-file.ts";
+import type { Verdict } from "./memory.ts";
+import { Packer } from "./packer.ts";
+import { failure, type Outcome, type Pass, send } from "./send.ts";
 import type { LocalFile } from "./walk.ts";
 
 const FILES_AT_ONCE = 6;
-const ATTEMPTS = 3;
 /** After this many failures in a row the fault is the bucket's, and the other files would only wait to fail too. */
 const FAILURES_TO_GIVE_UP = 12;
+/** No lifecycle rule removes an object sooner. */
+const LEAST_RETENTION_MS = 24 * 3600 * 1000;
 
-export type Outcome =
-  | Transfer
-  /** `skipped` is no log; `unreadable` is this machine's trouble, and `failed` the bucket's. */
-  | { action: "skipped" | "unreadable" | "failed"; reason: string };
-
-export interface Pass {
-  /** Null in a dry run that was given no bucket. */
-  bucket: Bucket | null;
-  dryRun: boolean;
-  timezone: string;
-  memory: Memory;
-  /** A time from before the files' stats were taken. */
-  startedMs: number;
-  signal: AbortSignal;
-  onOutcome(path: string, outcome: Outcome): void;
-  onProgress(path: string, bytesSent: number): void;
-}
-
-/** In the SDK's errors the name is S3's error code, and a failed connection may have no message. */
-export function describeFailure(error: unknown): string {
-  const { name, message, code } = error as NodeJS.ErrnoException;
-  if (!httpStatus(error)) return message || code || name;
-  return foreignAnswer(error) ?? `${name} (${httpStatus(error)}): ${message}`;
-}
-
-async function sendOnce(local: LocalFile, isInBucket: boolean, pass: Pass): Promise<Outcome> {
-  return OpenFile.use(local.location, async (file) => {
-    const content = await contentOf(local, file, isInBucket);
-    if (typeof content === "string") return { action: "skipped", reason: content };
-    return mirror({
-      path: local.path,
-      content,
-      metadata: { mtime: String(Math.floor(file.modifiedMs) / 1000), timezone: pass.timezone },
-      stored: isInBucket && pass.bucket ? await pass.bucket.head(local.path) : null,
-      bucket: pass.dryRun ? null : pass.bucket,
-      onStep(bytesSent) {
-        pass.signal.throwIfAborted();
-        pass.onProgress(local.path, bytesSent);
-      },
-    });
-  });
-}
-
-function failure(error: unknown): Outcome {
-  return error instanceof FileChanged || isFault(error) || isFileError(error)
-    ? { action: "unreadable", reason: causeOf(error) }
-    : { action: "failed", reason: describeFailure(error) };
-}
-
-async function send(local: LocalFile, isInBucket: boolean, pass: Pass): Promise<Outcome> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await sendOnce(local, isInBucket, pass);
-    } catch (error) {
-      if (!(error instanceof FileChanged && attempt < ATTEMPTS)) return failure(error);
-    }
-  }
-}
-
-function isFileError(error: unknown): boolean {
-  return (error as NodeJS.ErrnoException).syscall !== undefined && !("$metadata" in (error as object));
-}
+const EXPIRED = { action: "expired", reason: "sent before, and no longer in the bucket. --resend sends it" } as const;
+const A_PACK = { action: "unreadable", reason: "it is a pack. Copy a bucket with aws s3 sync or rclone" } as const;
 
 type Outcomes = [path: string, outcome: Outcome][];
 
-async function sendArchive(archive: LocalFile, etags: ReadonlyMap<string, string>, pass: Pass): Promise<Outcomes> {
+async function sendArchive(archive: LocalFile, pass: Pass): Promise<Outcomes> {
   const outcomes: Outcomes = [];
   await withLogsOf(archive, async (logs) => {
-    for (const log of logs) outcomes.push([log.path, await send(log, etags.has(log.path), pass)]);
+    for (const log of logs) outcomes.push([log.path, await send(log, false, pass)]);
   }).catch((error: unknown) => outcomes.push([archive.path, failure(error)]));
   return outcomes.length > 0 ? outcomes : [[archive.path, { action: "skipped", reason: "an archive with no log" }]];
 }
@@ -93,47 +31,71 @@ async function sendArchive(archive: LocalFile, etags: ReadonlyMap<string, string
 function verdictOf({ path }: LocalFile, outcomes: Outcomes): Verdict | null {
   const logs: [string, string][] = [];
   for (const [sent, outcome] of outcomes) {
-    if ("etag" in outcome && outcome.etag) logs.push([sent, outcome.etag]);
+    if ("etag" in outcome && outcome.etag) logs.push([outcome.path ?? sent, outcome.etag]);
     else if (outcome.action !== "skipped") return null;
     else if (sent === path) return { reason: outcome.reason };
   }
   return logs[0]?.[0] === path ? { etag: logs[0][1] } : { logs };
 }
 
-async function syncFile(local: LocalFile, etags: ReadonlyMap<string, string>, pass: Pass): Promise<Outcomes> {
+/** What the notes alone tell of a file. Null if it must be opened. */
+function recalled(local: LocalFile, { memory, startedMs }: Pass): Outcomes | null {
   const { path } = local;
+  const { verdict, trusted, isUnchanged } = memory.recall(local);
+  if (!verdict || !isUnchanged) return null;
+  if ("reason" in verdict) return trusted ? [[path, { action: "skipped", reason: verdict.reason }]] : null;
+  const { objects } = memory;
+  const sent: [string, string?][] =
+    "logs" in verdict ? verdict.logs : "pack" in verdict ? [[verdict.pack]] : [[path, verdict.etag]];
+  const present = sent.filter(([key]) => objects.has(key));
+  if (present.some(([key, etag]) => etag !== undefined && objects.get(key) !== etag)) return null;
+  if (present.length < sent.length)
+    return startedMs - local.stats.ctimeMs >= LEAST_RETENTION_MS ? [[path, EXPIRED]] : null;
+  if (!trusted) return null;
+  return sent.map(([key]) => [sent.length > 1 ? key : path, { action: "unchanged", bytesSent: 0, etag: null }]);
+}
+
+async function syncFile(local: LocalFile, packer: Packer | null, pass: Pass): Promise<Outcomes> {
+  const { path } = local;
+  if (isPackPath(path)) return [[path, A_PACK]];
   const denial = denialByName(path) ?? (local.linksToCredential ? "a link to a credential" : null);
-  const known = denial === null ? pass.memory.recall(local) : { reason: denial };
-  if (known && "reason" in known) return [[path, { action: "skipped", reason: known.reason }]];
-  const sent = known && ("logs" in known ? known.logs : [[path, known.etag] as const]);
-  if (sent?.every(([key, etag]) => etags.get(key) === etag))
-    return sent.map(([key, etag]) => [key, { action: "unchanged", bytesSent: 0, etag }]);
-  const outcome = await send(local, etags.has(path), pass);
+  if (denial !== null) return [[path, { action: "skipped", reason: denial }]];
+  const known = recalled(local, pass);
+  if (known) return known;
+  const outcome = await send(local, packer !== null, pass);
+  if ("bytes" in outcome) {
+    await packer?.add(local, outcome);
+    return [];
+  }
   const isArchive = outcome.action === "skipped" && outcome.reason === AN_ARCHIVE;
-  const outcomes: Outcomes = isArchive ? await sendArchive(local, etags, pass) : [[path, outcome]];
+  const outcomes: Outcomes = isArchive ? await sendArchive(local, pass) : [[path, outcome]];
   const verdict = verdictOf(local, outcomes);
   if (verdict) pass.memory.remember(local, verdict, pass.startedMs);
   return outcomes;
 }
 
-/** Brings the bucket, which holds `etags`, up to date with the files. Nothing is ever deleted. */
-export async function syncFiles(files: readonly LocalFile[], etags: ReadonlyMap<string, string>, pass: Pass) {
+/** Brings the bucket up to date. Status reports go first and in no pack, as alerts wait for them. Nothing is deleted. */
+export async function syncFiles(reports: readonly LocalFile[], logs: readonly LocalFile[], pass: Pass) {
   const limit = pLimit(FILES_AT_ONCE);
   let failuresInARow = 0;
   let untried = 0;
-  // Oldest first, so that a rotated log is on its way before the file that took its name.
-  const ordered = files.toSorted((a, b) => a.stats.mtimeMs - b.stats.mtimeMs);
-  const sync = async (local: LocalFile) => {
+  const sync = async (local: LocalFile, packer: Packer | null) => {
     if (pass.signal.aborted || failuresInARow >= FAILURES_TO_GIVE_UP) {
       untried++;
       return;
     }
-    for (const [path, outcome] of await syncFile(local, etags, pass)) {
+    for (const [path, outcome] of await syncFile(local, packer, pass)) {
       if (outcome.action === "failed") failuresInARow++;
       if (outcome.action === "uploaded" || outcome.action === "appended") failuresInARow = 0;
       if (!(pass.signal.aborted && outcome.action === "failed")) pass.onOutcome(path, outcome);
     }
   };
-  await Promise.all(ordered.map((local) => limit(sync, local)));
+  // Oldest first, as the next rotation removes the oldest file.
+  const syncAll = (files: readonly LocalFile[], packer: Packer | null) =>
+    Promise.all(files.toSorted((a, b) => a.stats.mtimeMs - b.stats.mtimeMs).map((local) => limit(sync, local, packer)));
+  await syncAll(reports, null);
+  const packer = new Packer(pass);
+  await syncAll(logs, packer);
+  await packer.flush();
   return { untried };
 }

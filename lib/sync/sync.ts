@@ -4,20 +4,24 @@ import { join } from "node:path";
 import type { S3Client } from "@aws-sdk/client-s3";
 import { lock } from "proper-lockfile";
 import type { StatusCall, StatusCommand } from "../core/system.ts";
-import type { NamePatterns } from "../offline/inputs.ts";
+import { filterOf, type NamePatterns } from "../offline/inputs.ts";
+import { STATUS_COMMANDS } from "../systems/index.ts";
 import { Bucket } from "./bucket.ts";
 import { Memory } from "./memory.ts";
-import { describeFailure, type Pass, syncFiles } from "./pass.ts";
+import { syncFiles } from "./pass.ts";
+import { describeFailure, type Pass } from "./send.ts";
 import { pollFolders, takeSnapshots } from "./snapshots.ts";
-import { walk } from "./walk.ts";
+import { type LocalFile, walk } from "./walk.ts";
 
 /** A lock that has not been refreshed for this long was left by a run that was killed. */
 const STALE_LOCK_MS = 30_000;
 
-export interface SyncSettings extends NamePatterns, Pick<Pass, "dryRun" | "timezone" | "signal"> {
+export interface SyncSettings extends NamePatterns, Pick<Pass, "dryRun" | "pack" | "timezone" | "signal"> {
   folder: string;
-  /** Null in a dry run that was given no bucket. */
-  target: { s3: S3Client; bucket: string } | null;
+  /** Null in a dry run that was given no bucket. `account` tells apart stores whose buckets have the same name. */
+  target: { s3: S3Client; bucket: string; account?: string } | null;
+  /** Starts with no notes, and so also sends what has expired in the bucket. */
+  resend?: boolean;
   /** Of every key, up to and with its last `/`. */
   prefix: string;
   stateFolder: string;
@@ -35,24 +39,40 @@ export interface Listener extends Pick<Pass, "onOutcome" | "onProgress"> {
   warnOnce(message: string): void;
 }
 
-/** The bucket could not be listed, so nothing was tried. */
+/** The bucket could not be listed, so no upload can be expected to work. */
 export class BucketUnreachable extends Error {}
+
+function unreachable(error: unknown): never {
+  throw new BucketUnreachable(describeFailure(error));
+}
+
+const shortHash = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
+
+/** The names of the files that status commands write, whichever run of sync asked for them. */
+const STATUS_REPORTS = STATUS_COMMANDS.flatMap(({ writes = [] }) => writes);
 
 export class AlreadyRunning extends Error {}
 
 /** The mirror of one folder under one prefix. */
 export class Sync {
   private readonly bucket: Bucket | null;
-  private readonly memory: Memory;
+  /** Read in the first pass, when the lock is held. */
+  private memory: Memory | undefined;
   /** The start of the name of each thing that this mirror keeps in the state folder. */
   private readonly state: string;
 
   constructor(private readonly settings: SyncSettings) {
-    const { folder, target, prefix, stateFolder, release, timezone, signal } = settings;
+    const { folder, target, prefix, stateFolder, signal } = settings;
     const identity = JSON.stringify([realpathSync(folder), target?.bucket, prefix]);
-    this.state = join(stateFolder, `sync-${createHash("sha256").update(identity).digest("hex").slice(0, 16)}`);
+    this.state = join(stateFolder, `sync-${shortHash(identity)}`);
     this.bucket = target && new Bucket(target.s3, target.bucket, prefix, signal);
-    this.memory = new Memory(`${this.state}.json`, `${release} ${timezone}`);
+  }
+
+  private loadMemory(): Memory {
+    const { release, timezone, target, resend } = this.settings;
+    const memory = new Memory(`${this.state}.json`, `${release} ${timezone}`, shortHash(target?.account ?? ""));
+    if (resend) memory.forget();
+    return memory;
   }
 
   /** Keeps other runs on the same folder and prefix out, until the function that it returns is called. */
@@ -84,11 +104,11 @@ export class Sync {
 
   /** Runs the status commands, if any, then sends what is new. Returns how many files it gave up on unseen. */
   async runOnce(commands: StatusCommands | null, listener: Listener): Promise<{ untried: number }> {
-    const { folder, dryRun, timezone, signal } = this.settings;
+    const { folder, dryRun, pack, timezone, signal } = this.settings;
+    this.memory ??= this.loadMemory();
     const { bucket, memory } = this;
-    const etags = await bucket?.list().catch((error: unknown) => {
-      throw new BucketUnreachable(describeFailure(error));
-    });
+    const lists = memory.needsListing;
+    if (bucket && lists) memory.noteListing(await bucket.list().catch(unreachable));
     const outputs = `${this.state}.output`;
     try {
       const taken = commands && !dryRun ? await this.take(commands, outputs, listener) : [];
@@ -102,10 +122,20 @@ export class Sync {
       }
       for (const { path, cause } of tree.unreadable) listener.onOutcome(path, { action: "unreadable", reason: cause });
       const replaced = new Set(taken.map(({ path }) => path));
-      const files = [...tree.files.filter(({ path }) => !replaced.has(path)), ...taken];
-      const pass = { ...listener, bucket, dryRun, timezone, memory, startedMs, signal };
-      const result = await syncFiles(files, etags ?? new Map(), pass);
+      const isReport = await filterOf({ include: STATUS_REPORTS });
+      const reports = [...taken];
+      const logs: LocalFile[] = [];
+      for (const file of tree.files) if (!replaced.has(file.path)) (isReport(file.path) ? reports : logs).push(file);
+      let hasFailed = false;
+      const onOutcome: Pass["onOutcome"] = (path, outcome) => {
+        hasFailed ||= outcome.action === "failed";
+        listener.onOutcome(path, outcome);
+      };
+      const pass = { ...listener, onOutcome, bucket, dryRun, pack, timezone, memory, startedMs, signal };
+      if (!dryRun) memory.beginSending();
+      const result = await syncFiles(reports, logs, { ...pass, uploads: new Map() });
       if (!dryRun) memory.save(tree.files);
+      if (hasFailed && !lists) await bucket?.check().catch(unreachable);
       return result;
     } finally {
       if (!dryRun) rmSync(outputs, { recursive: true, force: true });

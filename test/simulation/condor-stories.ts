@@ -39,6 +39,39 @@ export const CONDOR_STORIES = {
     ];
     return [[...first, ...(dice.chance(0.5) ? after : [...after.slice(1), after[0]])]];
   },
+  "rotations that sync sees": (dice) => {
+    const events = pool(dice);
+    const [ads, third] = [adsOfLog(events), Math.ceil(events.length / 3)];
+    const global = [0, 1, 2].flatMap((at) => {
+      const part = events.slice(at * third, (at + 1) * third);
+      const [start, whole] = [logText(part.slice(0, dice.between(1, part.length))), logText(part)];
+      if (part.length === 0) return [];
+      return [
+        { path: "EventLog", bytes: Buffer.from(globalHeader(0, at + 1) + start) },
+        ...["old", "2"].map((end) => ({
+          path: `EventLog.${end}`,
+          bytes: Buffer.from(globalHeader(whole.length, at + 1) + whole),
+        })),
+      ];
+    });
+    const history = [ads.slice(0, 1), ads.slice(1)].flatMap((part, at) =>
+      part.length === 0
+        ? []
+        : [
+            { path: "history", bytes: Buffer.from(adsText(part.slice(0, 1))) },
+            { path: `history.2025030${at + 1}T120000`, bytes: Buffer.from(adsText(part)) },
+          ],
+    );
+    return [global, history];
+  },
+  "a log for each job": (dice) => {
+    const events = pool(dice);
+    return [...new Set(events.map(({ id }) => id))].map((id) => {
+      const own = events.filter((event) => event.id === id);
+      const lengths = [dice.between(1, own.length), dice.between(1, own.length), own.length].sort((a, b) => a - b);
+      return lengths.map((length) => ({ path: `job.${id}.log`, bytes: Buffer.from(logText(own.slice(0, length))) }));
+    });
+  },
   "history that rotates, beside the queue and a log": (dice) => {
     const events = pool(dice);
     const ads = adsOfLog(events);

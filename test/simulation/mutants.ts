@@ -86,6 +86,20 @@ export const MUTANTS = {
     ],
   ],
   "a tick is closed though it is no longer the last": unconditional('key.pk === "tick" && !body.rollups'),
+  "a rotating log goes under its present name": [
+    ["lib/systems/condor/parse/lasting-paths.ts", "sequence === undefined ?", "true ?"],
+  ],
+  "a history file keeps the time of its rotation in its path": [
+    ["lib/core/rotation.ts", 'path.replace(ROTATED, "")', 'path.replace(/\\.(old|\\d)$/, "")'],
+  ],
+  "an older pack is read after a newer one": [["lib/service/ingest/ingest-pack.ts", "order < 0 || ", ""]],
+  "two packs are committed from one sequence number": unconditional('key.sk === "packs" && body.batch'),
+  "a finished batch puts its packed files back": [
+    ["lib/service/store/packed-files.ts", "stored.version >= sequence", "false"],
+  ],
+  "an object leaves what its half-written packed copy gave": [
+    ["lib/service/ingest/resume.ts", "if (!isAppend) return { ...opening, source };", "return { ...opening, source };"],
+  ],
   "a refill makes no second pass": [
     ["lib/service/aggregate/refill.ts", "refill.next ?? START", 'refill.next ?? { pk: "~" }'],
   ],

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { S3Client } from "@aws-sdk/client-s3";
 import { SQSClient } from "@aws-sdk/client-sqs";
+import { decodePack, isPackPath } from "../../lib/parse/file-pack.ts";
 import { createReportHandler } from "../../lib/service/aggregate/handler.ts";
 import { hostStatuses } from "../../lib/service/aggregate/host-status.ts";
 import { createIngestHandler } from "../../lib/service/ingest/handler.ts";
@@ -17,6 +18,7 @@ import { dice as createDice } from "./random.ts";
 import { scenario } from "./scenario.ts";
 import { Scheduler } from "./scheduler.ts";
 import { asEarlierRelease, performAsEarlierRelease } from "./upgrade.ts";
+import { packingUploader, rotatingUploader } from "./uploaders.ts";
 
 const SETTINGS = {
   bucket: "logs",
@@ -63,6 +65,9 @@ class Simulation {
   messages = [];
   /** By key, what ingest has committed: the oracle's only view inside. */
   readings = new Map();
+  /** The same of the files in packs. They come before those of a file's own object. */
+  packedReadings = new Map();
+  packsRead = new Set();
   unexpected = [];
 
   constructor(seed, { tables = modelTables(), settings = SETTINGS }) {
@@ -82,7 +87,7 @@ class Simulation {
     this.tickLimits = { rollups: dice.pick([1, 3, 99]), entities: 99, refilled: 1 + (seed % 7) };
     /** One schedule in five begins under an earlier release, some of whose ingest workers outlive the upgrade. */
     this.release = seed % 5 === 0 ? "earlier" : "present";
-    this.hosts = scenario(dice);
+    this.hosts = scenario(dice, seed % 4 === 2);
   }
 
   servicesWith(clients) {
@@ -98,9 +103,37 @@ class Simulation {
         this.messages.push({ body: MessageBody, due: this.now + DelaySeconds });
       return {};
     }
+    if (command === "GetQueueAttributes") {
+      const waiting = this.messages.filter(({ due }) => due <= this.now).length;
+      return { Attributes: { ApproximateNumberOfMessages: String(waiting) } };
+    }
     const output = await this.tables(command, input);
     if (command === "PutItem" && input.Item.pk.S.startsWith("file/")) await this.noteReading(input.Item);
+    if (command === "PutItem" && input.Item.sk.S === "packs") await this.notePacked(input.Item);
+    if (command === "PutItem" && input.Item.pk.S.startsWith("pack/") && input.Item.stamp)
+      this.packsRead.add(`${input.Item.pk.S} ${input.Item.sk.S}`);
     return output;
+  }
+
+  async notePacked({ pk, sk }) {
+    const { batch } = (await getCursor(this.direct, { pk: pk.S, sk: sk.S })).body;
+    for (const { pack, file } of batch?.packed ?? []) {
+      const files = await decodePack(pack, [this.bucket.objects.get(`logs/${batch.host}/${pack}`).bytes]);
+      const { bytes } = files.find(({ path }) => path === file.record.path);
+      const key = `logs/${batch.host}/${file.record.path}`;
+      const reading = { bytes, modified: file.record.modified, readTo: null };
+      this.packedReadings.set(key, [...(this.packedReadings.get(key) ?? []), reading]);
+    }
+  }
+
+  uploaderOf({ host, rotates, packs, wholeRecords, rebuilt }) {
+    const upload = (step) => this.upload(host, step);
+    if (rotates) return rotatingUploader(upload);
+    // A half-written record that is read from a pack just as the file's own object is read may leave its facts.
+    const allRead = (count) => [...this.packsRead].filter((key) => key.startsWith(`pack/${host} `)).length === count;
+    return packs
+      ? packingUploader(this.dice, upload, (count) => wholeRecords || (!rebuilt && allRead(count)))
+      : { upload };
   }
 
   async noteReading({ pk, sk }) {
@@ -177,13 +210,15 @@ class Simulation {
   async storm() {
     const { dice } = this;
     this.scheduler.faults = faultsOf(dice);
-    const stories = this.hosts.flatMap(({ host, stories, rebuilt }) => {
-      const uploads = stories.map((steps) => steps.map((step) => () => this.upload(host, step)));
+    for (const each of this.hosts) each.uploader = this.uploaderOf(each);
+    const stories = this.hosts.flatMap(({ host, stories, rebuilt, uploader }) => {
+      const uploads = stories.map((steps) => steps.map((step) => () => uploader.upload(step)));
       const rebuild = () => updateHostSettings(this.direct, host, () => ({ ...CORRECTED, rereads: 1 }));
       return rebuilt ? [...uploads, [() => {}, () => {}, rebuild]] : uploads;
     });
     const hasReadEveryHost = () =>
-      new Set([...this.readings.keys()].map((key) => key.split("/")[1])).size === this.hosts.length;
+      new Set([...this.readings.keys(), ...this.packedReadings.keys()].map((key) => key.split("/")[1])).size ===
+      this.hosts.length;
     const pace = dice.pick([0.02, 0.05, 0.2]);
     for (let afterwards = dice.between(50, 400); afterwards > 0; ) {
       const unfinished = stories.filter((steps) => steps.length > 0);
@@ -194,6 +229,7 @@ class Simulation {
       if (this.running("report") < 2 && dice.chance(0.04)) this.startReport();
       await this.step();
     }
+    for (const { uploader } of this.hosts) uploader.flush?.();
   }
 
   /** No new faults, but the workers that sleep still wake in the midst of the others. */
@@ -210,7 +246,7 @@ class Simulation {
     await drain();
     // The sweep in hand may have passed a file before its last upload, so it takes a whole further one.
     for (let sweeps = 0; sweeps < 2; sweeps++) {
-      this.now += SWEEP_SECONDS;
+      this.now += 3600;
       await createReportHandler(this.direct)();
       await drain();
     }
@@ -225,14 +261,17 @@ class Simulation {
   async check() {
     assert.deepEqual(this.unexpected, [], "a handler failed for a reason of its own");
     const withTasks = new Map();
-    for (const { host, name, rebuilt } of this.hosts) {
+    for (const { host, name, rebuilt, uploader } of this.hosts) {
+      uploader.check?.();
       const pathsIn = (keys) =>
         [...keys].filter((key) => key.startsWith(`logs/${host}/`)).map((key) => key.split("/").slice(2).join("/"));
-      const present = pathsIn(this.bucket.objects.keys());
+      const packed = uploader.newest ?? new Map();
+      const present = [...pathsIn(this.bucket.objects.keys()).filter((path) => !isPackPath(path)), ...packed.keys()];
       const files = [...new Set([...pathsIn(this.readings.keys()), ...present])].flatMap((path) => {
         const object = this.bucket.objects.get(`logs/${host}/${path}`);
-        const current = object && { bytes: object.bytes, modified: Number(object.Metadata.mtime) };
-        return versionsOf(path, this.readings.get(`logs/${host}/${path}`) ?? [], current);
+        const current = object ? { bytes: object.bytes, modified: Number(object.Metadata.mtime) } : packed.get(path);
+        const readings = [this.packedReadings, this.readings].flatMap((all) => all.get(`logs/${host}/${path}`) ?? []);
+        return versionsOf(path, readings, current);
       });
       await checkHost(this.direct, host, await read(files, { host, ...(rebuilt && CORRECTED) }), present);
       if (name in CRAB_STORIES) withTasks.set(host, files);

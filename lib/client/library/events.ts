@@ -1,6 +1,6 @@
 import { QueryError } from "../../core/dataset.ts";
 import type { Problem } from "../../core/file-record.ts";
-import { unpackedInputs } from "../../offline/archives.ts";
+import { unpackedInputs, withoutPacks } from "../../offline/archives.ts";
 import { causeOf, findInputs, type Input } from "../../offline/inputs.ts";
 import { isFault } from "../../parse/faults.ts";
 import { Scan } from "../../parse/scan.ts";
@@ -71,7 +71,7 @@ export async function* readEvents(paths: Paths, options: EventOptions = {}): Asy
   const zone = zoneOf(options);
   const given = [paths].flat();
   let hasLog = false;
-  for (const found of await findInputs(given, options)) {
+  for await (const found of await withoutPacks(await findInputs(given, options))) {
     for await (const input of unpackedInputs(found)) {
       const isLog = yield* eventsOf(input, zone, options.onProblem ?? warn);
       if (!isLog && input.named) throw new QueryError(`${input.path} is not an HTCondor event log`);

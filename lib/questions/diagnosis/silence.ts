@@ -3,6 +3,7 @@ import { withoutNumbers } from "../../core/evidence/workload.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import type { JobType, ListedJob } from "../../core/job-type.ts";
 import { firstRows } from "../../core/paging.ts";
+import { livePath, withoutLastingPart } from "../../core/rotation.ts";
 import { entryOf, groupBy, sumOf } from "../../core/rows.ts";
 import { SAMPLES_KEPT } from "../../core/totals.ts";
 import { DAY } from "../../core/window.ts";
@@ -14,16 +15,16 @@ const SILENT_SECONDS = DAY;
 const ABANDONED_SECONDS = 14 * DAY;
 const MAX_LOGS = 100;
 
-/** When a log last changed, or the file that carries it on: the live one of a rotation, or PBS's latest day. */
+/** When a log last changed, or the file that carries it on: the live or newest one of a rotation, or PBS's latest day. */
 async function lastChange(dataset: Dataset, host: string, path: string): Promise<number> {
-  const live = unpackedName(path).replace(/\.(old|\d{1,4}|\d{8}T\d{6})$/, "");
-  const daily = /(?<=^|\/)20\d{6}$/.test(live) ? live.slice(0, -6) : null;
+  const live = livePath(unpackedName(path));
+  const dated = /(?<=^|\/)20\d{6}$/.test(live) ? live.slice(0, -6) : `${live}.20`;
   const pages = await Promise.all([
     ...[...new Set([path, live])].map((prefix) => dataset.files(host, { prefix, limit: 1 })),
-    ...(daily === null ? [] : [dataset.files(host, { prefix: daily, descending: true, limit: 1 })]),
+    dataset.files(host, { prefix: dated, descending: true, limit: 1 }),
   ]);
   const files = pages.flatMap(({ entries }) => entries);
-  const own = files.filter((file) => daily !== null || [path, live].includes(file.path));
+  const own = files.filter((file) => file.path.startsWith(dated) || [path, live].includes(file.path));
   return Math.max(...own.map(({ modified }) => modified));
 }
 
@@ -61,7 +62,8 @@ export async function findSilentLogs(
   }
   const secondsRun = ({ since, changed }: (typeof silent)[number]) => Math.max(0, changed - Math.max(since, from));
   // A log for each job, or for each day, makes one finding between them.
-  const nameOf = ({ files: [path = ""] }: ListedJob) => unpackedName(path.slice(path.lastIndexOf("/") + 1));
+  const nameOf = ({ files: [path = ""] }: ListedJob) =>
+    withoutLastingPart(unpackedName(path.slice(path.lastIndexOf("/") + 1)));
   return groupBy(silent, (job) => withoutNumbers(nameOf(job))).map((jobs) => {
     const name = nameOf(jobs[0]);
     const logs = new Set(jobs.map(({ files }) => files[0])).size;

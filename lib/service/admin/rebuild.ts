@@ -1,8 +1,9 @@
 import { allEntries } from "../../core/dataset.ts";
 import { listObjects } from "../store/bucket.ts";
-import { listFileRecords } from "../store/cursors.ts";
+import { listFileRecords } from "../store/file-records.ts";
 import { updateHostSettings } from "../store/host-settings.ts";
 import { logKey, parseLogKey } from "../store/log-key.ts";
+import { getPacked } from "../store/packed-files.ts";
 import { enqueueKeys } from "../store/queue.ts";
 import type { Deployment } from "./deployment.ts";
 
@@ -22,10 +23,12 @@ export async function planRebuild(deployment: Deployment, host: string): Promise
   });
   for await (const { key } of objects) if (parseLogKey(key)) keys.add(key);
 
-  const gone: string[] = [];
+  const withoutObject: string[] = [];
   for await (const file of allEntries((after) => listFileRecords(deployment, host, { after, limit: 1000 }))) {
-    if (file.system !== null && !keys.has(logKey(file))) gone.push(file.path);
+    if (file.system !== null && !keys.has(logKey(file))) withoutObject.push(file.path);
   }
+  const packed = await getPacked(deployment, host, withoutObject);
+  const gone = withoutObject.filter((path) => !keys.has(logKey({ host, path: packed.get(path)?.pack ?? path })));
   return { host, keys: [...keys], gone };
 }
 

@@ -1,3 +1,5 @@
+import { sumOf } from "../../core/rows.ts";
+import { DAY } from "../../core/window.ts";
 import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
 import { type ListedObject, listObjects } from "../store/bucket.ts";
@@ -5,18 +7,30 @@ import { objectStamp, stampsOf, unfinishedFiles } from "../store/cursors.ts";
 import { Documents } from "../store/documents.ts";
 import { type HostSettings, listHostSettings } from "../store/host-settings.ts";
 import { logKey, parseLogKey } from "../store/log-key.ts";
-import { enqueueKeys } from "../store/queue.ts";
+import { enqueueKeys, hasBacklog } from "../store/queue.ts";
 import { type Database, tableOf } from "../store/table.ts";
 
 interface SweepState {
   started: number;
   /** The last key compared; null between sweeps. */
   after: string | null;
+  /** Objects uploaded before this are passed over. Format 1 has none of these four. */
+  from?: number;
+  /** Of the objects compared so far, all that were uploaded before this have been read. */
+  readBefore?: number;
+  /** When the last sweep of all objects began, and the hosts' count of rebuilds then. */
+  fullSweep?: number;
+  rereads?: number;
 }
 
 const KEY = { pk: "sweep", sk: "state" };
 /** Leaves most of each minute to ticks when the bucket is large. */
 const PAGES_PER_CALL = 20;
+/** S3 dates a multipart upload by its start, so an object may appear that is this old already. */
+const UPLOAD_SECONDS = 1800;
+const FULL_SWEEP_SECONDS = 30 * DAY;
+/** A queue that is never empty must not put a sweep off for ever. */
+const MAX_WAIT_SECONDS = DAY;
 
 /** Null until the report function has run. */
 export async function sweepState(database: Database): Promise<SweepState | null> {
@@ -43,6 +57,14 @@ export async function unreadKeys(
     .map(({ object }) => object.key);
 }
 
+/** The next sweep: of all objects if that is due, or else of those that the last one did not see read. */
+function begun(last: SweepState | undefined, now: number, rereads: number): SweepState {
+  const { fullSweep = 0, readBefore = 0 } = last ?? {};
+  const isFull = Math.abs(now - fullSweep) >= FULL_SWEEP_SECONDS || last?.rereads !== rereads;
+  const range = isFull ? { fullSweep: now, from: 0 } : { fullSweep, from: readBefore };
+  return { started: now, after: "", rereads, readBefore: now - UPLOAD_SECONDS, ...range };
+}
+
 /**
  * Compares the bucket with the cursors and queues what differs, which mends lost events and serves stores that send
  * none. A sweep begins every `sweepSeconds` and may take several calls.
@@ -50,21 +72,30 @@ export async function unreadKeys(
 export async function sweep(services: Services, hasTime: () => boolean): Promise<void> {
   const documents = new Documents<SweepState>(tableOf(services, "reports"));
   const stored = await documents.get(KEY);
-  let { started, after } = stored?.body ?? { started: null, after: null };
-  if (after === null) {
-    if (started !== null && Math.abs(services.now() - started) < services.settings.sweepSeconds) return;
-    started = services.now();
-    // These are in no listing if their object has been deleted since.
-    for await (const files of unfinishedFiles(services)) await enqueueKeys(services, files.map(logKey));
-  }
+  const now = services.now();
+  const last = stored?.body;
+  if (last?.after === null && Math.abs(now - last.started) < services.settings.sweepSeconds) return;
   const hosts = await listHostSettings(services);
+  const rereads = sumOf(hosts.values(), (host) => host.rereads);
+  const state = last && last.after !== null ? { ...last } : begun(last, now, rereads);
+  // What is unread during a backlog is most likely in the queue.
+  if (now - state.started < MAX_WAIT_SECONDS && (await hasBacklog(services))) {
+    if (state.after !== last?.after) await documents.write(KEY, stored, state);
+    return;
+  }
+  // These are in no listing if their object has been deleted since.
+  if (state.after === "")
+    for await (const files of unfinishedFiles(services)) await enqueueKeys(services, files.map(logKey));
   let pages = 0;
   do {
-    const { objects, next }: Awaited<ReturnType<typeof listObjects>> = await listObjects(services, after);
-    const keys = await unreadKeys(services, objects, hosts);
-    await enqueueKeys(services, keys);
-    services.count(METRICS.sweptUploads, keys.length);
-    after = next;
-  } while (after !== null && ++pages < PAGES_PER_CALL && hasTime());
-  await documents.write(KEY, stored, { started: started ?? services.now(), after });
+    const { objects, next } = await listObjects(services, state.after || null);
+    const recent = objects.filter(({ uploaded }) => uploaded >= (state.from ?? 0));
+    const keys = new Set(await unreadKeys(services, recent, hosts));
+    await enqueueKeys(services, [...keys]);
+    services.count(METRICS.sweptUploads, keys.size);
+    for (const { key, uploaded } of recent)
+      if (keys.has(key)) state.readBefore = Math.min(state.readBefore ?? 0, uploaded);
+    state.after = next;
+  } while (state.after !== null && ++pages < PAGES_PER_CALL && hasTime());
+  await documents.write(KEY, stored, state);
 }

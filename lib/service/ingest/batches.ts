@@ -26,6 +26,12 @@ export const BATCH_LIMITS: BatchLimits = {
   sliceBytes: 2 ** 18,
 };
 
+export interface IngestBudget {
+  limits: BatchLimits;
+  /** Whether there is time for another batch. */
+  hasTime(): boolean;
+}
+
 /** The updates of one batch, and where the cursor stands after them. */
 export interface Step {
   updates: EntityUpdate[];

@@ -74,6 +74,7 @@ export async function applyUpdate(
 ): Promise<Change> {
   const kind = entityTypeNamed(update.kind);
   const key = entityKey(kind, batch.host, update.id);
+  const parts = update.bySource ?? [{ ...update, source: batch.source }];
   for (let stored = firstRead; ; stored = await entitiesOf(database).get(key)) {
     const before = stored?.body;
     const made = before && (await changeMade(database, batch, before));
@@ -82,7 +83,11 @@ export async function applyUpdate(
     const sources = stored ? datedSources(stored) : [];
     const facts = batch.refill
       ? { id: update.id, site: before?.site ?? null, sources }
-      : { id: update.id, site: batch.site, sources: withUpdate(kind, sources, batch.source, update) };
+      : {
+          id: update.id,
+          site: batch.site,
+          sources: parts.reduce((all, part) => withUpdate(kind, all, part.source, part), sources),
+        };
     const items = resolveEntity(kind, batch.host, facts);
     const lacksGpus = facts.sources.some(({ format }) => format === 1);
     const { summary, difference } = summarize(kind, update.id, items, before, lacksGpus);

@@ -3,6 +3,7 @@ import { entityTypeNamed } from "../../systems/index.ts";
 import { groupsOf, inParallel } from "../../util/concurrency.ts";
 import { cursorId, type EntityUpdate, type StoredCursor, writeCursor } from "../store/cursors.ts";
 import { entitiesOf, entityKey } from "../store/entities.ts";
+import { putPacked } from "../store/packed-files.ts";
 import { putRollup, type Rollup, rollupId } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
 import { applyUpdate, BatchOver, type NamedBatch } from "./entity-update.ts";
@@ -46,5 +47,6 @@ export async function finishBatch(database: Database, cursor: StoredCursor): Pro
     // Whoever put the rollup may have stopped before clearing the batch.
     if (!(error instanceof BatchOver)) throw error;
   }
+  if (batch.packed) await putPacked(database, batch.host, batch.sequence, batch.packed);
   return writeCursor(database, cursor.key, cursor, { ...cursor.body, batch: null });
 }

@@ -1,3 +1,4 @@
+import { isPackPath } from "../../parse/file-pack.ts";
 import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
 import { headObject, ObjectChanged } from "../store/bucket.ts";
@@ -12,21 +13,17 @@ import {
 import { getHostSettings } from "../store/host-settings.ts";
 import { noteUpload } from "../store/hosts.ts";
 import { type LogFile, logKey } from "../store/log-key.ts";
-import { type BatchLimits, batchesOf, type Step } from "./batches.ts";
+import { getPacked } from "../store/packed-files.ts";
+import { batchesOf, type IngestBudget, type Step } from "./batches.ts";
 import { finishBatch } from "./finish-batch.ts";
 import { withFlaws } from "./flaws.ts";
-import { isRead, openUpload } from "./resume.ts";
+import { finishPacks, packProgress, readPack } from "./ingest-pack.ts";
+import { isRead, openAfterPacks, openUpload } from "./resume.ts";
 import { withoutUnchanged } from "./unchanged.ts";
 import { describeUpload, type Upload } from "./upload.ts";
 
 /** Null when the file is read. Otherwise it must be looked at again, after this many seconds. */
 export type LookAgain = number | null;
-
-export interface IngestBudget {
-  limits: BatchLimits;
-  /** Whether there is time for another batch. */
-  hasTime(): boolean;
-}
 
 function batchOf(services: Services, upload: Upload | null, { file, updates }: Step): Batch {
   const site = upload?.settings.site ?? null;
@@ -34,8 +31,14 @@ function batchOf(services: Services, upload: Upload | null, { file, updates }: S
 }
 
 /** Moves the cursor and applies the step's updates. Null if another worker has moved it first. */
-async function commit(services: Services, cursor: StoredCursor | null, upload: Upload | null, step: Step) {
-  const { file, updates } = await withFlaws(services, upload, cursor?.body.file ?? null, step);
+async function commit(
+  services: Services,
+  cursor: StoredCursor | null,
+  upload: Upload | null,
+  step: Step,
+  packed?: FileProgress,
+) {
+  const { file, updates } = await withFlaws(services, upload, cursor?.body.file ?? packed ?? null, step);
   if (updates.length === 0 && JSON.stringify(file) === JSON.stringify(cursor?.body.file)) return cursor;
   const batch = updates.length > 0 ? batchOf(services, upload, { file, updates }) : null;
   const moved = await writeCursor(services, fileCursorKey(file.record), cursor, { file, batch });
@@ -63,12 +66,15 @@ async function readUpload(
 ): Promise<LookAgain> {
   const { settleSeconds } = services.settings;
   const untilSettled = Math.min(upload.modified, upload.object.uploaded) + settleSeconds - services.now();
-  const opening = await openUpload(services, start?.body.file ?? null, upload);
+  const packed = start ? undefined : (await getPacked(services, upload.host, [upload.path])).get(upload.path)?.file;
+  const opening = packed
+    ? await openAfterPacks(services, packed, upload)
+    : await openUpload(services, start?.body.file ?? null, upload);
   let cursor = start;
   for await (const step of batchesOf(upload, opening, untilSettled <= 0, budget.limits)) {
     const whole = batchOf(services, upload, step);
     const { batch, file } = await withoutUnchanged(services, whole, step.file, start?.body.file?.relisted);
-    cursor = await commit(services, cursor, upload, { file, updates: batch.pieces });
+    cursor = await commit(services, cursor, upload, { file, updates: batch.pieces }, packed);
     // Another worker has this file. It may be reading an older upload, so give way now and check later.
     if (!cursor) return settleSeconds;
     if (file.stage === "reading" && !budget.hasTime()) return 0;
@@ -76,6 +82,17 @@ async function readUpload(
     if (file.stage === "done") report(services, file, opening.from?.record.bytesRead ?? 0);
   }
   return null;
+}
+
+/** The pack's own cursor is unfinished meanwhile, so that its host counts as pending and the sweep looks after it. */
+async function ingestPack(services: Services, start: StoredCursor | null, pack: Upload, budget: IngestBudget) {
+  const before = start?.body.file ?? null;
+  const cursor = await commit(services, start, pack, { file: packProgress(pack, before, "reading"), updates: [] });
+  const file = cursor ? await readPack(services, pack, before, budget) : "overtaken";
+  if (file === "out of time") return 0;
+  if (!cursor || file === "overtaken") return services.settings.settleSeconds;
+  report(services, file, 0);
+  return amend(services, cursor, pack, file);
 }
 
 /** Brings one file's cursor up to what the bucket holds now, whatever event asked for it. */
@@ -94,6 +111,7 @@ export async function ingestFile(services: Services, logFile: LogFile, budget: I
   if (!object) {
     if (!cursor || !progress) return null;
     if (progress.stage === "done") return amend(services, cursor, null, progress);
+    if (isPackPath(logFile.path)) await finishPacks(services, logFile.host);
     // Deleted before it was read to its end. With no ETag it is read again if the same bytes come back.
     return amend(services, cursor, null, { ...progress, etag: "", stage: "done" });
   }
@@ -105,7 +123,7 @@ export async function ingestFile(services: Services, logFile: LogFile, budget: I
       const record = { ...progress.record, modified: upload.modified, timezoneAssumed: upload.timezoneAssumed };
       return await amend(services, cursor, upload, { ...progress, uploaded: object.uploaded, record });
     }
-    return await readUpload(services, cursor, upload, budget);
+    return await (isPackPath(upload.path) ? ingestPack : readUpload)(services, cursor, upload, budget);
   } catch (error) {
     if (error instanceof ObjectChanged) return 0;
     throw error;

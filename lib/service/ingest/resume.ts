@@ -148,10 +148,15 @@ async function nextSource(progress: FileProgress, upload: Upload, isAppend: IsAp
 }
 
 /** Goes on where the cursor stands if the file has only grown. Otherwise it starts again, as a new source. */
-export async function openUpload(services: Services, progress: FileProgress | null, upload: Upload): Promise<Opening> {
+export async function openUpload(
+  services: Services,
+  progress: FileProgress | null,
+  upload: Upload,
+  firstVersion = 1,
+): Promise<Opening> {
   const start = { from: null, behind: Buffer.alloc(0), open: () => openObject(services, upload) };
-  if (!progress)
-    return { ...start, provisional: [], source: { path: upload.path, version: 1, rereads: upload.settings.rereads } };
+  const source = { path: upload.path, version: firstVersion, rereads: upload.settings.rereads };
+  if (!progress) return { ...start, provisional: [], source };
   const opening = mayContinue(progress, upload) && (await continuedIfUnpackable(services, progress, upload));
   if (opening) return opening;
   let holds: Promise<boolean> | undefined;
@@ -161,4 +166,16 @@ export async function openUpload(services: Services, progress: FileProgress | nu
   };
   const provisional = await outdatedProvisional(progress, upload, isAppend);
   return { ...start, provisional, source: await nextSource(progress, upload, isAppend) };
+}
+
+/**
+ * The first object of a file that has come in packs. It is a source of its own, as a pack may be read at the same
+ * time, and takes the place of the packed one if it only adds to it.
+ */
+export async function openAfterPacks(services: Services, packed: FileProgress, upload: Upload): Promise<Opening> {
+  const opening = await openUpload(services, null, upload);
+  const isAppend = (await continuedIfUnpackable(services, packed, upload)) !== null;
+  const source = { ...(await nextSource(packed, upload, async () => isAppend)), version: opening.source.version };
+  if (!isAppend) return { ...opening, source };
+  return { ...opening, provisional: packed.tails, source: { ...source, replacesFrom: packed.source.version } };
 }

@@ -35,7 +35,7 @@ export function withUpdate(
   kind: EntityType,
   sources: readonly StoredSource[],
   source: BatchSource,
-  update: EntityUpdate,
+  update: Pick<EntityUpdate, "facts" | "tail">,
 ): StoredSource[] {
   const { path, version, rereads } = source;
   const own = sources.find((stored) => compareSources(stored, source) === 0);

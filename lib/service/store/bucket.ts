@@ -13,6 +13,8 @@ export interface ListedObject {
 
 export interface StoredObject extends ListedObject {
   metadata: Record<string, string>;
+  /** Of a file that came in a pack, and so is at hand. */
+  bytes?: Buffer;
 }
 
 /** The object was replaced or deleted while it was being read. */
@@ -58,7 +60,8 @@ async function readRange({ s3, settings }: Bucket, object: ListedObject, from: n
 }
 
 /** The bytes of exactly this version of an object, from an offset on. */
-export async function* objectChunks(bucket: Bucket, object: ListedObject, start: number): Chunks {
+export async function* objectChunks(bucket: Bucket, object: StoredObject, start: number): Chunks {
+  if (object.bytes) return yield object.bytes.subarray(start);
   for (let from = start; from < object.size; ) {
     const to = Math.min(object.size, from + (from === 0 ? FIRST_RANGE_BYTES : RANGE_BYTES));
     yield await readRange(bucket, object, from, to);

@@ -1,13 +1,13 @@
-import type { Page, RowRange } from "../../core/dataset.ts";
 import type { Flaw } from "../../core/file-flaws.ts";
 import type { FileRecord } from "../../core/file-record.ts";
 import type { EntityRef } from "../../core/system.ts";
+import { isPackPath } from "../../parse/file-pack.ts";
 import type { Problems } from "../../parse/read-status.ts";
 import type { Position } from "../../parse/scan.ts";
 import { type Attributes, type Document, Documents } from "./documents.ts";
 import { shortHash } from "./key-parts.ts";
 import type { LogFile } from "./log-key.ts";
-import { pack, unpack } from "./pack.ts";
+import { pack } from "./pack.ts";
 import { type Database, type Key, tableOf } from "./table.ts";
 
 /** What one batch adds to one entity. */
@@ -15,6 +15,8 @@ export interface EntityUpdate extends EntityRef {
   facts: unknown[];
   /** Provisional facts, from a last record that may still grow. They replace the source's earlier provisional ones. */
   tail: unknown[];
+  /** In place of those two, in a batch that has read many files. */
+  bySource?: { source: BatchSource; facts: unknown[]; tail: unknown[] }[];
 }
 
 /** The source that a batch adds to. */
@@ -36,6 +38,8 @@ export interface Batch {
   pieces: EntityUpdate[];
   /** Its entities are only resolved again: they keep their facts and their site. */
   refill?: true;
+  /** Where this batch leaves the files that it read from a pack. */
+  packed?: PackedProgress[];
 }
 
 /** How far a host's entities have been brought to the present format. */
@@ -84,9 +88,15 @@ export interface FileProgress {
   comparedBytes?: number;
 }
 
+export interface PackedProgress {
+  /** The path of the latest pack that held the file. */
+  pack: string;
+  file: FileProgress;
+}
+
 /** A cursor's version is its sequence number. With its key, the version that stored a batch names that batch. */
 export interface Cursor {
-  /** Null for the cursor of a join or a refill. */
+  /** Null for the cursor of a join, a refill or all packed files. */
   file: FileProgress | null;
   /** Stored in the same write that moves the cursor, and cleared once it has reached its entities and its rollup. */
   batch: Batch | null;
@@ -97,8 +107,13 @@ export type StoredCursor = Document<Cursor>;
 
 const UNFINISHED = "unfinished";
 
+export function filePartition(host: string): string {
+  return `file/${host}`;
+}
+
+/** The cursors of packs lie apart, as the list of files shows what is in them. */
 export function fileCursorKey({ host, path }: LogFile): Key {
-  return { pk: `file/${host}`, sk: path };
+  return { pk: isPackPath(path) ? `pack/${host}` : filePartition(host), sk: path };
 }
 
 export function joinCursorKey(host: string, join: string): Key {
@@ -143,22 +158,6 @@ export async function stampsOf(database: Database, files: readonly LogFile[]): P
 /** From the index, which may lag. */
 export async function* unfinishedFiles(database: Database): AsyncGenerator<LogFile[]> {
   for await (const items of tableOf(database, "jobs").pages({ indexed: true, partition: UNFINISHED, attributes: [] })) {
-    yield items.map(({ pk, sk }) => ({ host: pk.slice("file/".length), path: sk }));
+    yield items.map(({ pk, sk }) => ({ host: pk.slice(pk.indexOf("/") + 1), path: sk }));
   }
-}
-
-export async function listFileRecords(
-  database: Database,
-  host: string,
-  { prefix, after, descending, limit }: Omit<RowRange, "state">,
-): Promise<Page<FileRecord>> {
-  const { items, last } = await tableOf(database, "jobs").query({
-    partition: fileCursorKey({ host, path: "" }).pk,
-    prefix,
-    after: after ? fileCursorKey({ host, path: after }) : undefined,
-    descending,
-    limit,
-    attributes: ["listed"],
-  });
-  return { entries: items.map((item) => unpack<FileRecord>(item.listed as Uint8Array)), next: last?.sk ?? null };
 }

@@ -1,4 +1,4 @@
-import { SendMessageBatchCommand } from "@aws-sdk/client-sqs";
+import { GetQueueAttributesCommand, SendMessageBatchCommand } from "@aws-sdk/client-sqs";
 import { groupsOf, inParallel } from "../../util/concurrency.ts";
 import type { Services } from "../services.ts";
 import { decodeKey } from "./bucket.ts";
@@ -37,4 +37,13 @@ export async function enqueueKeys({ sqs, settings }: Queue, keys: readonly strin
     if (Failed.length > 0) throw new Error(`The queue refused ${Failed.length} messages: ${Failed[0]?.Message}`);
   };
   await inParallel(groupsOf(keys, MESSAGES_PER_REQUEST), send, 4);
+}
+
+/** Whether messages wait for a worker. The count may lag by a minute. */
+export async function hasBacklog({ sqs, settings }: Queue): Promise<boolean> {
+  const request = new GetQueueAttributesCommand({
+    QueueUrl: settings.queueUrl,
+    AttributeNames: ["ApproximateNumberOfMessages"],
+  });
+  return Number((await sqs.send(request)).Attributes?.ApproximateNumberOfMessages) > 0;
 }

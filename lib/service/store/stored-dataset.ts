@@ -1,9 +1,9 @@
 import type { Dataset } from "../../core/dataset.ts";
 import type { ListedJob } from "../../core/job-type.ts";
 import { joinPath } from "../../core/system.ts";
-import { listFileRecords } from "./cursors.ts";
 import { entitiesOf, entityKey, resolveEntity } from "./entities.ts";
 import { listEntities } from "./entity-list.ts";
+import { listFileRecords } from "./file-records.ts";
 import { getHostSettings } from "./host-settings.ts";
 import { lastUploads } from "./hosts.ts";
 import { refillingHosts } from "./refills.ts";

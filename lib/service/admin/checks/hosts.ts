@@ -3,7 +3,7 @@ import { SAME_LOGS_TWICE, UNREAD_FILES } from "../../../core/file-flaws.ts";
 import type { FileRecord } from "../../../core/file-record.ts";
 import { fileCaveats } from "../../../questions/caveats.ts";
 import { inParallel } from "../../../util/concurrency.ts";
-import { listFileRecords } from "../../store/cursors.ts";
+import { listFileRecords } from "../../store/file-records.ts";
 import { storedDataset } from "../../store/stored-dataset.ts";
 import type { Deployment } from "../deployment.ts";
 import { type KnownHost, knownHosts } from "../hosts.ts";

@@ -5,6 +5,7 @@ import { eventReader } from "./classad/event-reader.ts";
 import { JSON_SYNTAX } from "./classad/json.ts";
 import { XML_SYNTAX } from "./classad/xml.ts";
 import { MAX_RECORD_BYTES } from "./damage.ts";
+import { globalLogPath } from "./lasting-paths.ts";
 import { TextReader } from "./text/reader.ts";
 
 type Open = (format: Format, file: FileContext, sink: Sink, saved: Json) => Reader;
@@ -25,6 +26,7 @@ function condorFormat(name: string, sign: RegExp, open: Open): Format {
     redact: condorRedactor,
     // The readers skip a longer record themselves, so a file is never refused for one.
     maxHeldBytes: 2 * MAX_RECORD_BYTES,
+    lastingPath: globalLogPath,
     open: (...args) => open(format, ...args),
   };
   return format;

@@ -3,6 +3,7 @@ import type { Json } from "../../../../util/json.ts";
 import { CONDOR_JOBS } from "../../entities.ts";
 import type { Ad } from "../classad/ad.ts";
 import { MAX_RECORD_BYTES } from "../damage.ts";
+import { historyPath } from "../lasting-paths.ts";
 import { reportImplausibleTime } from "../log-checks.ts";
 import { jobIdOf, readJobAd, STARTD_MARK } from "./attributes.ts";
 import { jobAdRedactor } from "./redact.ts";
@@ -79,5 +80,6 @@ export const JOB_AD_FORMAT: Format = {
   redact: jobAdRedactor,
   // The splitters skip a longer ad themselves, so a file is never refused for one.
   maxHeldBytes: 2 * MAX_RECORD_BYTES,
+  lastingPath: historyPath,
   open,
 };
