@@ -26,7 +26,9 @@ it.runIf(existsSync(CORPUS))("serves each corpus case as expected, and alerts on
   expect(asDeclared(tasksQuestion, answer)).toEqual(answer);
   const expected = cases.flatMap(({ host, tasks }) => tasks.map((task) => ({ host, ...task })));
   const byName = (a, b) => a.taskName.localeCompare(b.taskName);
-  expect(answer.tasks.sort(byName)).toMatchObject(expected.sort(byName));
+  const queried = answer.tasks.filter((task) => task.queried);
+  expect(answer.tasks.filter((task) => !task.queried).map(({ host }) => host)).toEqual(["no-report"]);
+  expect(queried.sort(byName)).toMatchObject(expected.sort(byName));
   expect((await service.alerts("kind=task-failed")).map(({ subject }) => subject).sort()).toEqual(
     expected.flatMap(({ failed, taskName }) => (failed ? taskName : [])).sort(),
   );
