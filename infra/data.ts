@@ -1,5 +1,7 @@
 import { Duration, RemovalPolicy, Stack } from "aws-cdk-lib";
 import { AttributeType, BillingMode, ProjectionType, Table } from "aws-cdk-lib/aws-dynamodb";
+import { Rule } from "aws-cdk-lib/aws-events";
+import { SqsQueue } from "aws-cdk-lib/aws-events-targets";
 import {
   type IManagedPolicy,
   ManagedPolicy,
@@ -28,8 +30,9 @@ import {
   TABLES,
   type TableSchema,
 } from "../lib/service/store/schema.ts";
+import { STATUS_REPORT_SUFFIXES } from "../lib/service/store/status-reports.ts";
 import { exceptFromRule } from "./exception.ts";
-import { DELIVERY_ATTEMPTS, VISIBILITY_SECONDS } from "./limits.ts";
+import { DELIVERY_ATTEMPTS, FUNCTION_SIZES, VISIBILITY_SECONDS } from "./limits.ts";
 import { checkDataOptions, type DataOptions } from "./options.ts";
 
 const stringKey = (name: string) => ({ name, type: AttributeType.STRING });
@@ -41,6 +44,8 @@ const stringKey = (name: string) => ({ name, type: AttributeType.STRING });
 export class JobtrailData extends Construct {
   readonly bucket: IBucket;
   readonly queue: IQueue;
+  /** Status reports arrive here as well as in `queue`, so that they are read at once, whatever waits there. */
+  readonly statusQueue: IQueue;
   readonly deadLetterQueue: IQueue;
   readonly tables: Readonly<Record<keyof typeof TABLES, Table>>;
   /** Alerts about jobs. Alarms about jobtrail itself have a topic of their own. */
@@ -75,6 +80,30 @@ export class JobtrailData extends Construct {
     exceptFromRule(bucket, "S1", "Every sync would be logged, in more bytes than the logs. Use CloudTrail to audit.");
     notifyOfUploads(bucket, this.queue);
     this.bucket = bucket;
+
+    this.statusQueue = new Queue(this, "StatusReports", {
+      ...queueProps,
+      visibilityTimeout: Duration.seconds(FUNCTION_SIZES.ingest.timeoutSeconds),
+      retentionPeriod: Duration.minutes(15),
+    });
+    exceptFromRule(
+      this.statusQueue,
+      "SQS3",
+      "The upload queue has each of its messages too, and keeps the dead letters.",
+    );
+    // A bucket's own filters cannot overlap, nor leave a suffix out.
+    new Rule(this, "StatusReportUploads", {
+      description: "Sends jobtrail's status reports to their own queue",
+      eventPattern: {
+        source: ["aws.s3"],
+        detailType: ["Object Created"],
+        detail: {
+          bucket: { name: [bucket.bucketName] },
+          object: { key: STATUS_REPORT_SUFFIXES.map((suffix) => ({ suffix })) },
+        },
+      },
+      targets: [new SqsQueue(this.statusQueue)],
+    });
 
     this.tables = {
       jobs: this.table("Jobs", TABLES.jobs),
@@ -129,6 +158,7 @@ function notifyOfUploads(bucket: Bucket, queue: IQueue): void {
   const resource = bucket.node.defaultChild as CfnBucket;
   if (policyDependable) resource.node.addDependency(policyDependable);
   resource.notificationConfiguration = {
+    eventBridgeConfiguration: { eventBridgeEnabled: true },
     queueConfigurations: [
       {
         event: "s3:ObjectCreated:*",

@@ -1,6 +1,6 @@
 import { Duration, Stack } from "aws-cdk-lib";
 import { AccessLogFormat } from "aws-cdk-lib/aws-apigateway";
-import { HttpApi, HttpMethod, HttpStage, LogGroupLogDestination } from "aws-cdk-lib/aws-apigatewayv2";
+import { type CfnStage, HttpApi, HttpMethod, HttpStage, LogGroupLogDestination } from "aws-cdk-lib/aws-apigatewayv2";
 import { HttpLambdaAuthorizer, HttpLambdaResponseType } from "aws-cdk-lib/aws-apigatewayv2-authorizers";
 import { HttpLambdaIntegration } from "aws-cdk-lib/aws-apigatewayv2-integrations";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
@@ -8,6 +8,7 @@ import type { Construct } from "constructs";
 import { ROUTES } from "../lib/service/api/routes.ts";
 import { exceptFromRule } from "./exception.ts";
 import { createLogGroup } from "./function.ts";
+import { OPEN_ROUTE_THROTTLE } from "./limits.ts";
 
 interface GatewayProps {
   api: IFunction;
@@ -35,7 +36,7 @@ function gatewayPath(path: string): string {
 
 export function createGateway(scope: Construct, props: GatewayProps): HttpApi {
   const httpApi = new HttpApi(scope, "Gateway", { apiName: Stack.of(scope).stackName, createDefaultStage: false });
-  new HttpStage(httpApi, "Stage", {
+  const stage = new HttpStage(httpApi, "Stage", {
     httpApi,
     autoDeploy: true,
     throttle: { rateLimit: props.requestsPerSecond, burstLimit: 2 * props.requestsPerSecond },
@@ -52,7 +53,8 @@ export function createGateway(scope: Construct, props: GatewayProps): HttpApi {
     // This does not delay a revocation: the API checks the token again on every request.
     resultsCacheTtl: Duration.minutes(1),
   });
-  for (const { path, open } of ROUTES) {
+  const settings = stage.node.defaultChild as CfnStage;
+  for (const { path, open, unchanging } of ROUTES) {
     const routes = httpApi.addRoutes({
       path: gatewayPath(path),
       methods: [HttpMethod.GET],
@@ -60,6 +62,10 @@ export function createGateway(scope: Construct, props: GatewayProps): HttpApi {
       ...(open ? {} : { authorizer }),
     });
     if (open) for (const route of routes) exceptFromRule(route, "APIG4", "This route shows no data.");
+    if (!unchanging) continue;
+    settings.routeSettings = { ...settings.routeSettings, [`GET ${path}`]: OPEN_ROUTE_THROTTLE };
+    // A stage cannot name a route that does not exist yet.
+    settings.node.addDependency(...routes);
   }
   return httpApi;
 }

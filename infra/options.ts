@@ -17,7 +17,7 @@ export interface ServiceOptions {
   oidc?: OidcSettings;
   /** What the API admits from all clients together. Default: 50, in bursts of up to 100. */
   requestsPerSecond?: number;
-  /** The most ingest functions that run at once, from 2 to 1,000. Default: 5. */
+  /** The most functions that read logs at once, from 2 to 1,000. Default: 3. Status reports have two more. */
   ingestConcurrency?: number;
   /** The time between two comparisons of the bucket with what has been read. Default: 60. */
   sweepMinutes?: number;
@@ -47,7 +47,8 @@ const serviceSchema = z.strictObject({
     )
     .optional(),
   requestsPerSecond: z.int().min(1).max(2500).default(50),
-  ingestConcurrency: z.int().min(2).max(1000).default(5),
+  // With status reports and the schedule, this leaves the API four of a new account's ten functions.
+  ingestConcurrency: z.int().min(2).max(1000).default(3),
   sweepMinutes: z.int().min(1).default(60),
   tickHistoryDays: z.int().min(1).optional(),
   serviceLogDays: z.literal(CLOUDWATCH_DAYS).default(30),

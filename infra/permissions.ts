@@ -37,8 +37,9 @@ export function permissionsOn(data: JobtrailData): Record<FunctionName, Permissi
       // Lambda polls the queue under the function's role.
       {
         actions: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"],
-        resources: [data.queue.queueArn],
+        resources: [data.queue.queueArn, data.statusQueue.queueArn],
       },
+      { actions: ["sqs:ChangeMessageVisibility"], resources: [data.queue.queueArn] },
       onTable(jobs, "GetItem", "BatchGetItem", "PutItem", "DeleteItem"),
       onTable(access, "GetItem"),
     ],

@@ -14,7 +14,7 @@ import type { JobtrailData } from "./data.ts";
 import { createFunction } from "./function.ts";
 import type { FunctionName } from "./function-names.ts";
 import { createGateway } from "./gateway.ts";
-import { REPORT_INTERVAL_SECONDS } from "./limits.ts";
+import { REPORT_INTERVAL_SECONDS, STATUS_REPORT_CONCURRENCY } from "./limits.ts";
 import { checkServiceOptions, type ServiceOptions } from "./options.ts";
 import { permissionsOn } from "./permissions.ts";
 
@@ -73,6 +73,12 @@ export class JobtrailService extends Construct {
       batchSize: 10,
       reportBatchItemFailures: true,
       maxConcurrency: options.ingestConcurrency,
+    });
+    functions.ingest.addEventSourceMapping("StatusReports", {
+      eventSourceArn: data.statusQueue.queueArn,
+      batchSize: 10,
+      // Failures are not reported: the upload queue has the same event, and retries it.
+      maxConcurrency: STATUS_REPORT_CONCURRENCY,
     });
     new Rule(this, "Schedule", {
       description: "Runs the jobtrail report function",

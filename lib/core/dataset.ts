@@ -16,9 +16,13 @@ export interface RowRange {
   state?: string;
   /** For types listed by id: only ids that begin so. */
   prefix?: string;
+  /** For jobs: the caller wants only such jobs, so others may be left out. */
+  wanted?: { outcome?: string; user?: string; site?: string };
+  /** The caller does without what running jobs have used so far, which spares the service a read for each. */
+  brief?: true;
   after?: string | null;
   descending?: boolean;
-  /** The most entities to examine. A reused id gives several rows. */
+  /** The most entities to give. A reused id gives several rows. */
   limit: number;
 }
 

@@ -23,7 +23,7 @@ export interface Question<Path extends string = string, Values = never, Answer =
   list?: string;
   /** Gives the pages after the first at less cost, for the same cursors. */
   laterPages?: Question;
-  /** The answer rests on totals alone, so the service keeps it until its next tick. */
+  /** The answer rests on totals, so the service keeps it until its next tick, for ten minutes at most. */
   keptUntilTick?: true;
   /** For an answer that is text of this type, and not JSON. */
   contentType?: string;

@@ -5,8 +5,11 @@ import { md5 } from "./aws/sqs.ts";
 import { ACCOUNT, QUEUE, queueArn, REGION } from "./names.ts";
 import type { Message, Queue } from "./queue.ts";
 import { invocation } from "./repeat.ts";
+import { STATUS_LANE } from "./s3/event.ts";
 
 const WORKERS = 4;
+/** When those are busy, each lane that none of them is working on gets one more, up to this many in all. */
+const MAX_WORKERS = 8;
 
 /** Does what Lambda's event source mapping does: several files at once, but never two workers on one. */
 export function deliver(
@@ -14,7 +17,7 @@ export function deliver(
   ingest: IngestHandler,
   { stopping, onError }: { stopping: AbortSignal; onError(error: unknown): void },
 ): { idle(): Promise<void> } {
-  const working = new Map<string, Promise<void>>();
+  const working = new Map<string, { lane: string; done: Promise<void> }>();
   const subjectOf = ({ key, id }: Message) => key ?? id;
   const wanted = (message: Message) => !working.has(subjectOf(message));
   let timer: NodeJS.Timeout | undefined;
@@ -28,10 +31,24 @@ export function deliver(
     await Promise.all([message, ...superseded].map(({ id }) => queue.remove(id)));
   }
 
+  function take(): Message | undefined {
+    const busy = new Set(Array.from(working.values(), ({ lane }) => lane));
+    const idle = queue.lanes.filter((lane) => !busy.has(lane));
+    const lanes = [
+      ...idle.filter((lane) => lane === STATUS_LANE),
+      ...(working.size < WORKERS ? [null] : working.size < MAX_WORKERS ? idle : []),
+    ];
+    for (const lane of lanes) {
+      const [message] = queue.receive({ max: 1, wanted, lane });
+      if (message) return message;
+    }
+    return undefined;
+  }
+
   function fill(): void {
     clearTimeout(timer);
-    while (!stopping.aborted && working.size < WORKERS) {
-      const [message] = queue.receive({ max: 1, wanted });
+    while (!stopping.aborted) {
+      const message = take();
       if (!message) {
         wakeForNext();
         return;
@@ -41,11 +58,17 @@ export function deliver(
         fill();
       };
       // Started on a later turn, so that it is in `working` before it can change the queue.
-      working.set(subjectOf(message), Promise.resolve(message).then(work).catch(onError).finally(done));
+      const started = Promise.resolve(message).then(work).catch(onError).finally(done);
+      working.set(subjectOf(message), { lane: message.lane ?? "", done: started });
     }
   }
 
   function wakeForNext(): void {
+    // Looking through a backlog after every file would take quadratic time.
+    if (working.size >= WORKERS) {
+      timer = setTimeout(fill, 1000);
+      return;
+    }
     let next = Number.POSITIVE_INFINITY;
     for (const message of queue.messages.values()) if (wanted(message)) next = Math.min(next, message.visibleAt);
     // At least once a second, as the clock may be set forward.
@@ -55,7 +78,7 @@ export function deliver(
   queue.on("change", fill);
   stopping.addEventListener("abort", fill);
   fill();
-  return { idle: async () => void (await Promise.all(working.values())) };
+  return { idle: async () => void (await Promise.all(Array.from(working.values(), ({ done }) => done))) };
 }
 
 function sqsRecord({ id, body, receives, sentAt }: Message): SQSRecord {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { entryOf } from "../core/rows.ts";
 import type { Database } from "./database.ts";
 import type { Change } from "./dynalite.ts";
 import { subjectOfEvent } from "./s3/event.ts";
@@ -12,6 +13,8 @@ export interface Message {
   /** The object that the body is about, if it is an S3 event. */
   key: string | null;
   uploaded: number | null;
+  /** Messages that an earlier release stored have none. */
+  lane?: string;
   sentAt: number;
   visibleAt: number;
   receives: number;
@@ -33,6 +36,7 @@ export interface QueueOptions {
 export class Queue extends EventEmitter<{ change: []; dead: [Message] }> {
   readonly #live = new Map<string, Message>();
   readonly #dead = new Map<string, Message>();
+  readonly #lanes = new Map<string, Set<Message>>();
   readonly #database: Database;
   readonly options: QueueOptions;
 
@@ -47,7 +51,8 @@ export class Queue extends EventEmitter<{ change: []; dead: [Message] }> {
     const stored: (Message & { dead: boolean })[] = [];
     for await (const [, message] of database.entries<Message & { dead: boolean }>(PREFIX)) stored.push(message);
     for (const { dead, ...message } of stored.sort((a, b) => a.sentAt - b.sentAt)) {
-      (dead ? queue.#dead : queue.#live).set(message.id, message);
+      if (dead) queue.#dead.set(message.id, message);
+      else queue.#add(message);
     }
     return queue;
   }
@@ -55,6 +60,11 @@ export class Queue extends EventEmitter<{ change: []; dead: [Message] }> {
   /** Queued, delayed and in flight, oldest first. */
   get messages(): ReadonlyMap<string, Message> {
     return this.#live;
+  }
+
+  /** The lanes that hold any of `messages`. */
+  get lanes(): string[] {
+    return [...this.#lanes.keys()];
   }
 
   get deadLetters(): ReadonlyMap<string, Message> {
@@ -69,7 +79,7 @@ export class Queue extends EventEmitter<{ change: []; dead: [Message] }> {
       return { id: randomUUID(), body, ...subjectOfEvent(body), sentAt, visibleAt, receives: 0, inFlight: false };
     });
     await this.#database.write([...alongside, ...messages.map((message) => saved(message, false))], { sync: true });
-    for (const message of messages) this.#live.set(message.id, message);
+    for (const message of messages) this.#add(message);
     this.emit("change");
     return messages;
   }
@@ -80,10 +90,12 @@ export class Queue extends EventEmitter<{ change: []; dead: [Message] }> {
     visibilitySeconds = Number.POSITIVE_INFINITY,
     wanted = (_message: Message): boolean => true,
     dead = false,
+    lane = null as string | null,
   } = {}): Message[] {
     const now = this.options.now();
     const taken: Message[] = [];
-    for (const message of (dead ? this.#dead : this.#live).values()) {
+    const candidates = lane === null ? (dead ? this.#dead : this.#live).values() : (this.#lanes.get(lane) ?? []);
+    for (const message of candidates) {
       if (taken.length >= max) break;
       if (message.visibleAt > now) continue;
       // Its last receiver ran out of time. A write that fails is reported by the database.
@@ -98,7 +110,7 @@ export class Queue extends EventEmitter<{ change: []; dead: [Message] }> {
 
   async remove(id: string): Promise<void> {
     await this.#database.write([{ type: "del", key: PREFIX + id }]);
-    this.#live.delete(id);
+    this.#drop(id);
     this.#dead.delete(id);
     this.emit("change");
   }
@@ -123,15 +135,28 @@ export class Queue extends EventEmitter<{ change: []; dead: [Message] }> {
     const messages = [...this.#dead.values()];
     this.#dead.clear();
     for (const message of messages) {
-      this.#live.set(message.id, Object.assign(message, { receives: 0, inFlight: false, visibleAt: 0 }));
+      this.#add(Object.assign(message, { receives: 0, inFlight: false, visibleAt: 0 }));
     }
     await this.#database.write(messages.map((message) => saved(message, false)));
     this.emit("change");
     return messages.length;
   }
 
+  #add(message: Message): void {
+    this.#live.set(message.id, message);
+    entryOf(this.#lanes, message.lane ?? "", () => new Set<Message>()).add(message);
+  }
+
+  #drop(id: string): void {
+    const message = this.#live.get(id);
+    if (!message) return;
+    this.#live.delete(id);
+    const lane = this.#lanes.get(message.lane ?? "");
+    if (lane?.delete(message) && lane.size === 0) this.#lanes.delete(message.lane ?? "");
+  }
+
   async #bury(message: Message): Promise<void> {
-    this.#live.delete(message.id);
+    this.#drop(message.id);
     this.#dead.set(message.id, Object.assign(message, { inFlight: false, visibleAt: 0 }));
     await this.#database.write([saved(message, true)]);
     this.emit("dead", message);

@@ -22,12 +22,15 @@ export interface Services extends Clients {
   now(): number;
 }
 
+/** By default the SDK gives up on a throttle within seconds, and waits on a dead connection for ever. */
+const PATIENCE = { maxAttempts: 10, requestHandler: { connectionTimeout: 5000, socketTimeout: 20_000 } };
+
 /** Clients that take their region, credentials and endpoints from the environment. */
 export function defaultClients(): Clients {
   return {
-    s3: new S3Client({}),
-    dynamo: new DynamoDBClient({}),
-    sqs: new SQSClient({}),
-    sns: new SNSClient({}),
+    s3: new S3Client({ ...PATIENCE }),
+    dynamo: new DynamoDBClient({ ...PATIENCE }),
+    sqs: new SQSClient({ ...PATIENCE }),
+    sns: new SNSClient({ ...PATIENCE }),
   };
 }

@@ -69,7 +69,7 @@ it("passes promtool, and lets Prometheus answer every query of the Grafana dashb
   const answers = new Map();
   for (const { title, targets } of dashboard.panels) {
     for (const { expr } of targets) {
-      const values = await valuesOf(expr.replace(/\$(host|system)/g, ".*").replace("$__range", "1d"));
+      const values = await valuesOf(expr.replace(/\$(host|system)/g, ".*").replaceAll("$__range", "1d"));
       expect(values.length, title).toBeGreaterThan(0);
       expect(
         values.filter((value) => !Number.isFinite(value)),

@@ -6,6 +6,7 @@ import { FUNCTION_NAMES } from "../../infra/function-names.ts";
 import { oidcSettingsFrom } from "../../lib/service/access/oidc-settings.ts";
 import { ROUTES } from "../../lib/service/api/routes.ts";
 import { settingsFrom } from "../../lib/service/settings.ts";
+import { keysOfMessage } from "../../lib/service/store/queue.ts";
 import { ACCOUNT } from "../support/aws/account.ts";
 import { isAllowed } from "../support/aws/iam.ts";
 import { resolveTemplates, synthesize } from "../support/aws/template.ts";
@@ -103,6 +104,7 @@ describe("the functions", () => {
         FunctionName: lambda.ingest.ref,
         FunctionResponseTypes: ["ReportBatchItemFailures"],
       },
+      { FunctionName: lambda.ingest.ref },
     ]);
     for (const action of ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]) {
       expect(isAllowed(lambda.ingest.statements, { action, resource: queue.arn }), action).toBe(true);
@@ -114,12 +116,33 @@ describe("the functions", () => {
     });
   });
 
+  it("feed ingest status reports from a queue of their own as well", () => {
+    const { EventSourceArn: resource } = all("Lambda::EventSourceMapping")[1];
+    expect(resource).not.toBe(queue.arn);
+    expect(bucket.NotificationConfiguration.EventBridgeConfiguration).toEqual({ EventBridgeEnabled: true });
+    expect(all("Events::Rule").find(({ EventPattern }) => EventPattern)).toMatchObject({
+      EventPattern: {
+        "detail-type": ["Object Created"],
+        detail: { bucket: { name: [bucket.ref] }, object: { key: expect.arrayContaining([{ suffix: "crab.log" }]) } },
+      },
+      Targets: [{ Arn: resource }],
+    });
+    expect(isAllowed(lambda.ingest.statements, { action: "sqs:ReceiveMessage", resource })).toBe(true);
+    const event = { source: "aws.s3", detail: { object: { key: "logs/h/task/crab.log", size: 5 } } };
+    expect(keysOfMessage(JSON.stringify(event))).toEqual(["logs/h/task/crab.log"]);
+  });
+
+  it("leave the API four of a new account's ten functions", () => {
+    const readers = all("Lambda::EventSourceMapping").map(({ ScalingConfig }) => ScalingConfig.MaximumConcurrency);
+    expect(readers.reduce((sum, most) => sum + most) + 1).toBe(6);
+  });
+
   it("let only ingest call itself through the queue", () => {
     expect(functions.filter(({ RecursiveLoop }) => RecursiveLoop === "Allow")).toEqual([lambda.ingest]);
   });
 
   it("run report each minute", () => {
-    const [rule] = all("Events::Rule");
+    const rule = all("Events::Rule").find(({ ScheduleExpression }) => ScheduleExpression);
     expect(rule).toMatchObject({
       ScheduleExpression: "rate(1 minute)",
       State: "ENABLED",
@@ -176,6 +199,7 @@ describe("the gateway", () => {
         StageName: "$default",
         AutoDeploy: true,
         DefaultRouteSettings: { ThrottlingRateLimit: 50, ThrottlingBurstLimit: 100 },
+        RouteSettings: { "GET /": { ThrottlingRateLimit: 1 }, "GET /v1/openapi.json": { ThrottlingRateLimit: 1 } },
       },
     ]);
   });

@@ -41,6 +41,29 @@ it("works on several files at once, but never twice on one", async () => {
   expect(Math.max(...seen.map((keys) => keys.length))).toBe(4);
 });
 
+it("reads status reports, small files and other hosts' logs while a backlog holds every worker", async () => {
+  const started = [];
+  let release;
+  const stuck = new Promise((resolve) => {
+    release = resolve;
+  });
+  const { services, drained } = await deliveringTo(async (key) => {
+    started.push(key.slice("logs/".length));
+    if (key.includes("backlog")) await stuck;
+  });
+  const put = (path, bytes) =>
+    services.s3.send(new PutObjectCommand({ Bucket: "jobtrail", Key: `logs/${path}`, Body: Buffer.alloc(bytes) }));
+  for (let at = 0; at < 6; at++) await put(`pool/backlog-${at}`, 300_000);
+  await put("pool/task/crab.log", 300_000);
+  await put("pool/any-name", 100);
+  await put("other/log", 300_000);
+  await vi.waitFor(() => expect(started).toHaveLength(7), 30_000);
+  expect(started.slice(4)).toEqual(["pool/task/crab.log", "pool/any-name", "other/log"]);
+  release();
+  await drained();
+  expect(started).toHaveLength(9);
+});
+
 it("counts an upload as waiting from its acknowledgement until it is read, even as a dead letter", async () => {
   let tries = 0;
   const { services, queue, drained } = await deliveringTo((key) => {

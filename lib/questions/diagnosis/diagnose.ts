@@ -74,5 +74,6 @@ export const diagnosisQuestion = question({
   params: FILTERS,
   answer: DIAGNOSIS,
   list: "findings",
+  keptUntilTick: true,
   run: ({ dataset, hosts, now }, params) => diagnose(dataset, hosts, now, params),
 });

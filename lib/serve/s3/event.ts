@@ -1,5 +1,7 @@
 import type { S3Event } from "aws-lambda";
+import { parseLogKey } from "../../service/store/log-key.ts";
 import { keysOfMessage } from "../../service/store/queue.ts";
+import { STATUS_REPORT_SUFFIXES } from "../../service/store/status-reports.ts";
 import { encodePath } from "../aws/request.ts";
 import { REGION } from "../names.ts";
 
@@ -42,11 +44,25 @@ export function createdEvent(
   return JSON.stringify(event);
 }
 
-/** What a message is about. Only S3's own events have a time: those that the handlers send name just the key. */
-export function subjectOfEvent(body: string): { key: string | null; uploaded: number | null } {
+export const STATUS_LANE = "status";
+const SMALL_FILE_BYTES = 256 * 1024;
+
+/** Status reports wait for no log, a host waits for no other, and a small file waits for no large one. */
+function laneOf(key: string, size: number | undefined): string {
+  if (STATUS_REPORT_SUFFIXES.some((suffix) => key.endsWith(suffix))) return STATUS_LANE;
+  return `${parseLogKey(key)?.host}/${size === undefined ? "again" : size <= SMALL_FILE_BYTES ? "small" : "large"}`;
+}
+
+/** What a message is about. Only S3's own events have a time and a size: those that the handlers send name just the key. */
+export function subjectOfEvent(body: string): { key: string | null; uploaded: number | null; lane?: string } {
   try {
-    const time = (JSON.parse(body) as S3Event).Records[0]?.eventTime ?? "";
-    return { key: keysOfMessage(body)[0] ?? null, uploaded: Math.floor(Date.parse(time) / 1000) || null };
+    const [{ eventTime = "", s3 } = {}] = (JSON.parse(body) as S3Event).Records;
+    const [key = null] = keysOfMessage(body);
+    return {
+      key,
+      uploaded: Math.floor(Date.parse(eventTime) / 1000) || null,
+      lane: laneOf(key ?? "", s3?.object.size),
+    };
   } catch {
     return { key: null, uploaded: null };
   }

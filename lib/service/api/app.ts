@@ -3,6 +3,7 @@ import type { Activity } from "../../core/activity.ts";
 import { QueryError } from "../../core/dataset.ts";
 import { checked } from "../../core/params.ts";
 import { NotFoundError } from "../../core/question.ts";
+import { entryOf } from "../../core/rows.ts";
 import { hideSecretsIn } from "../../parse/secrets.ts";
 import type { ApiOptions, Caller } from "../access/authenticate.ts";
 import { authenticate } from "../access/authenticate.ts";
@@ -14,10 +15,14 @@ import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
 import { storedDataset } from "../store/stored-dataset.ts";
 import { ROUTES, type Route } from "./routes.ts";
+import { staticAnswer } from "./static-answer.ts";
 import { TickCache } from "./tick-cache.ts";
 
 /** Lambda returns at most 6 MB, and wraps the body in JSON of its own first. */
 const MAX_ANSWER_BYTES = 5_000_000;
+
+/** With no tick, an answer can still change with the hour, or with a file's time. This divides an hour. */
+const KEPT_SECONDS = 600;
 
 const NOBODY: Caller = { id: "", hosts: [] };
 
@@ -48,8 +53,8 @@ function storedActivity(services: Services, options: ApiOptions, covers: (host: 
 }
 
 export function createApi(services: Services, options: ApiOptions = {}): Hono {
-  const dataset = storedDataset(services);
   const cache = new TickCache(services);
+  const unchanging = new Map<Route, Promise<ReturnType<typeof staticAnswer>>>();
 
   const answer = async (route: Route, { req }: Context): Promise<Response> => {
     const caller = route.open ? NOBODY : await authenticate(services, options, req.header("authorization"));
@@ -57,6 +62,7 @@ export function createApi(services: Services, options: ApiOptions = {}): Hono {
     const params = checked(route.params, { ...query, ...req.param() });
     const covers = hostCover(caller, route.open ? [] : [query.host, params.host]);
     const compute = async () => {
+      const dataset = storedDataset(services, new Map());
       const hosts = route.open ? [] : (await dataset.hosts()).filter(covers);
       const activity = storedActivity(services, options, covers);
       const result = await route.run({ dataset, hosts, now: services.now(), activity }, params as never);
@@ -64,18 +70,18 @@ export function createApi(services: Services, options: ApiOptions = {}): Hono {
       // What an earlier release stored may still hold secrets.
       return JSON.stringify(route.open ? result : hideSecretsIn(result));
     };
-    const cacheKey = JSON.stringify([route.path, params, caller.hosts]);
+    const headers = {
+      ...SAFE_HEADERS,
+      ...(await route.headers?.()),
+      "content-type": route.contentType ?? "application/json",
+    };
+    if (route.unchanging) return (await entryOf(unchanging, route, () => compute().then(staticAnswer)))(req, headers);
+    const cacheKey = JSON.stringify([route.path, params, caller.hosts, Math.floor(services.now() / KEPT_SECONDS)]);
     const body = await (route.keptUntilTick ? cache.get(cacheKey, compute) : compute());
     if (Buffer.byteLength(body) > MAX_ANSWER_BYTES) {
       throw new HttpError(400, "The answer is larger than the limit of 5 MB: ask for less at a time");
     }
-    return new Response(body, {
-      headers: {
-        ...SAFE_HEADERS,
-        ...(await route.headers?.()),
-        "content-type": route.contentType ?? "application/json",
-      },
-    });
+    return new Response(body, { headers });
   };
 
   const app = new Hono();

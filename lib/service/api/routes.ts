@@ -8,6 +8,8 @@ import { openApiDocument } from "./openapi.ts";
 export type Route = Question & {
   /** Needs no token, so it must show no data. */
   open?: true;
+  /** Large, and the same until the next release: it is sent compressed, and a client may keep it. */
+  unchanging?: true;
   headers?(): Promise<Record<string, string>>;
 };
 
@@ -35,7 +37,12 @@ const openApi: Question = question({
 
 export const ROUTES: readonly Route[] = [
   ...Object.values(QUESTIONS),
-  { ...dashboard, open: true, headers: async () => ({ "content-security-policy": await securityPolicy(true) }) },
+  {
+    ...dashboard,
+    open: true,
+    unchanging: true,
+    headers: async () => ({ "content-security-policy": await securityPolicy(true) }),
+  },
   { ...health, open: true },
-  { ...openApi, open: true },
+  { ...openApi, open: true, unchanging: true },
 ];

@@ -1,4 +1,9 @@
-import { GetQueueAttributesCommand, SendMessageBatchCommand } from "@aws-sdk/client-sqs";
+import {
+  ChangeMessageVisibilityCommand,
+  GetQueueAttributesCommand,
+  SendMessageBatchCommand,
+} from "@aws-sdk/client-sqs";
+import type { SQSRecord } from "aws-lambda";
 import { groupsOf, inParallel } from "../../util/concurrency.ts";
 import type { Services } from "../services.ts";
 import { decodeKey } from "./bucket.ts";
@@ -7,9 +12,13 @@ type Queue = Pick<Services, "sqs"> & { settings: Pick<Services["settings"], "que
 
 const MESSAGES_PER_REQUEST = 10;
 const MAX_DELAY_SECONDS = 900;
+const FIRST_RETRY_SECONDS = 30;
+const MAX_RETRY_SECONDS = 1800;
 
 interface UploadMessage {
   Event?: string;
+  /** As EventBridge passes an event on. */
+  detail?: { object?: { key?: unknown } };
   Records?: { s3?: { object?: { key?: unknown } } }[];
 }
 
@@ -17,6 +26,7 @@ interface UploadMessage {
 export function keysOfMessage(body: string): string[] {
   const message = JSON.parse(body) as UploadMessage | null;
   if (message?.Event === "s3:TestEvent") return [];
+  if (typeof message?.detail?.object?.key === "string") return [message.detail.object.key];
   if (!Array.isArray(message?.Records)) throw new Error("The message is not an S3 event: it has no Records");
   return message.Records.map((record) => {
     const key = record?.s3?.object?.key;
@@ -46,4 +56,13 @@ export async function hasBacklog({ sqs, settings }: Queue): Promise<boolean> {
     AttributeNames: ["ApproximateNumberOfMessages"],
   });
   return Number((await sqs.send(request)).Attributes?.ApproximateNumberOfMessages) > 0;
+}
+
+/** A failed message of the upload queue would otherwise stay hidden for the whole visibility timeout. */
+export async function retrySooner({ sqs, settings }: Queue, message: SQSRecord): Promise<void> {
+  if (message.eventSourceARN.split(":").at(-1) !== settings.queueUrl.split("/").at(-1)) return;
+  const failures = Number(message.attributes.ApproximateReceiveCount);
+  const VisibilityTimeout = Math.min(MAX_RETRY_SECONDS, FIRST_RETRY_SECONDS * 4 ** (failures - 1));
+  const input = { QueueUrl: settings.queueUrl, ReceiptHandle: message.receiptHandle, VisibilityTimeout };
+  await sqs.send(new ChangeMessageVisibilityCommand(input));
 }

@@ -1,6 +1,7 @@
 import type { Dataset } from "../../core/dataset.ts";
 import type { ListedJob } from "../../core/job-type.ts";
 import { joinPath } from "../../core/system.ts";
+import { batchedReader } from "./batched-reader.ts";
 import { entitiesOf, entityKey, resolveEntity } from "./entities.ts";
 import { listEntities } from "./entity-list.ts";
 import { listFileRecords } from "./file-records.ts";
@@ -9,15 +10,19 @@ import { lastUploads } from "./hosts.ts";
 import { refillingHosts } from "./refills.ts";
 import { Relistings } from "./relisted.ts";
 import type { Database } from "./table.ts";
-import { readTotals } from "./totals.ts";
+import { readTotals, type TotalsRead } from "./totals.ts";
 
-/** The service's tables. Items and rows change as a file is read; totals follow at the next tick. */
-export function storedDataset(database: Database): Dataset {
+/**
+ * The service's tables. Items and rows change as a file is read; totals follow at the next tick.
+ * With `totalsRead` it reads each part of the totals once, and so serves one answer only.
+ */
+export function storedDataset(database: Database, totalsRead?: TotalsRead): Dataset {
+  const readEntity = batchedReader(entitiesOf(database));
   const relistings = new Relistings(database);
   return {
     hosts: async () => [...(await lastUploads(database)).keys()],
     async items(type, host, id) {
-      const entity = await entitiesOf(database).get(entityKey(type, host, id));
+      const entity = await readEntity(entityKey(type, host, id));
       if (!entity) return [];
       const items = resolveEntity(type, host, entity.body);
       if (!type.relisting) return items;
@@ -31,7 +36,7 @@ export function storedDataset(database: Database): Dataset {
     async rows(type, host, range) {
       const page = await listEntities(database, type, host, range);
       const usage = type.relisting?.usage;
-      if (!usage) return page;
+      if (!usage || range.brief) return page;
       const entries = page.entries.map(async ({ id, row }) => {
         const job = row as ListedJob & Record<string, unknown>;
         const moves = job.state === "Running" && usage.some((name) => job[name] !== null);
@@ -39,7 +44,7 @@ export function storedDataset(database: Database): Dataset {
       });
       return { ...page, entries: await Promise.all(entries) };
     },
-    totals: (aggregate, query) => readTotals(database, aggregate, query),
+    totals: (aggregate, query) => readTotals(database, aggregate, query, totalsRead),
     statedCores: async (host) => (await getHostSettings(database, host)).cores ?? null,
     refillingHosts: () => refillingHosts(database),
     files: (host, range) => listFileRecords(database, host, range),

@@ -1,5 +1,5 @@
 import { TooManyRows } from "../../core/dataset.ts";
-import { sumOf } from "../../core/rows.ts";
+import { entryOf, sumOf } from "../../core/rows.ts";
 import {
   type Aggregate,
   groupTotals,
@@ -78,10 +78,14 @@ export function isFull({ maxRows = Infinity, shards }: Aggregate, period: Period
   return period === "all" && rows.length > (1.3 * maxRows) / shards;
 }
 
+/** The stored rows that one answer has read, by what it asked for. */
+export type TotalsRead = Map<string, Promise<StoredRows[]>>;
+
 export async function readTotals<A extends Aggregate, By extends string>(
   database: Database,
   aggregate: A,
   query: TotalsQuery<A, By>,
+  read: TotalsRead = new Map(),
 ) {
   const { hosts, window = {}, step = "all" } = query;
   const spans = cover(
@@ -91,7 +95,10 @@ export async function readTotals<A extends Aggregate, By extends string>(
   const parts = hosts.flatMap((host) => spans.map(([period, span]) => ({ host, period, span })));
   const stored = await inParallel(
     parts,
-    ({ host, period, span }) => storedRows(database, aggregate, host, period, span),
+    ({ host, period, span }) =>
+      entryOf(read, JSON.stringify([aggregate.name, host, period, span]), () =>
+        storedRows(database, aggregate, host, period, span),
+      ),
     8,
   );
   const isOutgrown = (part: StoredRows[]) => sumOf(part, ({ rows }) => rows.length) > (aggregate.maxRows ?? Infinity);

@@ -60,7 +60,10 @@ export async function deploy(folder: string, options = {}) {
       drainQueue: (seconds?: number) => drainQueue(stack, queues, (id, event) => invoke(id, event, seconds)),
       async runSchedule() {
         const event = { source: "aws.events", "detail-type": "Scheduled Event", detail: {} };
-        for (const { Arn } of stack.all("Events::Rule").flatMap((rule) => rule.Targets)) await invoke(Arn, event);
+        for (const { Arn } of stack
+          .all("Events::Rule")
+          .flatMap((rule) => (rule.ScheduleExpression ? rule.Targets : [])))
+          await invoke(Arn, event);
       },
     };
   } catch (error) {

@@ -14,8 +14,9 @@ export class Lookups {
     readonly host: string,
   ) {}
 
+  /** Not limited, as the service makes one request of many that are asked together. */
   async item<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, id: string): Promise<Item | undefined> {
-    return (await this.limit(() => this.dataset.items(kind, this.host, id)))[0];
+    return (await this.dataset.items(kind, this.host, id))[0];
   }
 
   /** Every row whose id begins with `prefix`, in id order. */
