@@ -92,7 +92,7 @@ export async function pageThrough<T>(
 
 const MAX_PAGES = 4;
 
-/** The first pages of a list, and whether that was all of it. */
+/** The first pages of a list, as `brief` rows, and whether that was all of it. */
 export async function firstRows<Row>(
   dataset: Dataset,
   type: EntityType<unknown, unknown, Row>,
@@ -103,7 +103,12 @@ export async function firstRows<Row>(
   let after: string | null = null;
   let listed = 0;
   do {
-    const { entries, next }: Page<Listed<Row>> = await dataset.rows(type, host, { state, after, limit: MAX_LIMIT });
+    const { entries, next }: Page<Listed<Row>> = await dataset.rows(type, host, {
+      state,
+      after,
+      limit: MAX_LIMIT,
+      brief: true,
+    });
     rows.push(...entries.map(({ row }) => row));
     [after, listed] = [next, listed + entries.length];
   } while (after !== null && listed < MAX_PAGES * MAX_LIMIT);

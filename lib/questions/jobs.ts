@@ -41,12 +41,13 @@ export async function listJobs(
   query: JobFilters & Paging = {},
 ): Promise<{ jobs: ListedJobRow[]; next: string | null }> {
   const kinds = JOB_TYPES.filter((kind) => query.system === undefined || kind.system === query.system);
+  const state = query.state ?? (query.outcome && (query.outcome === "removed" ? "Removed" : "Completed"));
   const parts = hosts.flatMap((host) =>
     kinds.map(
       (kind): Part<Listed<ListedJob>> => ({
         name: `${host}/${kind.name}`,
         page: (after, limit) =>
-          dataset.rows(kind, host, { state: query.state, descending: query.order === "desc", after, limit }),
+          dataset.rows(kind, host, { state, wanted: query, descending: query.order === "desc", after, limit }),
         keyOf: ({ id }) => sortKey(kind, id),
       }),
     ),
@@ -108,7 +109,7 @@ async function noUsers(dataset: Dataset, hosts: readonly string[], system?: stri
 
 export const jobsQuestion = question({
   path: "/v1/jobs",
-  summary: "Jobs by host, system and id. Filters other than those and state may leave a page empty with `next` set",
+  summary: "Jobs by host, system and id. A filter may leave a page empty with `next` set",
   params: { system: p.choice(JOB_SYSTEMS, "only this batch system"), ...JOB_FILTERS },
   answer: s.object({ jobs: s.list(LISTED_JOB), next: s.next, caveats: CAVEATS }),
   list: "jobs",

@@ -20,7 +20,7 @@ export async function* listed(
   let limit = FIRST_PAGE / 4;
   const page = (after: string | null) => {
     limit = Math.min(MAX_LIMIT, limit * 4);
-    return dataset.rows(type, host, { ...range, after: after ?? range.after, limit });
+    return dataset.rows(type, host, { ...range, after: after ?? range.after, limit, brief: true });
   };
   for await (const { row } of allEntries(page)) yield row;
 }

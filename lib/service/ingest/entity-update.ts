@@ -13,6 +13,7 @@ import {
   type StoredEntity,
   type StoredSource,
 } from "../store/entities.ts";
+import type { JobRanges } from "../store/job-ranges.ts";
 import { rollupId, rollupsExist } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
 import { withUpdate } from "./sources.ts";
@@ -71,6 +72,7 @@ export async function applyUpdate(
   batch: NamedBatch,
   update: EntityUpdate,
   firstRead: Document<StoredEntity> | null,
+  ranges: JobRanges,
 ): Promise<Change> {
   const kind = entityTypeNamed(update.kind);
   const key = entityKey(kind, batch.host, update.id);
@@ -78,6 +80,7 @@ export async function applyUpdate(
   for (let stored = firstRead; ; stored = await entitiesOf(database).get(key)) {
     const before = stored?.body;
     const made = before && (await changeMade(database, batch, before));
+    if (made) ranges.add(kind, key, resolveEntity(kind, batch.host, before));
     if (made) return made;
 
     const sources = stored ? datedSources(stored) : [];
@@ -89,6 +92,7 @@ export async function applyUpdate(
           sources: parts.reduce((all, part) => withUpdate(kind, all, part.source, part), sources),
         };
     const items = resolveEntity(kind, batch.host, facts);
+    ranges.add(kind, key, items);
     const lacksGpus = facts.sources.some(({ format }) => format === 1);
     const { summary, difference } = summarize(kind, update.id, items, before, lacksGpus);
     const change = { after: before?.lastRollup ?? null, version: (stored?.version ?? 0) + 1, ...difference };

@@ -3,6 +3,7 @@ import { entityTypeNamed } from "../../systems/index.ts";
 import { groupsOf, inParallel } from "../../util/concurrency.ts";
 import { cursorId, type EntityUpdate, type StoredCursor, writeCursor } from "../store/cursors.ts";
 import { entitiesOf, entityKey } from "../store/entities.ts";
+import { JobRanges } from "../store/job-ranges.ts";
 import { putPacked } from "../store/packed-files.ts";
 import { putRollup, type Rollup, rollupId } from "../store/rollups.ts";
 import type { Database } from "../store/table.ts";
@@ -19,17 +20,19 @@ async function applyUpdates(database: Database, batch: NamedBatch): Promise<Roll
   const entities: Rollup["subjects"] = [];
   const keyOf = ({ kind, id }: EntityUpdate) => entityKey(entityTypeNamed(kind), batch.host, id);
   const documents = entitiesOf(database);
+  const ranges = new JobRanges(batch.host);
   let newInARow = 0;
   for (const updates of groupsOf(batch.pieces, UPDATES_AT_ONCE)) {
     const items = newInARow >= NEW_BEFORE_GUESSING ? [] : await documents.table.getMany(updates.map(keyOf));
     await inParallel([...updates.entries()], async ([at, update]) => {
-      const change = await applyUpdate(database, batch, update, await documents.open(items[at] ?? null));
+      const change = await applyUpdate(database, batch, update, await documents.open(items[at] ?? null), ranges);
       newInARow = items[at] || change.version > 1 ? 0 : newInARow + 1;
       delta.addPages(change.pages);
       if (change.after !== null) after.add(change.after);
       entities.push([update.kind, update.id, change.version, change.moves]);
     });
   }
+  await ranges.store(database);
   return { host: batch.host, after: [...after], subjects: entities, pages: delta.toPages(), refill: batch.refill };
 }
 

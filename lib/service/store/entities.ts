@@ -1,9 +1,9 @@
 import { type EntityType, type Source, sortKey } from "../../core/entity.ts";
-import { JOBS_FEED } from "../../core/job-type.ts";
+import { JOBS_FEED, type ListedJob } from "../../core/job-type.ts";
 import type { DeltaPage } from "../../core/totals-delta.ts";
 import { type Attributes, Documents } from "./documents.ts";
 import { fitKey, shardOf } from "./key-parts.ts";
-import { encodeEntry, type ListEntry } from "./list-entry.ts";
+import { encodeEntry, type ListEntry, splitUsage } from "./list-entry.ts";
 import { type Database, type Key, tableOf } from "./table.ts";
 
 export interface StoredSource extends Source<unknown> {
@@ -54,6 +54,8 @@ export interface StoredEntity {
 const JOB_SHARDS = 2;
 /** Where the index holds a reused id whose jobs are in different states. */
 const SEVERAL_STATES = "*";
+/** Of Completed jobs, the index holds only those that failed, under this name. */
+export const FAILED = "failed";
 /** A longer entry is left out, and lists resolve that entity from its facts. */
 const MAX_LIST_ENTRY_BYTES = 16 * 1024;
 
@@ -87,13 +89,22 @@ export function listEntry(type: EntityType, id: string, items: readonly unknown[
   return { id, rows: items.map((item) => type.row(item)), states: items.map((item) => type.status(item).state) };
 }
 
-export function listAttributes(type: EntityType, host: string, key: Key, entry: ListEntry): Attributes {
-  const encoded = encodeEntry(entry, type.changeFeed === JOBS_FEED);
+/** The index's partition for an entity, if it is in the index. */
+function indexPartition(type: EntityType, host: string, key: Key, { rows, states }: ListEntry): string | undefined {
+  const [state, ...others] = new Set(states.filter((candidate) => candidate !== null));
+  if (type.listing === "by-id" || state === undefined) return undefined;
+  if (others.length > 0) return `subject/${type.name}/${host}/${SEVERAL_STATES}`;
+  if (type.changeFeed !== JOBS_FEED || state !== "Completed") return `${key.pk}/${state}`;
+  return (rows as ListedJob[]).some(({ outcome }) => outcome === FAILED) ? `${key.pk}/${FAILED}` : undefined;
+}
+
+export function listAttributes(type: EntityType, host: string, key: Key, whole: ListEntry): Attributes {
+  const areJobs = type.changeFeed === JOBS_FEED;
+  const [entry, usage] = areJobs ? splitUsage(whole) : [whole];
+  const encoded = encodeEntry(entry, areJobs);
   const listed = Buffer.byteLength(encoded) > MAX_LIST_ENTRY_BYTES ? undefined : encoded;
-  const [state, ...others] = new Set(entry.states.filter((candidate) => candidate !== null));
-  if (type.listing === "by-id" || state === undefined) return { listed };
-  const listPk = others.length === 0 ? `${key.pk}/${state}` : `subject/${type.name}/${host}/${SEVERAL_STATES}`;
-  return { listed, listPk, listSk: key.sk };
+  const listPk = indexPartition(type, host, key, entry);
+  return { listed, usage, listPk, listSk: listPk && key.sk };
 }
 
 export function resolveEntity<Item>(

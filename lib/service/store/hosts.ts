@@ -20,6 +20,11 @@ export async function lastUploads(database: Database): Promise<Map<string, numbe
   return new Map((await uploadingHosts(database)).map(({ host, lastUpload }) => [host, lastUpload]));
 }
 
+/** Whether an earlier release stored entities of the host that have not all been refilled. */
+export async function isOutdated(database: Database, host: string): Promise<boolean> {
+  return Number((await tableOf(database, "jobs").get({ pk: HOSTS, sk: host }))?.format) < FORMAT_VERSION;
+}
+
 export async function noteUpload(database: Database, host: string, uploaded: number): Promise<void> {
   const [table, key] = [tableOf(database, "jobs"), { pk: HOSTS, sk: host }];
   const known = await table.get(key);

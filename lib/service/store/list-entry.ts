@@ -39,8 +39,25 @@ export function encodeEntry(entry: ListEntry, areJobs: boolean): string | Buffer
   return areJobs ? JSON.stringify([entry.id, entry.states, ...(entry.rows as Row[]).map(shortened)]) : pack(entry);
 }
 
-export function decodeEntry(stored: Value): ListEntry {
+/** What a running job reports again and again. */
+const USAGE_FIELDS = ["imageSizeKb", "memoryUsedMb", "cpusUsed", "cpuSeconds", "runningSeconds"];
+
+/** Takes a running job's usage out of its entry, so that a report of it does not cost a write to the index too. */
+export function splitUsage(entry: ListEntry): [entry: ListEntry, usage?: string] {
+  const [row] = entry.rows as Row[];
+  if (!row || entry.rows.length > 1 || entry.states[0] !== "Running") return [entry];
+  const rest = { ...row };
+  for (const field of USAGE_FIELDS) rest[field] = null;
+  return [{ ...entry, rows: [rest] }, JSON.stringify(USAGE_FIELDS.map((field) => row[field]))];
+}
+
+export function decodeEntry(stored: Value, usage?: Value): ListEntry {
   if (typeof stored !== "string") return unpack(stored as Uint8Array);
-  const [id, states, ...rows] = JSON.parse(stored) as [string, ListEntry["states"], ...ShortRow[]];
-  return { id, states, rows: rows.map(restored) };
+  const [id, states, ...short] = JSON.parse(stored) as [string, ListEntry["states"], ...ShortRow[]];
+  const rows = short.map(restored);
+  if (rows[0] && typeof usage === "string") {
+    const values = JSON.parse(usage) as unknown[];
+    for (const [at, field] of USAGE_FIELDS.entries()) rows[0][field] = values[at];
+  }
+  return { id, states, rows };
 }

@@ -65,7 +65,7 @@ function wasDueIn({ from, server }: Gap, job: UnfinishedJob, logEnd: number): bo
 async function unfinishedJobs(dataset: Dataset, host: string): Promise<UnfinishedJob[]> {
   const jobs: UnfinishedJob[] = [];
   for (const state of ["Running", "Idle"]) {
-    const page = (after: string | null) => dataset.rows(pbsJobs, host, { state, after, limit: PAGE });
+    const page = (after: string | null) => dataset.rows(pbsJobs, host, { state, after, limit: PAGE, brief: true });
     for await (const { row } of allEntries(page)) jobs.push({ requestedWallSeconds: null, ...row });
   }
   return jobs;
