@@ -93,6 +93,14 @@ export interface EntityType<Fact = unknown, Item = unknown, Row = unknown> {
 
 export { compareText };
 
+/** The versions of a file that came in packs start here, below those of its own object, which start at 1. */
+export const FIRST_PACKED_VERSION = -1_000_000;
+
+/** Text that sorts as a source's versions do. */
+export function versionKey(version: number): string {
+  return version < 0 ? `-${versionKey(version - FIRST_PACKED_VERSION)}` : String(version).padStart(9, "0");
+}
+
 export function compareSources(a: Omit<Source<unknown>, "facts">, b: Omit<Source<unknown>, "facts">): number {
   return compareText(a.path, b.path) || a.version - b.version;
 }

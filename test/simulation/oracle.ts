@@ -14,7 +14,9 @@ const AGGREGATES = [...new Set([STATE_COUNTS, ACTIVE_FILES, ...FROM_CONTENT.flat
 
 /** A file's versions are numbered in order, but the service may have begun one more often than it needed to. */
 const isVersion = (name) => name === "version" || name === "dagVersion";
-const plain = (value) => JSON.parse(JSON.stringify(value, (name, each) => (isVersion(name) ? undefined : each)));
+const withoutVersionKey = (each) => (typeof each === "string" ? each.replace(/\n-?\d{9} /, "\n") : each);
+const plain = (value) =>
+  JSON.parse(JSON.stringify(value, (name, each) => (isVersion(name) ? undefined : withoutVersionKey(each))));
 const startsWith = (bytes, start) => bytes.subarray(0, start.length).equals(start);
 
 /**

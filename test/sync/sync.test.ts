@@ -124,6 +124,22 @@ describe("what is sent", () => {
   });
 });
 
+describe("many small logs", () => {
+  const logs = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`job${n}.log`, log(`${n + 1}.0`)]));
+
+  it("bring a suggestion of --pack", async () => {
+    expect((await mirrorOf(service, logs).sync(["--dry-run"])).stdout).toContain("50 of them are small: --pack");
+  });
+
+  it("go as one object with it, after the status reports", async () => {
+    const mirror = mirrorOf(service, { ...logs, "z/crab-status.txt": "Fatal error trying to connect to the server\n" });
+    expect((await mirror.sync(["--pack"])).stdout).toMatch(
+      /^uploaded z\/crab-status.txt .*\n(packed .*\n){50}Sent 51 files .*\n$/,
+    );
+    expect(await mirror.paths()).toEqual([expect.stringMatching(/^jobtrail-packs\//), "z/crab-status.txt"]);
+  });
+});
+
 describe("files that change", () => {
   it("are followed through rotation and truncation, and nothing is deleted", async () => {
     const mirror = mirrorOf(service, { EventLog: log("1.0"), "cut.log": log("5.0"), "gone.log": log("6.0") });

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { compareText } from "../../core/entity.ts";
+import { compareText, FIRST_PACKED_VERSION } from "../../core/entity.ts";
 import { isFault } from "../../parse/faults.ts";
 import { decodePack, type PackedFile } from "../../parse/file-pack.ts";
 import type { Services } from "../services.ts";
@@ -20,8 +20,6 @@ import { withFlaws } from "./flaws.ts";
 import { hashOf, isRead, openUpload } from "./resume.ts";
 import { describeUpload, type Upload } from "./upload.ts";
 
-/** Below the versions of a file's own object, which start at 1 and outrank whatever came in a pack. */
-const FIRST_PACKED_VERSION = -1_000_000;
 /** Comparing a log with other hosts' takes a write. Those with the lowest hashes are likely to be the same on both. */
 const FILES_COMPARED = 8;
 

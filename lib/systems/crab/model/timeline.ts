@@ -1,4 +1,4 @@
-import { compareText, type Source } from "../../../core/entity.ts";
+import { compareText, type Source, versionKey } from "../../../core/entity.ts";
 import {
   type DismissalFact,
   type FailedQueryFact,
@@ -42,7 +42,7 @@ function ordered({ path, version, facts }: Source<TaskFact>): Ordered[] {
     fact,
     path,
     // A log's copies share positions. Snapshots of one second go by path, then in the order they were read.
-    position: `${padded(fact.at * 1000, 15)} ${fact.snapshot ? `s${path}\n${padded(version, 9)}` : ""} ${padded(fact.rank, 12)}`,
+    position: `${padded(fact.at * 1000, 15)} ${fact.snapshot ? `s${path}\n${versionKey(version)}` : ""} ${padded(fact.rank, 12)}`,
     lastInFile: fact === last,
   }));
 }
