@@ -1,14 +1,10 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { appendFileSync, copyFileSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { readConnection } from "../lib/serve/connection.ts";
 import { checkReport, poolLog, SCRATCH } from "./support/logs.ts";
 import { Meter } from "./support/meter.ts";
-import { jobtrail, percentile, QUIET_ENV, seconds } from "./support/processes.ts";
+import { percentile, seconds } from "./support/processes.ts";
 import { megabytes, result, whole } from "./support/results.ts";
-import { clientOf, startService } from "./support/service.ts";
+import { startService, withBuiltServe } from "./support/service.ts";
 
 const ROUTES = ["/v1/report", "/v1/jobs", "/v1/jobs?state=Completed"];
 const CLIENTS = 20;
@@ -34,13 +30,9 @@ async function load(jobs: number) {
   return { folder, readUnits, s3BytesRead, logBytes: statSync(log.path).size, storedBytes: meter.storedBytes };
 }
 
-/** Against the built `serve`, in a process of its own. Each client asks again as soon as it has its answer. */
+/** Each client asks again as soon as it has its answer. */
 async function latencies(folder: string): Promise<void> {
-  const [program, ...args] = jobtrail("serve", "--data", folder, "--port", "0");
-  const serve = spawn(program, args, { env: QUIET_ENV, stdio: ["ignore", "ignore", "pipe"] });
-  try {
-    for await (const line of createInterface({ input: serve.stderr })) if (line.includes("connection.json")) break;
-    const client = clientOf(await readConnection(folder));
+  await withBuiltServe(folder, async (client) => {
     for (const route of ROUTES) {
       const times: number[] = [];
       const ask = async (requests: number) => {
@@ -53,11 +45,7 @@ async function latencies(folder: string): Promise<void> {
       const measured = `${whole(slow)} ms at the 95th percentile, ${whole(percentile(times, 0.5))} ms at the median`;
       result(`\`${route}\` at 200,000 jobs, ${CLIENTS} clients`, measured, ["100 ms", slow < 100]);
     }
-    client.close();
-  } finally {
-    serve.kill();
-    await once(serve, "close");
-  }
+  });
 }
 
 export async function scale(): Promise<void> {

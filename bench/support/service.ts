@@ -1,9 +1,13 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { createReadStream, statSync } from "node:fs";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PutObjectCommand } from "@aws-sdk/client-s3";
 import { localClients } from "../../lib/serve/clients.ts";
-import type { Connection } from "../../lib/serve/connection.ts";
+import { type Connection, readConnection } from "../../lib/serve/connection.ts";
 import { type RuntimeOptions, startRuntime } from "../../lib/serve/runtime.ts";
+import { jobtrail, QUIET_ENV } from "./processes.ts";
 
 export function clientOf({ api, token, s3Endpoint, bucket, accessKeyId, secretAccessKey }: Connection) {
   const { s3 } = localClients(s3Endpoint, { accessKeyId, secretAccessKey });
@@ -46,4 +50,18 @@ export async function startService(options: Partial<RuntimeOptions> = {}) {
       await runtime.stop();
     },
   };
+}
+
+/** Runs the built `serve` on a folder, in a process of its own, for as long as `use` takes. */
+export async function withBuiltServe<T>(folder: string, use: (client: ReturnType<typeof clientOf>) => Promise<T>) {
+  const [program, ...args] = jobtrail("serve", "--data", folder, "--port", "0");
+  const serve = spawn(program, args, { env: QUIET_ENV, stdio: ["ignore", "ignore", "pipe"] });
+  try {
+    for await (const line of createInterface({ input: serve.stderr })) if (line.includes("connection.json")) break;
+    const client = clientOf(await readConnection(folder));
+    return await use(client).finally(client.close);
+  } finally {
+    serve.kill();
+    await once(serve, "close");
+  }
 }

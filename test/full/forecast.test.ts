@@ -1,9 +1,9 @@
 import { expect, it, onTestFinished } from "vitest";
-import { busyCluster } from "../../../bench/support/busy-cluster.ts";
-import { accountingLines } from "../../../scripts/forecast/trace.ts";
-import { folderWith, jobtrail } from "../../support/cli.ts";
-import { startService } from "../../support/service.ts";
-import { forecaster, until } from "./support.ts";
+import { busyCluster } from "../../bench/support/busy-cluster.ts";
+import { accountingLines } from "../../scripts/forecast/trace.ts";
+import { forecaster, until } from "../questions/forecast/support.ts";
+import { folderWith, jobtrail } from "../support/cli.ts";
+import { startService } from "../support/service.ts";
 
 const jobs = busyCluster(250);
 const waiter = jobs.findLast((job) => job.start - job.submit > 600);
@@ -38,7 +38,7 @@ it("prints each queue's range in round words", async () => {
 });
 
 it("shows the scheduler's word on a waiting job, and how long it has waited", async () => {
-  const qstat = new URL("../../cases/pbs/scheduler-says-why/qstat.json", import.meta.url).pathname;
+  const qstat = new URL("../cases/pbs/scheduler-says-why/qstat.json", import.meta.url).pathname;
   const forecast = await jobtrail(["forecast", qstat, "--job", "52", "--at", "2025-03-03T09:18Z"]);
   expect(forecast.stdout).toMatch(
     /Waited +78 minutes\n.*Too little history.*\n.*resource: ncpus\n.*2025-03-03 10:30\n/,
