@@ -5,15 +5,21 @@ import { RUNS_BY_MACHINE, runSums } from "../core/job-aggregates.ts";
 import * as p from "../core/params.ts";
 import { found, question } from "../core/question.ts";
 import * as s from "../core/schema.ts";
-import { newestSamples, PERIOD_SECONDS, totalOf } from "../core/totals.ts";
+import { newestSamples, PERIOD_SECONDS, periodStart, totalOf } from "../core/totals.ts";
 import { activeDays, checkWindow, DAY } from "../core/window.ts";
-import { machineTotals, RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf } from "./report.ts";
+import { localDayStart } from "../util/local-day.ts";
+import { DAY_ZONE, machineTotals, RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf, stepsIn } from "./report.ts";
 
 /** Each step holds the rows of all machines, so a series is kept short. */
 const SERIES_STEPS = { hour: { usual: 48, most: 168 }, day: { usual: 30, most: 92 } };
 const SAMPLES_SHOWN = 20;
 
-const FILTERS = { ...RUN_FILTERS, step: p.choice(STEPS, "by default a day (UTC)") };
+const FILTERS = {
+  ...RUN_FILTERS,
+  step: p.choice(STEPS, "by default a day"),
+  timezone: DAY_ZONE,
+  steps: p.count(1, SERIES_STEPS.hour.most, "a series of at most this many steps, the last of the window"),
+};
 
 const MACHINE = s.object({
   machine: s.text(),
@@ -39,7 +45,8 @@ export async function machineDetail(
 ): Promise<MachineDetail | null> {
   const { step = "day" } = query;
   const [seconds, { usual, most }] = [PERIOD_SECONDS[step], SERIES_STEPS[step]];
-  const asked = checkWindow(query, step);
+  const { period, zone } = stepsIn(step, query.timezone);
+  const asked = checkWindow(query, period);
   const selection = { where: { ...query, machine }, by: ["host", "system", "site"] } as const;
   const isAllTime = asked.from === undefined && asked.to === undefined;
   const known = await machineTotals(dataset, { ...selection, hosts });
@@ -55,24 +62,29 @@ export async function machineDetail(
     });
     return Math.max(...[...days.values()].flat());
   };
-  const to = asked.to ?? Math.max((await newestDay()) + DAY, (asked.from ?? Number.NEGATIVE_INFINITY) + seconds);
-  const from = asked.from ?? to - usual * seconds;
+  const dayEnd = (time: number) => periodStart("hour", localDayStart(time, zone, 1));
+  const to = asked.to ?? Math.max(dayEnd((await newestDay()) + DAY - 1), (asked.from ?? -Infinity) + seconds);
+  const from = Math.max(asked.from ?? to - usual * seconds, to - (query.steps ?? Infinity) * seconds);
   if (to - from > most * seconds) {
     throw new QueryError(`That is more than the limit of ${most} ${step}s: narrow the window with from and to`);
   }
-  const stepRows = await dataset.totals(RUNS_BY_MACHINE, { ...selection, hosts: ownHosts, window: { from, to }, step });
-  const samples = (isAllTime ? [...stepRows, ...ever] : stepRows)
+  const rowsIn = (window: typeof asked, step?: typeof period) =>
+    dataset.totals(RUNS_BY_MACHINE, { ...selection, hosts: ownHosts, window, step });
+  const stepRows = await rowsIn({ from, to }, period);
+  // The window can begin before the series does.
+  const earlier = isAllTime ? ever : from === asked.from ? [] : await rowsIn({ from: asked.from, to: from });
+  const samples = [...stepRows, ...earlier]
     .flatMap(({ host, system, samples }) => newestSamples(samples).map(([at, id]) => ({ host, system, id, at })))
     .sort((a, b) => a.at - b.at || compareText(b.host + b.id, a.host + a.id));
   const distinct = new Map(samples.map((job) => [JSON.stringify([job.host, job.system, job.id]), job]));
   return {
     machine,
     sites: [...new Set(ever.map(({ site }) => site))].sort(compareText),
-    total: runSums(totalOf(RUNS_BY_MACHINE, isAllTime ? ever : stepRows)),
+    total: runSums(totalOf(RUNS_BY_MACHINE, isAllTime ? ever : [...stepRows, ...earlier])),
     step,
     from,
     to,
-    series: seriesOf(stepRows, step, (rows) => runSums(totalOf(RUNS_BY_MACHINE, rows))),
+    series: seriesOf(stepRows, step, (rows) => runSums(totalOf(RUNS_BY_MACHINE, rows)), zone),
     sampleJobs: samples
       .filter((job) => distinct.get(JSON.stringify([job.host, job.system, job.id])) === job)
       .reverse()

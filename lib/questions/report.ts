@@ -17,6 +17,7 @@ import * as s from "../core/schema.ts";
 import {
   type DimensionOf,
   PERIOD_SECONDS,
+  periodStart,
   type SumsOf,
   type TotalsQuery,
   type TotalsRow,
@@ -25,7 +26,9 @@ import {
 import { USAGE } from "../core/usage-aggregates.ts";
 import { checkWindow, recentDays, spanOf } from "../core/window.ts";
 import { JOB_SYSTEMS } from "../systems/index.ts";
+import { localDayStart } from "../util/local-day.ts";
 import { figure } from "../util/wording.ts";
+import { findZone, UTC, type Zone } from "../util/zone.ts";
 import { caveatsOf } from "./caveats.ts";
 import { noUsers } from "./usage/caveats.ts";
 
@@ -84,6 +87,8 @@ export const RUN_FILTERS = {
   system: p.choice(JOB_SYSTEMS, "only this batch system"),
 };
 
+export const DAY_ZONE = p.text("where the days of a series begin, to the whole hour; UTC by default", "zone");
+
 export const OWNER_FILTERS = {
   user: p.text("only this user's jobs"),
   group: p.text("only this group's jobs"),
@@ -111,8 +116,8 @@ function hasAnything(sums: RunSums): boolean {
 }
 
 function siteTotals(rows: readonly TotalsRow<typeof RUNS_BY_SITE, "site">[]): SiteTotals {
-  const sites = rows
-    .map(({ site, sums }) => [site, siteSums(sums)] as const)
+  const sites = groupBy(rows, ({ site }) => site)
+    .map((group) => [group[0].site, siteSums(totalOf(RUNS_BY_SITE, group))] as const)
     .filter(([, sums]) => hasAnything(sums))
     .sort(([, a], [, b]) => b.goodJobs - a.goodJobs);
   return { total: siteSums(totalOf(RUNS_BY_SITE, rows)), sites: Object.fromEntries(sites) };
@@ -165,23 +170,34 @@ export async function reportCaveats(dataset: Dataset, hosts: readonly string[], 
   return [...shared, ...noUsers(unnamed)];
 }
 
+/** Days are stored by UTC, so those of another zone are put together from hours. */
+export function stepsIn(step: "hour" | "day", timezone = "UTC") {
+  const zone = findZone(timezone);
+  if (!zone) throw new QueryError(`"${timezone}" is not a time zone`);
+  return step === "day" && zone !== UTC ? ({ period: "hour", zone } as const) : { period: step, zone: UTC };
+}
+
+/** The step that holds the period at `start`. An hour that a midnight cuts belongs to the later day. */
+function spanAround(start: number, step: "hour" | "day", zone: Zone) {
+  if (zone === UTC) return { from: start, to: start + PERIOD_SECONDS[step] };
+  const midnight = (days: number) => periodStart("hour", localDayStart(start + PERIOD_SECONDS.hour - 1, zone, days));
+  return { from: midnight(0), to: midnight(1) };
+}
+
 /** One entry for each hour or day that has rows, oldest first. */
 export function seriesOf<Row extends { start: number }, Step>(
   rows: readonly Row[],
   step: "hour" | "day",
   describe: (rows: Row[]) => Step,
+  zone = UTC,
 ) {
-  const steps = groupBy(rows, ({ start }) => start);
+  const steps = groupBy(rows, ({ start }) => spanAround(start, step, zone).from);
   if (steps.length > MAX_SERIES_STEPS) {
     throw new QueryError(
       `That is more than the limit of ${MAX_SERIES_STEPS} steps: narrow the window with from and to`,
     );
   }
-  return steps.map((group) => ({
-    from: group[0].start,
-    to: group[0].start + PERIOD_SECONDS[step],
-    ...describe(group),
-  }));
+  return steps.map((group) => ({ ...spanAround(group[0].start, step, zone), ...describe(group) }));
 }
 
 /** Machines over the window or all time. Where the service has seen too many for that, those of the last week of runs. */
@@ -229,15 +245,16 @@ export async function siteReport(
 export async function siteSeries(
   dataset: Dataset,
   hosts: readonly string[],
-  query: ReportFilters & { step?: "hour" | "day" } = {},
+  query: ReportFilters & { step?: "hour" | "day"; timezone?: string } = {},
 ): Promise<SiteSeries> {
   const { step = "day" } = query;
-  checkWindow(query, step);
+  const { period, zone } = stepsIn(step, query.timezone);
+  checkWindow(query, period);
   const [rows, caveats] = await Promise.all([
-    siteRows(dataset, hosts, query, step),
+    siteRows(dataset, hosts, query, period),
     reportCaveats(dataset, hosts, query),
   ]);
-  const series = seriesOf(rows, step, siteTotals).filter(({ sites }) => Object.keys(sites).length > 0);
+  const series = seriesOf(rows, step, siteTotals, zone).filter(({ sites }) => Object.keys(sites).length > 0);
   return { step, series, caveats };
 }
 
@@ -256,7 +273,7 @@ export const reportQuestion = question({
 export const reportSeriesQuestion = question({
   path: "/v1/report/series",
   summary: "The site report for each hour or day in which a run ended, oldest first",
-  params: { ...REPORT_FILTERS, step: p.choice(STEPS, "the sites for each UTC hour or day") },
+  params: { ...REPORT_FILTERS, step: p.choice(STEPS, "the sites for each UTC hour or day"), timezone: DAY_ZONE },
   answer: SITE_SERIES,
   keptUntilTick: true,
   run: ({ dataset, hosts }, params) => siteSeries(dataset, hosts, params),

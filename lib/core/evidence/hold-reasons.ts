@@ -1,5 +1,7 @@
 const MAX_REASON_LENGTH = 240;
 
+export const NO_REASON = "no reason given";
+
 /** Applied to one word at a time, less its punctuation. The first that matches names it. */
 const VARIABLE_WORDS: readonly [RegExp, string][] = [
   [/^[a-z][a-z\d+]{1,15}:\/\//i, "<url>"],

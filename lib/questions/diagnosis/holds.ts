@@ -1,4 +1,5 @@
 import { ENDED_HOLDS, HOLDS } from "../../core/evidence/aggregates.ts";
+import { NO_REASON } from "../../core/evidence/hold-reasons.ts";
 import { type Finding, finding, hoursOf } from "../../core/finding.ts";
 import type { JobType } from "../../core/job-type.ts";
 import { groupBy, newestOf, sampleIdsOf, sumOf } from "../../core/rows.ts";
@@ -50,7 +51,7 @@ export function findHolds(
     const age = `${jobs > 1 ? ", the oldest" : ""} for ${oldestAge < 3600 ? "less than two hours" : duration(oldestAge)}`;
     return finding({
       kind: "held",
-      subject: hold.holdReason ?? "no reason given",
+      subject: hold.holdReason ?? NO_REASON,
       host,
       system,
       identity: [host, hold.holdCode, hold.holdSubcode, hold.holdReason],
