@@ -1,3 +1,5 @@
+import { zone } from "./data/zone.ts";
+
 export const NONE = "–";
 
 export function count(value: number | null): string {
@@ -30,11 +32,10 @@ export function ago(time: number, now: number): string {
   return now - time < 5 ? "just now" : `${duration(now - time).replace(/\.\d/, "")} ago`;
 }
 
-/** In the browser's zone, year first. */
+/** In the page's zone, year first. */
 export function dateTime(time: number | null): string {
   if (time === null) return NONE;
-  const offset = new Date(time * 1000).getTimezoneOffset() * 60;
-  return new Date((time - offset) * 1000).toISOString().slice(0, 19).replace("T", " ");
+  return new Date((time + zone.offsetAt(time)) * 1000).toISOString().slice(0, 19).replace("T", " ");
 }
 
 export function utcDate(time: number): string {

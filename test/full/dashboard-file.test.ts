@@ -52,7 +52,9 @@ it("works with no request, and every link in it leads to content", { timeout: 60
   expect(await tab.violations()).toEqual([]);
   const views = await tab.page.evaluate(crawl);
   const sections = new Set(views.map(({ hash }) => /^#\/(\w*)/.exec(hash)[1]));
-  expect([...sections].sort().join()).toBe(",alerts,findings,hosts,jobs,machines,pbs,sites,states,tasks,workflows");
+  expect([...sections].sort().join()).toBe(
+    ",alerts,findings,hosts,jobs,machines,queues,sites,states,tasks,usage,workflows",
+  );
   // Only a service raises alerts, and that view says so.
   expect(views.filter(({ error, hasContent }) => error || !hasContent)).toEqual([
     { hash: "#/alerts", hasContent: false },
@@ -62,9 +64,7 @@ it("works with no request, and every link in it leads to content", { timeout: 60
   await tab.go("/states/1?state=Held");
   expect(new Set((await tab.rows("moves")).map(({ State }) => State))).toEqual(new Set(["Held"]));
   await tab.go("/findings?kind=held&system=pbs");
-  expect(await tab.rows("findings")).toMatchObject([
-    { EntityType: "held", Subject: expect.stringContaining("attempts") },
-  ]);
+  expect(await tab.rows("findings")).toMatchObject([{ Kind: "held", Subject: expect.stringContaining("attempts") }]);
 });
 
 it("keeps markup as text, and does not link to what its limits left out", async () => {

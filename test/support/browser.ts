@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium, type Page } from "playwright-core";
@@ -79,6 +79,15 @@ export async function openTab(url: string, { now = undefined, expectedErrors = /
         const cellsOf = (row) => [...row.cells].map((cell, at) => [labels[at], cell.textContent.trim()]);
         return [...table.querySelectorAll("tbody tr")].map((row) => Object.fromEntries(cellsOf(row)));
       }),
+    /** What a table says of its length, such as `100 of 296 rows`. */
+    extent: (name: string) => tableOf(name).locator(".below > span").first().innerText(),
+    /** The lines of a table's CSV file. */
+    async exported(name: string) {
+      const [file] = await Promise.all([page.waitForEvent("download"), tableOf(name).getByText("Export").click()]);
+      return readFileSync(await file.path(), "utf8")
+        .trim()
+        .split("\n");
+    },
     /** What axe finds serious or critical, by all its rules or by some. */
     async violations(rules?: string[]) {
       if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);

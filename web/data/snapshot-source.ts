@@ -5,14 +5,18 @@ import type { Job } from "../../lib/core/job.ts";
 import { chosenJob, type JobFilters, unindexedFilter } from "../../lib/core/job-filter.ts";
 import { NotFoundError } from "../../lib/core/question.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
+import { failureCode } from "../../lib/systems/crab/model/job-failures.ts";
+import { tasksIn } from "./snapshot-tasks.ts";
 import type { Path, Source } from "./source.ts";
 
-function jobsPage({ jobs }: Snapshot, { limit, cursor, ...given }: Parameters) {
-  const filters = given as JobFilters;
+function jobTest(filters: JobFilters) {
   const passes = unindexedFilter(filters) ?? (() => true);
-  const found = jobs.filter(
-    (job) => (filters.state ?? job.state) === job.state && (filters.system ?? job.system) === job.system && passes(job),
-  );
+  return (job: Snapshot["jobs"][number]) =>
+    (filters.state ?? job.state) === job.state && (filters.system ?? job.system) === job.system && passes(job);
+}
+
+function jobsPage({ jobs }: Snapshot, { limit, cursor, ...filters }: Parameters) {
+  const found = jobs.filter(jobTest(filters));
   const [from, to] = [Number(cursor ?? 0), Number(cursor ?? 0) + Number(limit ?? 100)];
   return {
     jobs: (filters.order === "desc" ? found.reverse() : found).slice(from, to),
@@ -28,6 +32,31 @@ function findings({ answers }: Snapshot, { system, kind }: Parameters) {
     ...all,
     windows: all.windows.filter(isAsked),
     findings: all.findings.filter((finding) => isAsked(finding) && (kind ?? finding.kind) === finding.kind),
+  };
+}
+
+/** The lists that a file holds whole, and the parameters that filter their rows by a field of the same name. */
+const FILTERED: Partial<Record<Path, [list: string, ...filters: string[]]>> = {
+  "/v1/files": ["files", "status", "path"],
+  "/v1/workflows": ["workflows", "status"],
+  "/v1/workflows/{id}/nodes": ["nodes", "state", "outcome"],
+  "/v1/tasks/{name}/jobs": ["jobs", "state", "site", "exitCode"],
+};
+
+function matches(row: Record<string, unknown>, name: string, wanted: unknown): boolean {
+  if (name === "path") return String(row.path).startsWith(String(wanted));
+  return (name === "exitCode" ? failureCode(row as never) : row[name]) === wanted;
+}
+
+function recorded({ answers }: Snapshot, route: Path, parameters: Parameters) {
+  const [list, ...filters] = FILTERED[route] ?? [];
+  const others = Object.entries(parameters).filter(([name]) => !filters.includes(name));
+  const answer = answers[answerKey(route, Object.fromEntries(others))] as Record<string, never[]> | undefined;
+  if (!list || !answer) return answer;
+  const given = filters.filter((name) => parameters[name] !== undefined);
+  return {
+    ...answer,
+    [list]: answer[list]?.filter((row) => given.every((name) => matches(row, name, parameters[name]))),
   };
 }
 
@@ -50,10 +79,11 @@ function answersOf(snapshot: Snapshot): (route: Path, parameters?: Parameters) =
   }
   return (route, { host: _host, ...parameters } = {}) => {
     if (route === "/v1/jobs") return jobsPage(snapshot, parameters);
+    if (route === "/v1/tasks") return tasksIn(snapshot, parameters);
     if (route === "/v1/diagnosis") return findings(snapshot, parameters);
     const { tick, state, system, id } = parameters;
     if (route === "/v1/changes/{tick}" && state) return tickIn(snapshot, tick, String(state));
-    if (route !== "/v1/jobs/{host}/{system}/{id}") return snapshot.answers[answerKey(route, parameters)];
+    if (route !== "/v1/jobs/{host}/{system}/{id}") return recorded(snapshot, route, parameters);
     const jobs = jobsById.get(`${system} ${id}`);
     return chosenJob(jobs ?? [], parameters.submitted ? Number(parameters.submitted) : undefined) ?? undefined;
   };
@@ -73,7 +103,8 @@ export async function snapshotSource(packed: string) {
       throw new NotFoundError("This report file does not hold that. The command can tell it from the logs.");
     },
   };
+  const hasJobs = (filters: Parameters) => snapshot.jobs.some(jobTest(filters));
   const holds = (route: Path, parameters: Parameters = {}) =>
-    route === "/v1/jobs" ? jobsPage(snapshot, parameters).jobs.length > 0 : answerTo(route, parameters) !== undefined;
+    route === "/v1/jobs" ? hasJobs(parameters) : answerTo(route, parameters) !== undefined;
   return { source, holds };
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { ServiceError } from "../../lib/client/service-error.ts";
 import { QueryError } from "../../lib/core/dataset.ts";
 import { NotFoundError } from "../../lib/core/question.ts";
@@ -87,25 +87,27 @@ function remedy(error: Error): string {
   return status < 500 ? "Change the filters." : "If it goes on, `jobtrail doctor` says what is wrong.";
 }
 
-/** Shows an answer, or that it is on its way, or why there is none. */
-export function Answered<T>({ to, children }: { to: Asked<T>; children: (answer: T) => ComponentChildren }) {
+export function Failure({ error, children }: { error: Error } & Children) {
   const { refresh, source } = useSession();
-  if (to.answer !== null) return <>{children(to.answer)}</>;
-  if (!to.error) {
-    return (
-      <p class="loading" role="status">
-        Loading…
-      </p>
-    );
-  }
   return (
     <p class="error" role="alert">
-      {to.error.message.replace(/[^.]$/, "$&.")} <Prose>{remedy(to.error)}</Prose>{" "}
+      {children} {error.message.replace(/[^.]$/, "$&.")} <Prose>{remedy(error)}</Prose>{" "}
       {!source.snapshot && (
         <button type="button" onClick={refresh}>
           Try again
         </button>
       )}
+    </p>
+  );
+}
+
+/** Shows an answer, or that it is on its way, or why there is none. */
+export function Answered<T>({ to, children }: { to: Asked<T>; children: (answer: T) => ComponentChildren }) {
+  if (to.answer !== null) return <>{children(to.answer)}</>;
+  if (to.error) return <Failure error={to.error} />;
+  return (
+    <p class="loading" role="status">
+      Loading…
     </p>
   );
 }
@@ -130,10 +132,10 @@ export function Tiles({ of }: { of: { label: string; value: number | string; ton
   return (
     <ul class="tiles">
       {of.map(({ label, value, tone, href }) => {
-        const Tile = href ? "a" : "div";
+        const Tile = href && value !== 0 ? "a" : "div";
         return (
           <li key={label} class={tone}>
-            <Tile href={href}>
+            <Tile href={Tile === "a" ? href : undefined}>
               <strong>{typeof value === "number" ? count(value) : value}</strong> {label}
             </Tile>
           </li>
@@ -154,32 +156,6 @@ export function Shares({ of, whole }: { of: [label: string, amount: number, tone
         <span key={label} class={tone} style={{ width: `${(100 * amount) / total}%` }} />
       ))}
     </span>
-  );
-}
-
-/** A log's own text, as it is. */
-export function Text({ label, children }: { label: string; children: string }) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    // biome-ignore lint/a11y/useSemanticElements: a fieldset is for forms
-    <pre tabIndex={0} role="group" aria-label={label}>
-      {children}
-    </pre>
-  );
-}
-
-export function Command({ text }: { text: string }) {
-  const [copied, setCopied] = useState(false);
-  const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
-  return (
-    <p class="command">
-      <code title={text}>{text}</code>
-      {navigator.clipboard && (
-        <button type="button" onClick={copy} onBlur={() => setCopied(false)}>
-          {copied ? "Copied" : "Copy"}
-        </button>
-      )}
-    </p>
   );
 }
 

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
+import { zone } from "../data/zone.ts";
 import { count, dateTime, utcDate } from "../format.ts";
 import type { Tone } from "./blocks.tsx";
 
@@ -15,7 +16,7 @@ interface Props {
   /** Ascending. */
   times: number[];
   series: Series[];
-  /** Draws stacked bars, negative ones downwards, that each cover this long. The times must be that far apart. */
+  /** Draws stacked bars, negative ones downwards, that each cover this long. The times must be that far apart; days are given as UTC dates. */
   barSeconds?: number;
   format?(value: number): string;
 }
@@ -66,8 +67,7 @@ function draw(element: HTMLElement, { times, series, barSeconds: bar = 0, format
     height: HEIGHT,
     padding: [12, 36, 0, 0],
     cursor: { drag: { x: false, y: false }, y: false, points: { show: !bar } },
-    // Runs are summed by the UTC day.
-    ...(bar >= DAY && { tzDate: (time: number) => uPlot.tzDate(new Date(time * 1000), "Etc/UTC") }),
+    tzDate: (time) => uPlot.tzDate(new Date((time + (bar >= DAY ? 0 : zone.offsetAt(time))) * 1000), "Etc/UTC"),
     scales: {
       x: { range: [first - margin, last + bar + margin] },
       y: { range: (_, low, high) => [Math.min(0, low * 1.05), Math.max(high * 1.05, low < 0 || high > 0 ? 0 : 1)] },
@@ -115,6 +115,6 @@ export function Chart(props: Props) {
       sizes.disconnect();
       plot.destroy();
     };
-  }, [JSON.stringify(props), dark]);
+  }, [JSON.stringify(props), dark, zone]);
   return <div ref={element} class={props.barSeconds ? "chart bars" : "chart"} role="img" aria-label={props.label} />;
 }

@@ -44,6 +44,11 @@ export function columnsOf<Row>() {
       value,
       show: (row) => value(row) && <a href={href(row, value(row) ?? "")}>{value(row)}</a>,
     }),
+    /** A number that leads to the rows that it counts. */
+    counted: (label: string, value: Amount<Row>, href: (row: Row) => Href): Column<Row> => ({
+      ...number(label, value),
+      show: (row) => (value(row) ? <a href={href(row)}>{count(value(row))}</a> : count(value(row))),
+    }),
     hours: (label: string, seconds: (row: Row) => number) => number(label, (row) => seconds(row) / 3600, decimal),
     duration: (label: string, seconds: Amount<Row>) => number(label, seconds, duration, "s"),
     share: (label: string, share: Amount<Row>) => number(label, share, percent, "0 to 1"),

@@ -1,19 +1,20 @@
-import type { HostStatus } from "../../lib/core/activity.ts";
-import { useList, useSession } from "../data/answers.ts";
+import { useMemo } from "preact/hooks";
+import { useSession } from "../data/answers.ts";
+import { useList } from "../data/lists.ts";
+import { BROWSER_ZONE } from "../data/zone.ts";
 import { ago, dateTime, plural } from "../format.ts";
 import { Choice } from "./filters.tsx";
 
-export interface Hosts {
-  hosts: HostStatus[];
-  next: string | null;
+function ZoneChoice() {
+  const { tz } = useSession().place.filters;
+  const zones = () => [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])];
+  return useMemo(() => <Choice name="tz" label="Times in" unset={BROWSER_ZONE} options={zones()} />, [tz]);
 }
-
-const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** Above every view: how old its data is, and whose. */
 export function Freshness({ onSignOut }: { onSignOut?: () => void }) {
   const { source, place, now, refresh } = useSession();
-  const { answer, error } = useList("/v1/hosts", "hosts", { host: undefined }, { pageRows: 1000 });
+  const { answer, error } = useList("/v1/hosts", "hosts", { host: undefined });
   const all = answer?.hosts ?? [];
   const hosts = all.filter(({ host }) => (place.filters.on ?? place.filters.host ?? host) === host);
   const latest = Math.max(0, ...hosts.map(({ lastUpload }) => lastUpload ?? 0));
@@ -24,8 +25,9 @@ export function Freshness({ onSignOut }: { onSignOut?: () => void }) {
       <div class="freshness">
         <p>
           Made {dateTime(now)}
-          {latest > 0 && ` from logs last changed ${dateTime(latest)}`}. Times are in {ZONE}.
+          {latest > 0 && ` from logs last changed ${dateTime(latest)}`}.
         </p>
+        <ZoneChoice />
         {source.snapshot.omissions.length > 0 && (
           <details>
             <summary>Some detail is left out to keep this file small</summary>
@@ -42,10 +44,11 @@ export function Freshness({ onSignOut }: { onSignOut?: () => void }) {
   return (
     <div class="freshness">
       <p>
-        {error && "The age of the data is unknown. "}
+        {error && !answer && "The age of the data is unknown. "}
         {answer && (latest > 0 ? `Last upload ${ago(latest, now)}, ${backlog}. ` : "Nothing has been uploaded yet. ")}
-        Checked at {dateTime(now).slice(11)}. Times are in {ZONE}.
+        Checked at {dateTime(now).slice(11)}.
       </p>
+      <ZoneChoice />
       <Choice name="host" label="Host" options={all.map(({ host }) => host)} />
       <button type="button" onClick={refresh}>
         Refresh

@@ -1,8 +1,9 @@
+import type { ComponentChildren } from "preact";
 import type { RunSums } from "../../lib/core/job-aggregates.ts";
 import type { Distributions } from "../../lib/questions/distributions.ts";
 import type { Asked } from "../data/answers.ts";
 import { count, decimal, percent } from "../format.ts";
-import { jobsLink } from "../links.ts";
+import { recentJobsLink } from "../links.ts";
 import { Answered, Section, Shares, Tiles } from "./blocks.tsx";
 import { type Column, columnsOf } from "./columns.tsx";
 import { Table } from "./table.tsx";
@@ -44,18 +45,31 @@ export function runColumns<Row extends RunSums>(): Column<Row>[] {
   ];
 }
 
-export function JobsHere({ at }: { at: { site: string } | { machine: string } }) {
-  const href = jobsLink(at);
+type Where = { site?: string; machine?: string };
+
+export function JobsHere({ at }: { at: Where }) {
+  const href = recentJobsLink(at);
   return href ? <a href={href}>Jobs whose latest run was here</a> : null;
 }
 
-export function RunTiles({ sums }: { sums: RunSums }) {
+export function RunTiles({ sums, at }: { sums: RunSums; at: Where }) {
   const hours = (seconds: number) => (seconds < 1000 * 3600 ? decimal : count)(seconds / 3600);
   return (
     <>
       <Tiles
         of={[
-          { label: "good jobs", value: sums.goodJobs, tone: "good" },
+          {
+            label: "good jobs",
+            value: sums.goodJobs,
+            tone: "good",
+            href: recentJobsLink({ ...at, outcome: "succeeded" }),
+          },
+          {
+            label: "failed jobs",
+            value: sums.badJobs,
+            tone: "bad",
+            href: recentJobsLink({ ...at, outcome: "failed" }),
+          },
           { label: "failed runs", value: sums.badRuns, tone: "bad" },
           { label: "preempted runs", value: sums.preemptedRuns, tone: "lost" },
           ...KINDS_OF_RUN.map(({ label, seconds, tone }) => ({
@@ -75,7 +89,15 @@ export function RunTiles({ sums }: { sums: RunSums }) {
   );
 }
 
-export function Percentiles({ of, by }: { of: Asked<Distributions>; by: string }) {
+export function Percentiles({
+  of,
+  by,
+  children,
+}: {
+  of: Asked<Distributions>;
+  by: string;
+  children?: ComponentChildren;
+}) {
   const column = columnsOf<Distributions["groups"][number]>();
   const spreads = (["wait", "run"] as const).flatMap((what) =>
     (["p50", "p90", "p99"] as const).map((rank) =>
@@ -87,6 +109,7 @@ export function Percentiles({ of, by }: { of: Asked<Distributions>; by: string }
       title="Queue wait and run time"
       note={of.answer && `Percentiles, each within ${decimal(100 * of.answer.relativeError)}% of the true one.`}
     >
+      {children}
       <Answered to={of}>
         {({ groups }) => (
           <Table

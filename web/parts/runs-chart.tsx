@@ -1,5 +1,7 @@
 import type { RunSums } from "../../lib/core/job-aggregates.ts";
-import { STEP_SECONDS } from "../data/window.ts";
+import { findZone, UTC } from "../../lib/util/zone.ts";
+import { useSession } from "../data/answers.ts";
+import { STEP_SECONDS, summingZone } from "../data/window.ts";
 import { count, utcDate } from "../format.ts";
 import { Empty } from "./blocks.tsx";
 import { Chart, evenSteps } from "./chart.tsx";
@@ -25,7 +27,12 @@ const runsOf = ({ goodJobs, badRuns }: RunSums) => goodJobs + badRuns;
 const hours = (amount: number) => amount.toLocaleString("en-US", { maximumFractionDigits: 2 });
 
 /** Good, failed and preempted work over time. */
-export function RunsChart({ unit, step, steps, total }: Props) {
+export function RunsChart({ unit, step, steps: summed, total }: Props) {
+  const timezone = summingZone(useSession());
+  const zone = findZone(timezone ?? "UTC") ?? UTC;
+  // Local days differ in length, so each stands at the UTC midnight of its date.
+  const dateOf = (start: number) => Math.round((start + zone.offsetAt(start)) / STEP_SECONDS.day) * STEP_SECONDS.day;
+  const steps = step === "day" && timezone ? summed.map((sums) => ({ ...sums, from: dateOf(sums.from) })) : summed;
   const [first, last] = [steps[0], steps.at(-1)];
   if (!first || !last) return <Empty>No run ended in the days that this chart covers.</Empty>;
   const byStart = new Map(steps.map((sums) => [sums.from, sums]));
@@ -34,7 +41,7 @@ export function RunsChart({ unit, step, steps, total }: Props) {
   return (
     <>
       <p class="note">
-        A run counts in the {step === "day" ? "UTC day" : "hour"} that it ended.
+        A run counts in the {step === "day" ? `day (${timezone ?? "UTC"})` : "hour"} that it ended.
         {isPart && ` Runs from before ${utcDate(first.from)} are in the sums, but not in this chart.`}
       </p>
       <Chart

@@ -1,9 +1,10 @@
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { csvLine } from "../../lib/util/csv.ts";
-import { type AskedList, useSession } from "../data/answers.ts";
+import { useRemembered, useSession } from "../data/answers.ts";
+import { MOST_ROWS, type Rest } from "../data/lists.ts";
 import { setFilters } from "../data/place.ts";
 import { count, NONE, plural } from "../format.ts";
-import { Empty } from "./blocks.tsx";
+import { Empty, Prose } from "./blocks.tsx";
 import type { Column } from "./columns.tsx";
 
 interface Props<Row> {
@@ -13,9 +14,16 @@ interface Props<Row> {
   columns: readonly Column<Row>[];
   /** What to do when there are no rows. */
   empty: string;
-  /** Where the rows are the start of a longer list. */
-  list?: Pick<AskedList<unknown>, "more" | "loading">;
+  /** What a row is known by across refreshes. By default its first column. */
+  keyOf?(row: Row): string;
+  /** Where the rows are the start of a longer list, and its length if that is known. */
+  list?: Rest;
+  length?: number;
+  /** A last row that sums all the others. */
+  total?: Row;
   shownAtFirst?: number;
+  /** On a phone each row is a card, so that its last column stays in view too. */
+  stacks?: boolean;
 }
 
 const collator = new Intl.Collator("en", { numeric: true });
@@ -29,38 +37,81 @@ function sorted<Row>(rows: readonly Row[], { value }: Column<Row>, sign: number)
   });
 }
 
-function download<Row>(name: string, columns: readonly Column<Row>[], rows: readonly Row[]): void {
-  const head = csvLine(columns.map(({ label, unit }) => (unit ? `${label} (${unit})` : label)));
-  const lines = rows.map((row) => csvLine(columns.map(({ value }) => value(row))));
-  // The byte-order mark tells spreadsheets that it is UTF-8.
-  const href = URL.createObjectURL(new Blob(["\ufeff", head, ...lines], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: `${name}.csv` }).click();
+export function download(file: string, parts: string[]): void {
+  const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: file }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export function Table<Row>({ name, rows, columns: all, empty, list, shownAtFirst = 100 }: Props<Row>) {
+function csvOf<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string[] {
+  const head = csvLine(columns.map(({ label, unit }) => (unit ? `${label} (${unit})` : label)));
+  // The byte-order mark tells spreadsheets that it is UTF-8.
+  return ["\ufeff", head, ...rows.map((row) => csvLine(columns.map(({ value }) => value(row))))];
+}
+
+function Cells<Row>({ row, columns }: { row: Row; columns: readonly Column<Row>[] }) {
+  return columns.map(({ label, value, show, numeric, wraps }) => (
+    <td key={label} data-label={label} class={numeric ? "number" : wraps ? "wraps" : undefined}>
+      {show?.(row) ?? value(row) ?? NONE}
+    </td>
+  ));
+}
+
+function extent(shown: number, loaded: number, length?: number): string {
+  if (length !== undefined) return (shown < length ? `${count(shown)} of ` : "") + plural(length, "row");
+  return loaded === 0 ? "None among those searched so far" : `${count(shown)} of at least ${plural(loaded, "row")}`;
+}
+
+/** Sorting and export cover the whole list: they load the rest of it first. */
+export function Table<Row>({ name, rows, columns: all, list, total, shownAtFirst = 100, ...props }: Props<Row>) {
+  const { place } = useSession();
   const columns = all.filter(({ hidden }) => !hidden);
-  const order = useSession().place.filters[`sort-${name}`] ?? "";
+  const order = place.filters[`sort-${name}`] ?? "";
   const descending = order.startsWith("-");
   const sortedBy = columns.find(({ label }) => label === order.replace(/^-/, ""));
   const ordered = useMemo(() => (sortedBy ? sorted(rows, sortedBy, descending ? -1 : 1) : rows), [rows, order]);
-  const [shown, setShown] = useState(shownAtFirst);
-  const more = list?.more;
-  if (rows.length === 0 && !more) return <Empty>{empty}</Empty>;
+  const [shown = shownAtFirst, setShown] = useRemembered<number>(JSON.stringify([name, place.path, place.filters]));
+  const [exporting, setExporting] = useState(false);
+  const { load, isWhole = true, error } = list ?? {};
+  const isWaiting = Boolean(load && !error && (sortedBy || exporting || list?.loading));
+
+  useEffect(() => {
+    if (load && (sortedBy || exporting) && !list?.loading && !error) load(MOST_ROWS);
+    if (!exporting || (load && !error)) return;
+    setExporting(false);
+    const file = isWhole ? `${name}.csv` : `${name}-first-${rows.length}.csv`;
+    if (!load) download(file, csvOf(all, total ? [...ordered, total] : ordered));
+  });
+
+  // A link to one of several tables opens at that one.
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (place.filters.show === name && place.scrolledTo === undefined)
+      element.current?.closest("section")?.scrollIntoView();
+  }, [place.filters.show]);
+  if (rows.length === 0 && isWhole) return <Empty>{props.empty}</Empty>;
 
   const sortBy = (column: Column<Row>) => {
     const down = column === sortedBy ? !descending : (column.largestFirst ?? column.numeric);
     setFilters({ [`sort-${name}`]: (down ? "-" : "") + column.label });
   };
   const showMore = () => {
-    if (shown >= rows.length) more?.();
-    setShown(Math.max(2 * shown, 100));
+    const more = Math.max(2 * Math.min(shown, rows.length), 100);
+    if (more > rows.length) load?.(more);
+    setShown(more);
   };
+  const seen = new Map<unknown, number>();
+  const keyOf = (row: Row) => {
+    const key = props.keyOf?.(row) ?? columns[0]?.value(row);
+    seen.set(key, (seen.get(key) ?? 0) + 1);
+    return `${seen.get(key)} ${key}`;
+  };
+  const visible = ordered.slice(0, shown);
   return (
-    <div class="table">
+    <div ref={element} class={props.stacks ? "table stacks" : "table"}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       {/* biome-ignore lint/a11y/useSemanticElements: a fieldset is for forms */}
-      <div class="scrolls" tabIndex={0} role="group" aria-label={`Table of ${name}`}>
+      <div class="scrolls" tabIndex={0} role="group" aria-label={`Table of ${name}`} aria-busy={isWaiting}>
         <table>
           <thead>
             <tr>
@@ -79,30 +130,39 @@ export function Table<Row>({ name, rows, columns: all, empty, list, shownAtFirst
             </tr>
           </thead>
           <tbody>
-            {ordered.slice(0, shown).map((row, at) => (
-              <tr key={at}>
-                {columns.map(({ label, value, show, numeric, wraps }) => (
-                  <td key={label} class={numeric ? "number" : wraps ? "wraps" : undefined}>
-                    {show?.(row) ?? value(row) ?? NONE}
-                  </td>
-                ))}
+            {visible.map((row) => (
+              <tr key={keyOf(row)}>
+                <Cells row={row} columns={columns} />
               </tr>
             ))}
           </tbody>
+          {total && (
+            <tfoot>
+              <tr>
+                <Cells row={total} columns={columns} />
+              </tr>
+            </tfoot>
+          )}
         </table>
       </div>
       <p class="below">
         <span>
-          {shown < rows.length && `${count(shown)} of `}
-          {rows.length === 0 ? "None among those searched so far" : plural(rows.length, "row")}
-          {more && rows.length > 0 && ". There may be more: sorting and export cover only these"}
+          {extent(visible.length, rows.length, isWhole ? rows.length : props.length)}
+          {!isWhole && !isWaiting && (sortedBy || !load) && (
+            <Prose>{`. Sorting and export cover the first ${count(rows.length)}: narrow the list, or use the \`jobtrail\` command`}</Prose>
+          )}
         </span>
-        {(more || shown < rows.length) && (
+        {isWaiting && (
+          <span class="loading" role="status">
+            Loading the rest…
+          </span>
+        )}
+        {(load || shown < rows.length) && (
           <button type="button" onClick={showMore}>
-            {list?.loading ? "Loading…" : rows.length === 0 ? "Search on" : "Show more"}
+            {rows.length === 0 ? "Search on" : "Show more"}
           </button>
         )}
-        <button type="button" onClick={() => download(name, all, ordered)}>
+        <button type="button" onClick={() => setExporting(true)}>
           Export CSV
         </button>
       </p>

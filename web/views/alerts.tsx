@@ -1,10 +1,12 @@
 import type { ListedAlert } from "../../lib/core/alert.ts";
-import { useList, useSession } from "../data/answers.ts";
+import { useSession } from "../data/answers.ts";
+import { useList } from "../data/lists.ts";
 import { words } from "../format.ts";
 import { alertLink } from "../links.ts";
-import { Answered, Badge, Command, Text, Title } from "../parts/blocks.tsx";
+import { Answered, Badge, Prose, Title } from "../parts/blocks.tsx";
 import { type Column, columnsOf } from "../parts/columns.tsx";
-import { Filters, TextFilter } from "../parts/filters.tsx";
+import { Filters, OwnerFilter } from "../parts/filters.tsx";
+import { Command, Text } from "../parts/log-text.tsx";
 import { Table } from "../parts/table.tsx";
 import { toneOfKind } from "./findings.tsx";
 
@@ -22,12 +24,13 @@ function Story({ alert: { summary, details, quotes, command } }: { alert: Listed
   );
 }
 
+/** The topic takes every alert, whether or not anyone subscribes to it, so that is no delivery. */
 function deliveryOf({ deliveries }: ListedAlert): string | null {
-  return (
-    deliveries
-      .map(({ channel, state, error }) => `${channel}: ${state}${error && state !== "delivered" ? ` (${error})` : ""}`)
-      .join("; ") || null
-  );
+  const said = deliveries.map(({ channel, state, error }) => {
+    if (state !== "delivered") return `${channel}: ${state}${error ? ` (${error})` : ""}`;
+    return channel === "topic" ? "printed or published" : `${channel}: ${state}`;
+  });
+  return said.join("; ") || null;
 }
 
 const column = columnsOf<ListedAlert>();
@@ -49,22 +52,44 @@ const COLUMNS: Column<ListedAlert>[] = [
 
 export function AlertsView() {
   const { source, place } = useSession();
-  const list = useList("/v1/alerts", "alerts", {
-    owner: place.filters.owner,
-  });
+  const list = useList(
+    "/v1/alerts",
+    "alerts",
+    {
+      owner: source.snapshot ? undefined : place.filters.owner,
+    },
+    { firstRows: 100 },
+  );
   const empty = source.snapshot
     ? "Only a running service raises alerts. See Attention for what is wrong in these logs."
     : "No such alerts in the last 90 days. `jobtrail test-alert` tries each channel.";
   return (
     <>
-      <Title text="Alerts" />
+      <Title text="Alerts">
+        <p class="note">
+          <Prose>
+            `jobtrail serve` prints every alert, and AWS publishes it to a topic. Only a channel delivers it to a
+            person.
+          </Prose>
+        </p>
+      </Title>
       {!source.snapshot && (
         <Filters>
-          <TextFilter name="owner" label="Owner" />
+          <OwnerFilter />
         </Filters>
       )}
       <Answered to={list}>
-        {({ alerts }) => <Table name="alerts" rows={alerts} columns={COLUMNS} list={list} empty={empty} />}
+        {({ alerts }) => (
+          <Table
+            name="alerts"
+            rows={alerts}
+            keyOf={({ id }) => id}
+            stacks
+            columns={COLUMNS}
+            list={list}
+            empty={empty}
+          />
+        )}
       </Answered>
     </>
   );

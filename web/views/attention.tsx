@@ -1,131 +1,168 @@
-import type { ComponentChildren } from "preact";
-import { type Asked, useAnswer, useList, useSession } from "../data/answers.ts";
+import type { Finding } from "../../lib/core/finding.ts";
+import { useAnswer, useSession } from "../data/answers.ts";
+import { useList, WHOLE } from "../data/lists.ts";
 import { link } from "../data/place.ts";
-import { ago, plural, words } from "../format.ts";
-import { findingLink, type Href, workflowLink } from "../links.ts";
-import { Answered, Badge, Empty, Section, Title } from "../parts/blocks.tsx";
-import { FindingList, toneOfKind, useFindings } from "./findings.tsx";
+import { ago, count, plural, words } from "../format.ts";
+import { findingLink, type Href, jobsLink } from "../links.ts";
+import { Badge, Empty, Failure, Section, Title, type Tone } from "../parts/blocks.tsx";
+import { Caveats } from "../parts/caveats.tsx";
+import { Filters, OwnerFilter } from "../parts/filters.tsx";
+import { concerns, lostInWords, toneOfKind, useFindings } from "./findings.tsx";
+import { Production } from "./production.tsx";
 import { StateTiles } from "./states.tsx";
 import { TaskTable } from "./tasks.tsx";
-import { WorkflowTable } from "./workflows.tsx";
+import { isInTrouble, mayBelongTo, WorkflowTable } from "./workflows.tsx";
 
-const SHOWN = 5;
+const SHOWN = 3;
 const SILENT_SECONDS = 24 * 3600;
 
-/** A check that failed is shown, so that a quiet page is never a broken one. */
-function Trouble<T>({
-  title,
-  to,
-  any,
-  children,
-}: {
-  title: string;
-  to: Asked<T>;
-  any(answer: T): boolean;
-  children(answer: T): ComponentChildren;
-}) {
-  if (!to.error && !(to.answer && any(to.answer))) return null;
+interface ToDo {
+  subject: string;
+  href: Href;
+  what: string;
+  tone: Tone;
+}
+
+function counted(amount: number | undefined, noun: string, href: Href, what: string, tone: Tone = "bad"): ToDo[] {
+  return amount ? [{ subject: plural(amount, noun), href, what, tone }] : [];
+}
+
+/** A black hole wastes few hours, as it fails each job at once, so it may rank far down among the findings. */
+function blackHoles(findings: Finding[], kind: string, noun: string): ToDo[] {
+  const holes = findings.filter((finding) => finding.kind === kind);
+  const what = "failing jobs far more often than others";
+  if (holes.length > 2) return counted(holes.length, noun, link("/findings", { kind }), what);
+  return holes.map((hole) => ({ subject: hole.subject, href: findingLink(hole), what, tone: "bad" }));
+}
+
+function Costliest({ findings }: { findings: Finding[] }) {
   return (
-    <Section title={title}>
-      <Answered to={to}>{children}</Answered>
+    <Section title="Where most time is lost">
+      <ol class="lines">
+        {findings.slice(0, SHOWN).map((finding) => (
+          <li key={finding.key} class={toneOfKind(finding.kind)}>
+            <a href={findingLink(finding) ?? link("/findings", { kind: finding.kind, subject: finding.subject })}>
+              {finding.subject}
+            </a>
+            <Badge state={words(finding.kind)} tone={toneOfKind(finding.kind)} />
+            <span class="aside">{lostInWords(finding)}</span>
+          </li>
+        ))}
+      </ol>
+      <p>
+        Evidence and advice: <a href={link("/findings")}>{plural(findings.length, "finding")}</a>
+      </p>
     </Section>
   );
 }
 
 export function AttentionView() {
-  const { now, source } = useSession();
-  const report = useAnswer("/v1/report", {});
-  const tasks = useList("/v1/tasks", "tasks", { attention: "true" });
-  const workflows = useList("/v1/workflows", "workflows", { status: "failed" });
-  const running = useList("/v1/workflows", "workflows", { status: "running" });
-  const stuck = running.answer?.workflows.filter(({ failed, counts }) => failed + counts.Held > 0) ?? [];
+  const { now, source, place } = useSession();
+  const { owner } = place.filters;
+  const tasks = useList("/v1/tasks", "tasks", { attention: true, owner }, { firstRows: 20 });
+  const crab = useAnswer("/v1/tasks", { owner, limit: 1 });
+  const report = useAnswer("/v1/report", { user: owner });
+  const failed = useList("/v1/workflows", "workflows", { status: "failed" }, WHOLE);
+  const running = useList("/v1/workflows", "workflows", { status: "running" }, WHOLE);
   const diagnosis = useFindings();
-  // A black hole wastes few hours, as it fails each job at once, so it may rank far down.
-  const holes = diagnosis.answer?.findings.filter(({ kind }) => kind.startsWith("black-hole")) ?? [];
   const nodes = useAnswer("/v1/nodes", { state: "down", limit: 1 });
-  const hosts = useList("/v1/hosts", "hosts", {});
+  const hosts = useList("/v1/hosts", "hosts", {}, WHOLE);
 
+  const workflows = [failed, running]
+    .flatMap(({ answer }) => answer?.workflows ?? [])
+    .filter(mayBelongTo(owner))
+    .filter(isInTrouble);
+  const findings = diagnosis.answer?.findings.filter((finding) => concerns(owner, finding)) ?? [];
   const silent = (source.snapshot ? [] : (hosts.answer?.hosts ?? [])).filter(
     ({ lastUpload }) => now - (lastUpload ?? now) > SILENT_SECONDS,
   );
-  const notices: [text: string, href: Href][] = silent.map(({ host, lastUpload }) => [
-    `${host} last uploaded ${ago(lastUpload ?? now, now)}`,
-    link("/hosts", { host }),
-  ]);
-  for (const hole of holes.slice(0, SHOWN))
-    notices.push([`${hole.subject} fails its jobs far more often than its peers`, findingLink(hole)]);
-  for (const { host, id, name, failed, counts } of stuck.slice(0, SHOWN))
-    notices.push([
-      `Workflow ${name} is running with ${plural(failed + counts.Held, "node")} failed or held`,
-      workflowLink(host, id),
-    ]);
-  if (nodes.answer?.nodesDown)
-    notices.push([`${plural(nodes.answer.nodesDown, "PBS node")} down or offline`, link("/pbs", { state: "down" })]);
-  for (const { host, message } of diagnosis.answer?.caveats ?? [])
-    notices.push([host === null ? message : `${host}: ${message}`, link("/hosts", host === null ? {} : { host })]);
-  const checks = [tasks, workflows, running, diagnosis, nodes, hosts];
-  const found =
-    notices.length || tasks.answer?.tasks.length || workflows.answer?.workflows.length || diagnosis.answer?.total;
-  const others = {
-    answer: notices,
-    error: running.error ?? nodes.error ?? hosts.error,
-    loading: false,
-  };
+  const toDo: ToDo[] = [
+    ...counted(tasks.answer?.total, "CRAB task", link("/tasks", { attention: true }), "in need of a next step"),
+    ...counted(
+      workflows.length,
+      "workflow",
+      link("/workflows", { trouble: true }),
+      "failed, or with failed or held nodes",
+    ),
+    ...(crab.answer?.badSites ?? []).map(
+      ({ site, failed, ended }): ToDo => ({
+        subject: site,
+        href: link("/tasks"),
+        what: `failed ${count(failed)} of ${plural(ended, "CRAB job")}`,
+        tone: "bad",
+      }),
+    ),
+    ...blackHoles(findings, "black-hole-site", "site"),
+    ...blackHoles(findings, "black-hole", "machine"),
+    ...counted(report.answer?.counts.Held, "job", jobsLink({ state: "Held", user: owner }), "held", "lost"),
+    ...counted(
+      nodes.answer?.nodesDown,
+      "PBS node",
+      link("/queues", { state: "down", show: "nodes" }),
+      "down or offline",
+      "lost",
+    ),
+    ...silent.map(
+      ({ host, lastUpload }): ToDo => ({
+        subject: host,
+        href: link("/hosts", { host }),
+        what: `last uploaded ${ago(lastUpload ?? now, now)}`,
+        tone: "lost",
+      }),
+    ),
+  ];
+  const checks = [tasks, crab, report, failed, running, diagnosis, nodes, hosts];
+  // A check that failed is shown, so that a quiet page is never a broken one.
+  const error = checks.find(({ answer, error }) => error && !answer)?.error;
 
   return (
     <>
-      <Title text="What needs attention" />
-      <Answered to={report}>
-        {({ counts }) => Object.values(counts).some(Boolean) && <StateTiles counts={counts} />}
-      </Answered>
-      {checks.some(({ loading }) => loading) && report.answer && (
-        <p class="loading" role="status">
-          Checking…
-        </p>
-      )}
-      {!found && checks.every(({ answer }) => answer) && (
-        <Empty>
-          {hosts.answer?.hosts.length
-            ? "Nothing needs attention."
-            : "No logs yet. On a submit host, run `jobtrail sync FOLDER --host NAME`."}
-        </Empty>
-      )}
-      <Trouble
-        title="Look into these"
-        to={others.error ? { ...others, answer: null } : others}
-        any={({ length }) => length > 0}
-      >
-        {(all) => (
-          <ul class="notices">
-            {all.map(([text, href]) => (
-              <li key={text}>
-                <a href={href}>{text}</a>
-              </li>
-            ))}
-          </ul>
+      <div class="title-row">
+        <Title text="What needs attention" />
+        <Filters>
+          <OwnerFilter />
+        </Filters>
+      </div>
+      <Production crab={crab.answer?.summary} />
+      <Section title="To do">
+        {error && <Failure error={error}>Some checks could not be made.</Failure>}
+        <ul class="lines">
+          {toDo.map(({ subject, href, what, tone }) => (
+            <li key={subject + what} class={tone}>
+              <a href={href}>{subject}</a> {what}
+            </li>
+          ))}
+        </ul>
+        {checks.some(({ loading }) => loading) && (
+          <p class="loading" role="status">
+            Checking…
+          </p>
         )}
-      </Trouble>
-      <Trouble title="CRAB tasks" to={tasks} any={(answer) => answer.tasks.length > 0}>
-        {(answer) => <TaskTable tasks={answer.tasks} list={tasks} shownAtFirst={SHOWN} />}
-      </Trouble>
-      <Trouble title="Failed workflows" to={workflows} any={(answer) => answer.workflows.length > 0}>
-        {(answer) => <WorkflowTable workflows={answer.workflows} list={workflows} shownAtFirst={SHOWN} />}
-      </Trouble>
-      <Trouble title="Where time is lost" to={diagnosis} any={({ total }) => total > 0}>
-        {({ findings, total, counts }) => (
-          <>
-            <p class="kinds">
-              {Object.entries(counts).map(([kind, found]) => (
-                <a key={kind} href={link("/findings", { kind })}>
-                  <Badge state={found > 1 ? `${words(kind)} × ${found}` : words(kind)} tone={toneOfKind(kind)} />
-                </a>
-              ))}
-            </p>
-            <FindingList findings={findings.slice(0, SHOWN)} />
-            <a href={link("/findings")}>See all findings ({total})</a>
-          </>
+        {toDo.length === 0 && checks.every(({ answer, error }) => answer && !error) && (
+          <Empty>
+            {hosts.answer?.hosts.length
+              ? "No task, workflow, machine or host needs a person."
+              : "No logs yet. On a submit host, run `jobtrail sync FOLDER --host NAME`."}
+          </Empty>
         )}
-      </Trouble>
+      </Section>
+      {tasks.answer?.total ? (
+        <Section title="CRAB tasks, the most pressing first">
+          <TaskTable tasks={tasks.answer.tasks} list={tasks} length={tasks.answer.total} shownAtFirst={SHOWN} />
+        </Section>
+      ) : null}
+      {workflows.length > 0 && (
+        <Section title="Workflows in trouble">
+          <WorkflowTable workflows={workflows} shownAtFirst={SHOWN} />
+        </Section>
+      )}
+      {findings.length > 0 && <Costliest findings={findings} />}
+      {report.answer && (
+        <Section title={owner ? `Jobs of ${owner}` : "Jobs"}>
+          <Caveats of={report.answer.caveats} />
+          <StateTiles counts={report.answer.counts} user={owner} />
+        </Section>
+      )}
     </>
   );
 }

@@ -1,30 +1,44 @@
 import type { HostStatus } from "../../lib/core/activity.ts";
 import { FILE_STATUSES } from "../../lib/core/file-record.ts";
 import type { ListedFile } from "../../lib/questions/files.ts";
-import { useList, useSession } from "../data/answers.ts";
-import { ago, bytes, dateTime, plural } from "../format.ts";
+import { useSession } from "../data/answers.ts";
+import { useList } from "../data/lists.ts";
+import { ago, bytes, count, dateTime, NONE, plural } from "../format.ts";
 import { Answered, Section, Title } from "../parts/blocks.tsx";
 import { type Column, columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters, TextFilter } from "../parts/filters.tsx";
 import { Table } from "../parts/table.tsx";
 
-export interface Files {
-  files: ListedFile[];
-  next: string | null;
+function problemsOf({ problems, problemCount, status }: ListedFile): string[] {
+  if (problems.length === 0)
+    return status === "partial" ? ["It ends in the middle of a record, or is still being read"] : [];
+  // What stopped the reading comes last.
+  const kept = (status === "refused" ? problems.toReversed() : problems).map(
+    ({ offset, message }) => (offset > 0 ? `At byte ${offset}: ` : "") + message,
+  );
+  const others = problemCount - kept.length;
+  return others > 0 ? [...kept, `And ${count(others)} more, which were counted but not kept`] : kept;
 }
 
-function problemsOf({ problems, problemCount, status }: ListedFile): string | null {
-  // What stopped the reading comes last.
-  const shown = status === "refused" ? problems.at(-1) : problems[0];
-  if (!shown) return status === "partial" ? "It ends in the middle of a record, or is still being read" : null;
-  const place = shown.offset > 0 ? `At byte ${shown.offset}: ` : "";
-  return place + shown.message + (problemCount > 1 ? ` (and ${plural(problemCount - 1, "more problem")})` : "");
+function Problems({ file }: { file: ListedFile }) {
+  const [first, ...others] = problemsOf(file);
+  if (others.length === 0) return <>{first ?? NONE}</>;
+  return (
+    <details>
+      <summary>
+        {first} (1 of {plural(file.problemCount, "problem")})
+      </summary>
+      {others.map((problem) => (
+        <p key={problem}>{problem}</p>
+      ))}
+    </details>
+  );
 }
 
 const file = columnsOf<ListedFile>();
 const FILE_COLUMNS = [
-  file.text("Host", ({ host }) => host),
   file.prose("Path", ({ path }) => path),
+  file.text("Host", ({ host }) => host),
   file.badge("Status", ({ status }) => status),
   file.text("Format", ({ format }) => format),
   file.number(
@@ -36,7 +50,10 @@ const FILE_COLUMNS = [
   file.time("Modified", ({ modified }) => modified),
   file.text("Zone", ({ timezone, timezoneAssumed }) => timezone + (timezoneAssumed ? " (assumed)" : "")),
   file.text("Active", ({ active }) => (active ? "yes" : "no")),
-  file.prose("Problem", problemsOf),
+  {
+    ...file.prose("Problems", (row) => problemsOf(row).join("\n") || null),
+    show: (row: ListedFile) => <Problems file={row} />,
+  },
 ];
 
 export function HostsView() {
@@ -73,13 +90,16 @@ export function HostsView() {
       <Section title="Files">
         <Filters>
           <Choice name="status" label="Status" options={FILE_STATUSES} />
-          {!source.snapshot && <TextFilter name="path" label="Path starts with" />}
+          <TextFilter name="path" label="Path starts with" />
         </Filters>
         <Answered to={files}>
           {(answer) => (
             <Table
               name="files"
               rows={answer.files}
+              keyOf={({ host, path }) => `${host}/${path}`}
+              shownAtFirst={25}
+              stacks
               columns={FILE_COLUMNS}
               list={files}
               empty="No file matches. Try fewer filters."

@@ -1,14 +1,16 @@
-import { isFinal, type Job, type Run, type StateChange } from "../../lib/core/job.ts";
+import { isFinal, type Job, type Run, type StateChange, UNNAMED_SITE } from "../../lib/core/job.ts";
 import type { JobDetail } from "../../lib/questions/jobs.ts";
-import { useAnswer } from "../data/answers.ts";
-import { link } from "../data/place.ts";
-import { count, dateTime, duration, plural } from "../format.ts";
+import { useAnswer, useSession } from "../data/answers.ts";
+import { link, type Place } from "../data/place.ts";
+import { count, dateTime, duration, NONE } from "../format.ts";
 import { machineLink, siteLink } from "../links.ts";
-import { Answered, Facts, Section, Text, Title, toneOf } from "../parts/blocks.tsx";
+import { Answered, Facts, Section, Title, toneOf } from "../parts/blocks.tsx";
 import { columnsOf } from "../parts/columns.tsx";
+import { WaitRange } from "../parts/forecast.tsx";
+import { Text } from "../parts/log-text.tsx";
 import { Table } from "../parts/table.tsx";
 import { type Lane, Timeline } from "../parts/timeline.tsx";
-import { exitOf, JobState, secondsIn } from "./jobs.tsx";
+import { exitOf, JobState, rowLink, secondsIn } from "./jobs.tsx";
 
 const run = columnsOf<Run>();
 const RUN_COLUMNS = [
@@ -24,9 +26,10 @@ const RUN_COLUMNS = [
   run.link(
     "Machine",
     ({ machine }) => machine,
-    (_, name) => machineLink(name),
+    ({ site }, name) => machineLink(name, site ?? UNNAMED_SITE),
   ),
   run.duration("Waited", ({ waitedSeconds }) => waitedSeconds),
+  run.prose("Reason", ({ reason }) => reason),
 ];
 
 const change = columnsOf<StateChange>();
@@ -55,7 +58,33 @@ function usedOf(used: number | null, requested: number | null, format: (amount: 
   return parts.filter(Boolean).join(", ") || null;
 }
 
-function Details({ job }: { job: JobDetail }) {
+function ExpectedWait({ host, system, id }: Job) {
+  const { answer } = useAnswer("/v1/forecast", { host, system, job: id });
+  return answer ? <WaitRange {...answer} /> : <span>{NONE}</span>;
+}
+
+/** `sameId` is oldest first. */
+function meantJob<T extends Job>(sameId: T[], { at, was }: Place["filters"]): T | undefined {
+  if (at)
+    return sameId.findLast((job) => (job.submitted ?? job.changes[0]?.at ?? job.since) <= Number(at)) ?? sameId[0];
+  const hasFailed = ({ runs }: Job) => runs.some(({ outcome }) => outcome === "failed" || outcome === "requeued");
+  return was
+    ? sameId.findLast((job) => (was === "held" ? job.changes.some(({ state }) => state === "Held") : hasFailed(job)))
+    : undefined;
+}
+
+function Details({ newest }: { newest: JobDetail }) {
+  const { place, source } = useSession();
+  const sameId = [...newest.earlier, newest];
+  const job = meantJob(sameId, place.filters) ?? newest;
+  const waits = job.state === "Wait" || job.state === "Idle";
+  const others = sameId
+    .filter((other) => other !== job)
+    .map((other) => (
+      <p key={other.since}>
+        <a href={rowLink(other)}>Submitted {dateTime(other.submitted)}</a> <JobState job={other} />
+      </p>
+    ));
   const time = (at: number | null) => at !== null && dateTime(at);
   return (
     <>
@@ -64,8 +93,13 @@ function Details({ job }: { job: JobDetail }) {
           ["State", <JobState key="state" job={job} />],
           ["Since", dateTime(job.since)],
           ["Exit", exitOf(job)],
+          ["Waits for", waits && job.waitReason],
+          ["Scheduler's estimated start", waits && time(job.estimatedStart)],
+          ["Expected wait", waits && job === newest && !source.snapshot && <ExpectedWait key="wait" {...job} />],
           ["Host", job.host],
           ["User", job.user],
+          ["Group", job.group],
+          ["Account", job.account],
           ["Name", job.name],
           ["DAG node", job.dagNode],
           ["Queue", job.queue],
@@ -76,8 +110,9 @@ function Details({ job }: { job: JobDetail }) {
           ["Held for", job.heldSeconds > 0 && duration(job.heldSeconds)],
           ["Memory", usedOf(job.memoryUsedMb, job.memoryRequestedMb, (megabytes) => `${count(megabytes)} MB`)],
           ["Cores", usedOf(job.cpusUsed, job.cpusRequested, (cores) => String(Number(cores.toFixed(2))))],
+          ["GPUs", job.gpusRequested || null],
           ["Logs", job.files.join(", ")],
-          ["Same id", job.earlier.length > 0 && plural(job.earlier.length, "older job")],
+          ["Other jobs with this id", others.length > 0 && others],
         ]}
       />
       {job.holdReason && (
@@ -112,7 +147,7 @@ export function JobView({ host, system, id }: { host: string; system: string; id
   return (
     <>
       <Title text={`Job ${id}`} trail={[["Jobs", link("/jobs")]]} />
-      <Answered to={job}>{(answer) => <Details job={answer} />}</Answered>
+      <Answered to={job}>{(answer) => <Details newest={answer} />}</Answered>
     </>
   );
 }

@@ -1,21 +1,30 @@
-import { JOB_STATES, type JobRow } from "../../lib/core/job.ts";
+import { JOB_OUTCOMES, JOB_STATES, type JobRow, UNNAMED_SITE } from "../../lib/core/job.ts";
 import { orNull } from "../../lib/core/question.ts";
-import { useAnswers, useList, useSession } from "../data/answers.ts";
+import type { ListedJobRow } from "../../lib/questions/jobs.ts";
+import { useAnswers, useOwnHost, useSession } from "../data/answers.ts";
+import type { Rest } from "../data/lists.ts";
+import { useList } from "../data/lists.ts";
+import { windowOf } from "../data/window.ts";
 import { count } from "../format.ts";
 import { jobLink, machineLink } from "../links.ts";
 import { Answered, Badge, Title } from "../parts/blocks.tsx";
+import { Caveats } from "../parts/caveats.tsx";
 import { columnsOf } from "../parts/columns.tsx";
-import { Choice, Filters, TextFilter } from "../parts/filters.tsx";
+import { Choice, Filters, LinkedFilters, TextFilter, WindowChoice } from "../parts/filters.tsx";
 import { Table } from "../parts/table.tsx";
 
 export function exitOf({ exitCode, exitSignal }: Pick<JobRow, "exitCode" | "exitSignal">): string | null {
   return exitSignal !== null ? `signal ${exitSignal}` : exitCode === null ? null : String(exitCode);
 }
 
-export function JobState({ job }: { job: JobRow }) {
-  const failed = job.state === "Completed" && (job.exitSignal !== null || (job.exitCode ?? 0) !== 0);
-  return failed ? <Badge state="Completed, failed" tone="bad" /> : <Badge state={job.state} />;
+/** `Completed` alone would hide that a job failed. */
+const stateOf = ({ state, outcome }: ListedJobRow) => (outcome === "failed" ? "Failed" : state);
+
+export function JobState({ job }: { job: ListedJobRow }) {
+  return <Badge state={stateOf(job)} />;
 }
+
+export const rowLink = (job: JobRow) => jobLink({ ...job, at: job.submitted ?? job.since });
 
 /** A stretch counts once it has ended, so a job in its first has no figure yet. */
 export function secondsIn(job: JobRow, what: "queued" | "running"): number | null {
@@ -23,11 +32,10 @@ export function secondsIn(job: JobRow, what: "queued" | "running"): number | nul
   return job[`${what}Seconds`] || (goesOn ? null : 0);
 }
 
-const column = columnsOf<JobRow>();
+const column = columnsOf<ListedJobRow>();
 const COLUMNS = [
-  column.link("Job", ({ id }) => id, jobLink),
-  column.text("Host", ({ host }) => host),
-  { ...column.text("State", ({ state }) => state), show: (job: JobRow) => <JobState job={job} /> },
+  column.link("Job", ({ id }) => id, rowLink),
+  column.badge("State", stateOf),
   column.time("Since", ({ since }) => since),
   column.text("Exit", exitOf),
   column.number("Starts", ({ starts }) => starts),
@@ -37,33 +45,79 @@ const COLUMNS = [
   column.link(
     "Machine",
     ({ machine }) => machine,
-    (_, name) => machineLink(name),
+    ({ site }, name) => machineLink(name, site ?? UNNAMED_SITE),
   ),
   column.text("User", ({ user }) => user),
+  column.text("Host", ({ host }) => host),
 ];
 const HOLD_REASON = column.prose("Hold reason", ({ holdReason }) => holdReason);
+const WAIT_REASON = column.prose("Waits for", ({ waitReason }) => waitReason);
+const EXPORTED = [
+  ...(["system", "outcome", "group", "account", "queue", "name"] as const).map((field) =>
+    column.text(
+      field.replace(/./, (first) => first.toUpperCase()),
+      (job) => job[field],
+    ),
+  ),
+  column.time("Submitted", ({ submitted }) => submitted),
+  column.number("Cores", ({ cpusRequested }) => cpusRequested),
+  column.number("GPUs", ({ gpusRequested }) => gpusRequested),
+  HOLD_REASON,
+  WAIT_REASON,
+];
+
+function JobTable({ jobs, ...rest }: { jobs: ListedJobRow[]; empty: string; list?: Rest }) {
+  const { state } = useSession().place.filters;
+  const reason = state === "Held" ? HOLD_REASON : state && jobs.some((job) => job.waitReason) ? WAIT_REASON : null;
+  const shown = reason ? [...COLUMNS.slice(0, 2), reason, ...COLUMNS.slice(2, 3), ...COLUMNS.slice(-4)] : COLUMNS;
+  const others = [...COLUMNS, ...EXPORTED].filter((each) => !shown.includes(each));
+  const columns = [...shown, ...others.map((each) => ({ ...each, hidden: true }))];
+  const keyOf = ({ host, system, id, submitted }: JobRow) => [host, system, id, submitted].join();
+  return <Table name="jobs" rows={jobs} {...{ columns, keyOf }} {...rest} />;
+}
 
 /** No index has ids alone, so this asks for it on each host. */
 function JobsWithId({ id }: { id: string }) {
   const found = useAnswers(id, async (get) => {
-    const jobs: JobRow[] = [];
+    const jobs: ListedJobRow[] = [];
     for (const { host } of (await get("/v1/hosts", { limit: 1000 })).hosts) {
       const ask = (system: string) => get("/v1/jobs/{host}/{system}/{id}", { host, system, id });
-      jobs.push(...(await Promise.all(JOB_SYSTEMS.map((system) => orNull(ask(system))))).filter((job) => job !== null));
+      for (const job of await Promise.all(JOB_SYSTEMS.map((system) => orNull(ask(system)))))
+        if (job) jobs.push(job, ...job.earlier.toReversed());
     }
     return jobs;
   });
   const empty = "No job has that id. Give all of it, such as `4102.9` or `5233.pbs01`.";
-  return <Answered to={found}>{(jobs) => <Table name="jobs" rows={jobs} columns={COLUMNS} empty={empty} />}</Answered>;
+  return <Answered to={found}>{(jobs) => <JobTable {...{ jobs, empty }} />}</Answered>;
 }
 
+const TYPED = {
+  user: "User",
+  account: "Account",
+  queue: "Queue",
+  site: "Site",
+  machine: "Machine",
+  path: "Log's path starts with",
+};
+const LINKED = { group: "Group", holdReason: "Held for", holdCode: "Hold code", holdSubcode: "Subcode" };
+
 function MatchingJobs() {
-  const { state, system, site, machine, user, path } = useSession().place.filters;
-  const query = { state, system, site, machine, user, path, order: "desc" };
-  const list = useList("/v1/jobs", "jobs", query);
-  const columns = state === "Held" ? [...COLUMNS.slice(0, 4), HOLD_REASON, ...COLUMNS.slice(-3)] : COLUMNS;
+  const session = useSession();
+  const { from: changedFrom, to: changedTo } = windowOf(session);
+  const names = ["state", "outcome", "system", ...Object.keys({ ...TYPED, ...LINKED })];
+  const filters = Object.fromEntries(names.map((name) => [name, session.place.filters[name]]));
+  const list = useList("/v1/jobs", "jobs", { ...filters, ...useOwnHost(), changedFrom, changedTo, order: "desc" });
   const empty = "No job matches. Names must match whole; try fewer filters.";
-  return <Answered to={list}>{({ jobs }) => <Table name="jobs" rows={jobs} {...{ columns, list, empty }} />}</Answered>;
+  return (
+    <Answered to={list}>
+      {({ jobs, caveats }) => (
+        <>
+          <Caveats of={caveats} />
+          <JobTable {...{ jobs, list, empty }} />
+        </>
+      )}
+    </Answered>
+  );
 }
 
 export function JobsView() {
@@ -87,11 +141,13 @@ export function JobsView() {
         {!id && (
           <>
             <Choice name="state" label="State" options={JOB_STATES} />
+            <Choice name="outcome" label="Outcome" options={JOB_OUTCOMES} />
             <Choice name="system" label="System" options={JOB_SYSTEMS} />
-            <TextFilter name="site" label="Site" />
-            <TextFilter name="machine" label="Machine" />
-            <TextFilter name="user" label="User" />
-            <TextFilter name="path" label="Log's path starts with" />
+            <WindowChoice label="Ended or last changed" />
+            {Object.entries(TYPED).map(([name, label]) => (
+              <TextFilter key={name} {...{ name, label }} />
+            ))}
+            <LinkedFilters labels={{ on: "Host", ...LINKED }} />
           </>
         )}
       </Filters>

@@ -1,10 +1,12 @@
 import { stepOver } from "../../lib/client/html/timed-changes.ts";
 import type { TickSummary } from "../../lib/core/activity.ts";
 import { JOB_STATES, type JobState } from "../../lib/core/job.ts";
-import { useAnswer, useList, useSession } from "../data/answers.ts";
+import { useAnswer, useSession } from "../data/answers.ts";
+import { useList } from "../data/lists.ts";
 import { count, duration } from "../format.ts";
 import { jobsLink, tickLink } from "../links.ts";
 import { Answered, Empty, Section, Tiles, Title, toneOf } from "../parts/blocks.tsx";
+import { Caveats } from "../parts/caveats.tsx";
 import { Chart, evenSteps } from "../parts/chart.tsx";
 import { type Column, columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters } from "../parts/filters.tsx";
@@ -13,16 +15,18 @@ import { Table } from "../parts/table.tsx";
 const TICKS_AT_FIRST = 500;
 const UNFINISHED = ["Wait", "Idle", "Running", "Held"] as const;
 
-export function StateTiles({ counts }: { counts: Record<JobState, number> }) {
+export function StateTiles({ counts, user }: { counts: Record<JobState, number>; user?: string }) {
   return (
     <>
-      <p class="note">HTCondor and PBS jobs now. Wait and Idle are both in the queue.</p>
+      <p class="note">
+        HTCondor, PBS and Slurm jobs now. Wait and Idle are both in the queue, and Completed includes the failed.
+      </p>
       <Tiles
         of={JOB_STATES.map((state) => ({
           label: state,
           value: counts[state],
           tone: toneOf(state),
-          href: jobsLink({ state }),
+          href: jobsLink({ state, user }),
         }))}
       />
     </>
@@ -33,7 +37,12 @@ const moves = (tick: TickSummary, state: string) => tick.states[state] ?? { ente
 
 const column = columnsOf<TickSummary>();
 const COLUMNS = [
-  { ...column.number("Tick", ({ tick }) => tick), show: ({ tick }) => <a href={tickLink(tick)}>{tick}</a> },
+  {
+    label: "Tick",
+    value: ({ tick }) => tick,
+    largestFirst: true,
+    show: ({ tick }) => <a href={tickLink(tick)}>Tick {tick}</a>,
+  },
   column.time("Time", ({ at }) => at),
   ...JOB_STATES.flatMap((state) => [
     column.number(
@@ -116,7 +125,7 @@ function EnteredAndExited({ ticks }: { ticks: TickSummary[] }) {
 
 export function StatesView() {
   const report = useAnswer("/v1/report", {});
-  const changes = useList("/v1/changes", "ticks", {}, { pageRows: TICKS_AT_FIRST });
+  const changes = useList("/v1/changes", "ticks", {}, { firstRows: TICKS_AT_FIRST });
   const note = useSession().source.snapshot
     ? "Here a tick is an even step of the logs' own time. The first also holds whatever is much older."
     : "A tick is one step in which the service took in new uploads. Its time is the service's, so old logs arrive all at once.";
@@ -124,13 +133,14 @@ export function StatesView() {
     <>
       <Title text="Job states" />
       <Answered to={report}>
-        {({ counts }) => (
+        {({ counts, caveats }) => (
           <>
+            <Caveats of={caveats} />
             <StateTiles counts={counts} />
             <Answered to={changes}>
               {({ ticks }) =>
                 ticks.length === 0 ? (
-                  <Empty>No job has changed state yet. Add an HTCondor or a PBS log.</Empty>
+                  <Empty>No job has changed state yet. Add the logs of HTCondor, PBS or Slurm.</Empty>
                 ) : (
                   <>
                     <Section title="Unfinished jobs over time" note={note}>

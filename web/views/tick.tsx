@@ -1,6 +1,7 @@
 import type { TickDetail, Transition } from "../../lib/core/activity.ts";
 import { JOB_STATES } from "../../lib/core/job.ts";
-import { useList, useSession } from "../data/answers.ts";
+import { useSession } from "../data/answers.ts";
+import { useList } from "../data/lists.ts";
 import { link } from "../data/place.ts";
 import { dateTime } from "../format.ts";
 import { jobLink } from "../links.ts";
@@ -13,7 +14,11 @@ type Move = Transition & { move: string; state: string };
 
 const column = columnsOf<Move>();
 const COLUMNS = [
-  column.link("Job", ({ id }) => id, jobLink),
+  column.link(
+    "Job",
+    ({ id }) => id,
+    (move) => jobLink(move),
+  ),
   column.text("Host", ({ host }) => host),
   column.text("Change", ({ move }) => move),
   column.badge("State", ({ state }) => state),
@@ -33,7 +38,7 @@ export function TickView({ tick }: { tick: string }) {
     "/v1/changes/{tick}",
     "moves",
     { tick, state: place.filters.state },
-    { rowsOf: movesOf },
+    { rowsOf: movesOf, firstRows: 200 },
   );
   const limit = source.snapshot && "A report file lists at most 200 jobs for each change of a tick.";
   return (

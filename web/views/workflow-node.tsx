@@ -4,8 +4,9 @@ import { link } from "../data/place.ts";
 import { duration } from "../format.ts";
 import { jobLink, nodeLink, workflowLink } from "../links.ts";
 import { attemptSpans } from "../parts/attempt-spans.ts";
-import { Answered, Badge, Empty, Facts, Section, Text, Title } from "../parts/blocks.tsx";
+import { Answered, Badge, Empty, Facts, Section, Title } from "../parts/blocks.tsx";
 import { columnsOf } from "../parts/columns.tsx";
+import { Text } from "../parts/log-text.tsx";
 import { Table } from "../parts/table.tsx";
 import { Timeline } from "../parts/timeline.tsx";
 
@@ -32,7 +33,9 @@ function Output({ title, captured }: { title: string; captured: Attempt["stdout"
   return (
     <Section title={title} note={captured?.truncated && "It was longer: 64 KB are kept."}>
       {captured?.text ? (
-        <Text label={title}>{captured.text}</Text>
+        <Text atEnd label={title}>
+          {captured.text}
+        </Text>
       ) : (
         <Empty>
           {captured ? "It is empty." : "That file is not among the logs. Add it with the rest of the submit directory."}
@@ -40,6 +43,13 @@ function Output({ title, captured }: { title: string; captured: Attempt["stdout"
       )}
     </Section>
   );
+}
+
+/** DAGMan names the job whether or not its own log was kept. */
+function JobLink({ job, at }: { job: NonNullable<Attempt["job"]>; at: number }) {
+  const { answer, loading } = useAnswer("/v1/jobs/{host}/{system}/{id}", job);
+  if (answer) return <a href={jobLink({ ...job, at })}>{job.id}</a>;
+  return <span class={loading ? "loading" : undefined}>{job.id}</span>;
 }
 
 function AttemptDetails({ attempt }: { attempt: Attempt }) {
@@ -51,14 +61,7 @@ function AttemptDetails({ attempt }: { attempt: Attempt }) {
           of={[
             ["Outcome", <Badge key="outcome" state={outcome ?? state} />],
             ["Exit code", attempt.main?.exitCode],
-            [
-              "HTCondor job",
-              job && (
-                <a key="job" href={jobLink(job)}>
-                  {job.id}
-                </a>
-              ),
-            ],
+            ["HTCondor job", job && <JobLink key="job" job={job} at={attempt.since} />],
             ["Site", attempt.site],
             ["Machine", attempt.machine],
             ["Queued for", queueSeconds !== null && duration(queueSeconds)],
@@ -102,7 +105,13 @@ export function WorkflowNodeView({ id, name }: { id: string; name: string }) {
       <Answered to={node}>
         {({ trouble, attempts, attemptCount, attempt, state, transformation, site }) => (
           <>
-            {trouble && <p class="error">{trouble.why}</p>}
+            {attempt && attempt.number < attemptCount ? (
+              <p class="note">
+                This is attempt {attempt.number} of {attemptCount}, and not the latest.
+              </p>
+            ) : (
+              trouble && <p class="error">{trouble.why}</p>
+            )}
             <Timeline
               lanes={attempts.map((each) => ({
                 label: (

@@ -1,20 +1,25 @@
+import { finishInWords } from "../../lib/core/finish/outlook.ts";
 import { JOB_STATES } from "../../lib/core/job.ts";
+import { sumOf } from "../../lib/core/rows.ts";
 import type { NodePage, WorkflowDetail } from "../../lib/systems/pegasus/questions/answers.ts";
-import { useAnswer, useList, useOwnHost, useSession } from "../data/answers.ts";
+import { useAnswer, useOwnHost, useSession } from "../data/answers.ts";
+import { useList } from "../data/lists.ts";
 import { link } from "../data/place.ts";
-import { dateTime, duration } from "../format.ts";
-import { nodeLink, workflowLink } from "../links.ts";
+import { count, dateTime, duration } from "../format.ts";
+import { nodeLink, nodesLink, workflowLink } from "../links.ts";
 import { attemptSpans } from "../parts/attempt-spans.ts";
-import { Answered, Badge, Facts, Section, Text, Title } from "../parts/blocks.tsx";
+import { Answered, Badge, Facts, Section, Title } from "../parts/blocks.tsx";
 import { columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters } from "../parts/filters.tsx";
+import { Text } from "../parts/log-text.tsx";
 import { Table } from "../parts/table.tsx";
 import { Timeline } from "../parts/timeline.tsx";
 import { WorkflowProgress } from "./workflows.tsx";
 
 type Node = NodePage["nodes"][number];
 
-const LANES = 100;
+const LANES = 20;
+const TROUBLES_EXPLAINED = 3;
 
 const breakdown = columnsOf<WorkflowDetail["statistics"]["sites"][number]>();
 const breakdownColumns = (label: string) => [
@@ -27,8 +32,11 @@ const breakdownColumns = (label: string) => [
   breakdown.duration("In failed attempts", ({ badputSeconds }) => badputSeconds),
 ];
 
-function Nodes({ host, id }: WorkflowDetail) {
-  const list = useList("/v1/workflows/{id}/nodes", "nodes", { id, host, state: useSession().place.filters.state });
+function Nodes({ host, id, counts, failed }: WorkflowDetail) {
+  const { state, outcome } = useSession().place.filters;
+  const list = useList("/v1/workflows/{id}/nodes", "nodes", { id, host, state, outcome }, { firstRows: 100 });
+  const inState = sumOf(JOB_STATES, (each) => (each === (state ?? each) ? counts[each] : 0));
+  const length = outcome ? (outcome === "failed" && !state ? failed : undefined) : inState;
   const column = columnsOf<Node>();
   const columns = [
     column.link(
@@ -36,8 +44,8 @@ function Nodes({ host, id }: WorkflowDetail) {
       ({ name }) => name,
       (_, name) => nodeLink(host, id, name),
     ),
-    column.badge("State", ({ state }) => state),
-    column.badge("Outcome", ({ outcome }) => outcome),
+    column.badge("State", ({ state, outcome }) => outcome ?? state),
+    column.prose("Why", ({ trouble }) => trouble?.why ?? null),
     column.number("Attempts", ({ attemptCount }) => attemptCount),
     column.text("Transformation", ({ transformation }) => transformation),
     column.text("Site", ({ site }) => site),
@@ -55,15 +63,22 @@ function Nodes({ host, id }: WorkflowDetail) {
     <Section title="Nodes and their attempts">
       <Filters>
         <Choice name="state" label="State" options={JOB_STATES} />
+        <Choice name="outcome" label="Outcome" options={["failed", "succeeded"]} />
       </Filters>
       <Answered to={list}>
         {({ nodes, next }) => (
           <>
+            <Table
+              name="nodes"
+              rows={nodes}
+              {...{ columns, list, length }}
+              shownAtFirst={LANES}
+              empty="No node matches."
+            />
             {(nodes.length > LANES || next) && (
-              <p class="note">The timeline shows the first {LANES} nodes by name. Choose a state to see others.</p>
+              <p class="note">The timeline shows the first {LANES} of these by name. Filter them to see others.</p>
             )}
             <Timeline lanes={lanesOf(nodes.slice(0, LANES))} />
-            <Table name="nodes" rows={nodes} columns={columns} list={list} empty="No node is in this state." />
           </>
         )}
       </Answered>
@@ -74,7 +89,7 @@ function Nodes({ host, id }: WorkflowDetail) {
 function Troubles({ host, id, troubles }: WorkflowDetail) {
   return (
     <ol class="cards">
-      {troubles.map(({ node, attempt, cause, why, machine, stderrTail, failedTasks }) => {
+      {troubles.slice(0, TROUBLES_EXPLAINED).map(({ node, attempt, cause, why, machine, stderrTail, failedTasks }) => {
         const stderr = [...new Set([...failedTasks.map((task) => task.stderrTail), stderrTail])]
           .filter(Boolean)
           .join("\n");
@@ -94,7 +109,9 @@ function Troubles({ host, id, troubles }: WorkflowDetail) {
             {stderr && (
               <>
                 <p class="note">The end of its standard error:</p>
-                <Text label={`The end of the standard error of ${node}`}>{stderr}</Text>
+                <Text atEnd label={`The end of the standard error of ${node}`}>
+                  {stderr}
+                </Text>
               </>
             )}
           </li>
@@ -106,6 +123,9 @@ function Troubles({ host, id, troubles }: WorkflowDetail) {
 
 function Details({ workflow }: { workflow: WorkflowDetail }) {
   const { host, parent, children, statistics, started, ended, wallSeconds } = workflow;
+  const { now } = useSession();
+  const [failed, held] = [workflow.failed, workflow.counts.Held];
+  const explained = Math.min(TROUBLES_EXPLAINED, workflow.troubles.length);
   const related = (id: string, label: string) => (
     <a key={id} href={workflowLink(host, id)}>
       {label}
@@ -122,6 +142,11 @@ function Details({ workflow }: { workflow: WorkflowDetail }) {
         of={[
           ["Status", <Badge key="status" state={workflow.status} />],
           ["Nodes succeeded", <WorkflowProgress key="progress" workflow={workflow} />],
+          [
+            "Finishes in",
+            workflow.status === "running" &&
+              (workflow.finishAt ? finishInWords(workflow, now) : `No date. ${workflow.outlookReason ?? ""}`),
+          ],
           ["Retries", workflow.retries],
           ["Started", started !== null && dateTime(started)],
           ["Ended", ended !== null && dateTime(ended)],
@@ -137,6 +162,11 @@ function Details({ workflow }: { workflow: WorkflowDetail }) {
       />
       {workflow.troubles.length > 0 && (
         <Section title="Failed and held nodes">
+          <p class="samples">
+            {failed + held > explained && `Here are ${explained} of ${count(failed + held)}. See all:`}
+            {failed > 0 && <a href={nodesLink(host, workflow.id, { outcome: "failed" })}>{count(failed)} failed</a>}
+            {held > 0 && <a href={nodesLink(host, workflow.id, { state: "Held" })}>{count(held)} held</a>}
+          </p>
           <Troubles {...workflow} />
         </Section>
       )}

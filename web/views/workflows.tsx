@@ -1,10 +1,12 @@
+import { finishInWords } from "../../lib/core/finish/outlook.ts";
 import type { WorkflowSummary } from "../../lib/systems/pegasus/questions/answers.ts";
-import { type AskedList, useList, useSession } from "../data/answers.ts";
+import { useSession } from "../data/answers.ts";
+import { type Rest, useList, WHOLE } from "../data/lists.ts";
 import { count } from "../format.ts";
-import { workflowLink } from "../links.ts";
+import { nodesLink, workflowLink } from "../links.ts";
 import { Answered, Shares, Title } from "../parts/blocks.tsx";
 import { type Column, columnsOf } from "../parts/columns.tsx";
-import { Choice, Filters } from "../parts/filters.tsx";
+import { Choice, Filters, OwnerFilter } from "../parts/filters.tsx";
 import { Table } from "../parts/table.tsx";
 
 const STATUSES = [
@@ -34,7 +36,7 @@ export function WorkflowProgress({ workflow: { succeeded, failed, counts, total 
 }
 
 const column = columnsOf<WorkflowSummary>();
-const COLUMNS: Column<WorkflowSummary>[] = [
+const columnsAt = (now: number): Column<WorkflowSummary>[] => [
   column.link(
     "Workflow",
     ({ name }) => name,
@@ -47,8 +49,20 @@ const COLUMNS: Column<WorkflowSummary>[] = [
     value: ({ progress }) => progress,
     show: (row) => <WorkflowProgress workflow={row} />,
   },
-  column.number("Failed", ({ failed }) => failed),
-  column.number("Held", ({ counts }) => counts.Held),
+  column.counted(
+    "Failed",
+    ({ failed }) => failed,
+    ({ host, id }) => nodesLink(host, id, { outcome: "failed" }),
+  ),
+  column.counted(
+    "Held",
+    ({ counts }) => counts.Held,
+    ({ host, id }) => nodesLink(host, id, { state: "Held" }),
+  ),
+  {
+    ...column.time("Finishes in", ({ finishAt }) => finishAt?.p50 ?? null),
+    show: (row) => (row.status === "running" && finishInWords(row, now)) || null,
+  },
   column.number("Retries", ({ retries }) => retries),
   column.time("Started", ({ started }) => started),
   column.text("Host", ({ host }) => host),
@@ -60,22 +74,45 @@ export function WorkflowTable({
   ...rest
 }: {
   workflows: WorkflowSummary[];
-  list: AskedList<unknown>;
+  list?: Rest;
   shownAtFirst?: number;
 }) {
   const empty = "No such workflows. They come from a Pegasus or DAGMan submit directory.";
-  return <Table name="workflows" rows={workflows} columns={COLUMNS} empty={empty} {...rest} />;
+  return (
+    <Table
+      name="workflows"
+      rows={workflows}
+      keyOf={({ host, id }) => `${host}/${id}`}
+      columns={columnsAt(useSession().now)}
+      empty={empty}
+      {...rest}
+    />
+  );
 }
 
+export function isInTrouble({ status, failed, counts }: WorkflowSummary): boolean {
+  return status === "failed" || (status === "running" && failed + counts.Held > 0);
+}
+
+/** A plain DAG's logs name no user, so it may be anyone's. */
+export const mayBelongTo = (owner: string | undefined) => (workflow: WorkflowSummary) =>
+  !owner || (workflow.user ?? owner) === owner;
+
 export function WorkflowsView() {
-  const list = useList("/v1/workflows", "workflows", { status: useSession().place.filters.status });
+  const { status, owner, trouble } = useSession().place.filters;
+  const list = useList("/v1/workflows", "workflows", { status }, owner || trouble ? WHOLE : { firstRows: 200 });
+  const isShown = (workflow: WorkflowSummary) => mayBelongTo(owner)(workflow) && (!trouble || isInTrouble(workflow));
   return (
     <>
       <Title text="Workflows" />
       <Filters>
+        <OwnerFilter />
         <Choice name="status" label="Status" options={STATUSES} />
+        <Choice name="trouble" label="Show" unset="All workflows" options={[["true", "Those in trouble"]]} />
       </Filters>
-      <Answered to={list}>{({ workflows }) => <WorkflowTable workflows={workflows} list={list} />}</Answered>
+      <Answered to={list}>
+        {({ workflows }) => <WorkflowTable workflows={workflows.filter(isShown)} list={list} />}
+      </Answered>
     </>
   );
 }

@@ -1,15 +1,12 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
-import { FILE_STATUSES } from "../../core/file-record.ts";
-import { JOB_STATES, type Job, type JobState, withOutcome } from "../../core/job.ts";
-import { OWNER_DIMENSIONS } from "../../core/job-aggregates.ts";
+import { type Job, outcomeOf, withOutcome } from "../../core/job.ts";
 import type { OfflineReading } from "../../offline/read.ts";
 import { everyJob } from "../../questions/diff.ts";
 import { QUESTIONS } from "../../questions/index.ts";
-import { JOB_SYSTEMS } from "../../systems/index.ts";
 import { filesClient } from "../files.ts";
 import { latestSeries } from "./latest-series.ts";
 import { Recorder } from "./recorder.ts";
-import { answerKey, lostRuns, type Snapshot } from "./snapshot-format.ts";
+import { answerKey, lostRuns, type Snapshot, USAGE_GROUPINGS } from "./snapshot-format.ts";
 import { timedChanges } from "./timed-changes.ts";
 
 /** These keep a file small enough to send by e-mail. */
@@ -21,12 +18,14 @@ function first<T>(recorder: Recorder, what: Exclude<keyof typeof MOST, "jobs">, 
   return all.slice(0, MOST[what]);
 }
 
+type Machine = { machine: string; site: string };
+
 /** Asked together, so that they share passes over the jobs. Returns the ids of the jobs that they name. */
-async function recordSites(recorder: Recorder, blamed: string[]): Promise<string[]> {
+async function recordSites(recorder: Recorder, blamed: Machine[], timezone?: string): Promise<string[]> {
   const [report] = await Promise.all([
     recorder.ask(QUESTIONS.report, {}),
-    ...JOB_SYSTEMS.map((system) => recorder.ask(QUESTIONS.distributions, { system, by: "queue" })),
-    ...OWNER_DIMENSIONS.map((by) => recorder.ask(QUESTIONS.usage, { by })),
+    recorder.ask(QUESTIONS.distributions, { by: "queue" }),
+    ...USAGE_GROUPINGS.map((by) => recorder.ask(QUESTIONS.usage, { by, system: "all", causes: 1000, timezone })),
   ]);
   const worstFirst = Object.entries(report.sites).sort(([, a], [, b]) => lostRuns(b) - lostRuns(a));
   const sites = first(
@@ -37,14 +36,14 @@ async function recordSites(recorder: Recorder, blamed: string[]): Promise<string
   const machines = first(
     recorder,
     "machines",
-    [...new Set([...blamed, ...report.machines.map(({ machine }) => machine)])],
+    [...new Map([...blamed, ...report.machines].map((each) => [`${each.site}/${each.machine}`, each])).values()],
     report.machineCount,
   );
   const [details] = await Promise.all([
-    Promise.all(machines.map((machine) => recorder.ask(QUESTIONS.machine, { machine }))),
+    Promise.all(machines.map(({ machine, site }) => recorder.ask(QUESTIONS.machine, { machine, site, timezone }))),
     ...[undefined, ...sites].flatMap((site) => [
       recorder.ask(QUESTIONS.report, { site }),
-      latestSeries((window) => recorder.ask(QUESTIONS.reportSeries, { site, ...window }), recorder.now),
+      latestSeries((window) => recorder.ask(QUESTIONS.reportSeries, { site, ...window }), recorder.now, timezone),
       recorder.ask(QUESTIONS.distributions, { site }),
     ]),
   ]);
@@ -53,8 +52,10 @@ async function recordSites(recorder: Recorder, blamed: string[]): Promise<string
 
 async function recordTasks(recorder: Recorder): Promise<void> {
   const list = await recorder.ask(QUESTIONS.tasks, {});
-  const needy = list.tasks.filter(({ attention }) => attention.length > 0);
-  recorder.answers.set(answerKey("/v1/tasks", { attention: "true" }), { ...list, tasks: needy, next: null });
+  for (const user of new Set([undefined, ...list.tasks.map(({ owner }) => owner ?? undefined)])) {
+    await recorder.ask(QUESTIONS.forecast, { production: true, user });
+    if (user) await recorder.ask(QUESTIONS.report, { user });
+  }
   for (const { taskName: name } of first(recorder, "tasks", list.tasks)) {
     await recorder.ask(QUESTIONS.task, { name });
     await recorder.ask(QUESTIONS.taskJobs, { name });
@@ -63,14 +64,10 @@ async function recordTasks(recorder: Recorder): Promise<void> {
 
 async function recordWorkflows(recorder: Recorder): Promise<void> {
   const { workflows } = await recorder.ask(QUESTIONS.workflows, {});
-  for (const status of QUESTIONS.workflows.params.status?.choices ?? [])
-    await recorder.ask(QUESTIONS.workflows, { status } as never);
   const attempts: { id: string; name: string; attempt: number; failed: boolean }[] = [];
   for (const { id } of first(recorder, "workflows", workflows)) {
     await recorder.ask(QUESTIONS.workflow, { id, limit: 1 });
-    const ask = (query: { state?: JobState }) => recorder.ask(QUESTIONS.workflowNodes, { id, ...query });
-    for (const state of JOB_STATES) await ask({ state });
-    for (const { name, attemptCount, trouble } of (await ask({})).nodes) {
+    for (const { name, attemptCount, trouble } of (await recorder.ask(QUESTIONS.workflowNodes, { id })).nodes) {
       for (let attempt = attemptCount; attempt >= Math.min(1, attemptCount); attempt--) {
         attempts.push({ id, name, attempt: attempt === attemptCount ? 0 : attempt, failed: trouble !== null });
       }
@@ -84,8 +81,8 @@ async function recordWorkflows(recorder: Recorder): Promise<void> {
 
 /** Past the limit: first the jobs that a page names, then the unfinished and the failed, then the newest. */
 function keptJobs(recorder: Recorder, reading: OfflineReading, named: ReadonlySet<string>) {
-  const rank = ({ id, state, exitCode }: Job) =>
-    named.has(id) ? 3 : state !== "Completed" ? 2 : exitCode === 0 ? 0 : 1;
+  const rank = (job: Job) =>
+    named.has(job.id) ? 3 : job.state !== "Completed" ? 2 : outcomeOf(job) === "succeeded" ? 0 : 1;
   const best = (jobs: Job[]) => jobs.sort((a, b) => rank(b) - rank(a) || b.since - a.since).slice(0, MOST.jobs);
   let kept: Job[] = [];
   let count = 0;
@@ -112,15 +109,20 @@ export async function snapshotOf(reading: OfflineReading, now: number): Promise<
   for (const { detail } of ticks) answers.set(answerKey(QUESTIONS.tick.path, { tick: detail.tick }), detail);
 
   const { findings } = await recorder.ask(QUESTIONS.diagnosis, {});
-  const blamed = findings.filter(({ kind }) => kind === "black-hole").map(({ subject }) => subject);
-  const samples = await recordSites(recorder, blamed);
+  const blamed = findings
+    .filter(({ kind }) => kind === "black-hole")
+    .map(({ subject, site }) => ({ machine: subject, site: String(site) }));
+  const logsZone = reading.files[0]?.timezone;
+  const timezone = logsZone === "UTC" ? undefined : logsZone;
+  const samples = await recordSites(recorder, blamed, timezone);
   await recordTasks(recorder);
   await recordWorkflows(recorder);
   for (const state of [undefined, "up", "down"] as const) await recorder.ask(QUESTIONS.nodes, { state });
-  for (const status of [undefined, ...FILE_STATUSES]) await recorder.ask(QUESTIONS.files, { status });
+  await recorder.ask(QUESTIONS.files, {});
+  await recorder.ask(QUESTIONS.forecast, {});
 
   await recorder.ask(QUESTIONS.hosts, {});
   answers.set(answerKey("/v1/alerts"), { alerts: [], next: null });
   const jobs = keptJobs(recorder, reading, new Set([...samples, ...findings.flatMap(({ sampleJobs }) => sampleJobs)]));
-  return { at: now, answers: Object.fromEntries(answers), ...jobs, omissions: [...recorder.omissions] };
+  return { at: now, timezone, answers: Object.fromEntries(answers), ...jobs, omissions: [...recorder.omissions] };
 }
