@@ -30,10 +30,10 @@ describe("report", () => {
       code: 0,
       stderr: "",
       stdout: `\
-SITE   GOOD JOBS  GOOD HOURS  FAILED JOBS  FAILED RUNS  FAILED HOURS  PREEMPTED HOURS  MEAN IMAGE MB
-TOTAL          3        4.00            4            4          2.00             0.25          512.0
-Big            2        3.00            4            4          2.00             0.00              -
-Small          1        1.00            0            0          0.00             0.25          512.0
+SITE   GOOD JOBS  GOOD HOURS  FAILED JOBS  FAILED RUNS  FAILED HOURS  PREEMPTED HOURS  MEAN IMAGE MB  CORE HOURS
+TOTAL          3        4.00            4            4          2.00             0.25          512.0        6.25
+Big            2        3.00            4            4          2.00             0.00              -        5.00
+Small          1        1.00            0            0          0.00             0.25          512.0        1.25
 
 Machines with the most failed runs:
 MACHINE  SITE  FAILED RUNS  FAILED HOURS  GOOD JOBS  SAMPLE JOBS
@@ -213,17 +213,17 @@ describe("parse and files", () => {
     });
   });
 
-  it("give all five parts, and each file's fate, when no file is a log", async () => {
+  it("give each system's part, and each file's status, when no file is a log", async () => {
     const cwd = folderWith({ "notes.txt": "Hello\n" });
     const answer = await jobtrailJson(["parse", "."], { cwd });
-    expect(Object.keys(answer)).toEqual(["condor", "pbs", "pegasus", "crab", "problems"]);
+    expect(Object.keys(answer)).toEqual(["condor", "pbs", "pegasus", "crab", "slurm", "problems"]);
     expect(await jobtrail(["files", "."], { cwd })).toMatchObject({
       code: 2,
       stdout: expect.stringMatching(/notes.txt +- +unknown/),
     });
   });
 
-  it("list each file's fate", async () => {
+  it("list each file's status", async () => {
     const cwd = folderWith({ "a.log": input, "b.log": damaged, "c.txt": "Hello\n" });
     const { files } = await jobtrailJson(["files", "."], { cwd });
     expect(files.map(({ path, status }) => `${path} ${status}`)).toEqual([

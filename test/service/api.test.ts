@@ -140,7 +140,7 @@ describe("wrong input", () => {
     ["/v1/report?from=2025-02-30", "from"],
     ["/v1/report?from=2025-03-03T10:00", "zone"],
     [`/v1/report?from=${T0}&to=${T0}`, "before"],
-    ["/v1/jobs/alpha/slurm/1.0", "system"],
+    ["/v1/jobs/alpha/lsf/1.0", "system"],
     ["/v1/changes/first", "tick"],
   ])("%s is a 400 that names the cause", async (route, cause) => {
     expect(await problemOf(route)).toMatchObject({ status: 400, detail: expect.stringContaining(cause) });
