@@ -3,6 +3,7 @@ import { TOPIC_CHANNEL } from "../lib/questions/alerts/config.ts";
 import type { Backing } from "../lib/serve/backing.ts";
 import { readAlertConfig } from "../lib/service/alerts/config-file.ts";
 import { alertingOnOneMachine } from "../lib/service/alerts/on-one-machine.ts";
+import { SMTP_VARIABLES } from "../lib/service/alerts/smtp.ts";
 import { CHANNEL_ATTRIBUTE } from "../lib/service/alerts/variables.ts";
 import { note, warn } from "./output/messages.ts";
 
@@ -22,10 +23,11 @@ function printAlerts(topic: Backing["topic"]): void {
 /** What `serve` adds to its runtime: the alert config, and itself as the topic's one subscriber. */
 export function servedAlerts({ alerts, webhook }: AlertOptions): { alerting: Alerting; subscribe: typeof printAlerts } {
   const config = readAlertConfig(alerts);
-  const byWebhook = Object.entries(config.channels).filter(([name, { type }]) => {
-    if (type === "email") warn(`the channel ${name} gets nothing here: e-mail is sent only on AWS`);
-    return type === "webhook";
+  const usable = Object.entries(config.channels).filter(([name, { type }]) => {
+    const lacksServer = type === "email" && !process.env[SMTP_VARIABLES.url];
+    if (lacksServer) warn(`the channel ${name} gets nothing here: set ${SMTP_VARIABLES.url} to send e-mail`);
+    return !lacksServer;
   });
-  const alerting = alertingOnOneMachine({ ...config, channels: Object.fromEntries(byWebhook) }, process.env, webhook);
+  const alerting = alertingOnOneMachine({ ...config, channels: Object.fromEntries(usable) }, process.env, webhook);
   return { alerting, subscribe: printAlerts };
 }

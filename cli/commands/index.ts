@@ -12,6 +12,7 @@ const GROUPS: Record<string, Entry[]> = {
   "What is wrong, and what to do": [
     ["report", "Good, failed and preempted work by site, and problem machines", () => import("../views/report.ts")],
     ["diagnose", "What is wrong, with evidence and advice", () => import("../views/diagnosis.ts")],
+    ["digest", "What finished and broke in the last day, and what to run", () => import("../views/digest.ts")],
     ["alerts", "The alerts that were raised, and whether they arrived", () => import("../views/alerts.ts")],
   ],
   "Jobs and queues": [

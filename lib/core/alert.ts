@@ -11,9 +11,9 @@ export interface Notice {
   owner?: string | null;
   /** A few words that are the same for every alert of its kind, such as `CRAB task failed`. */
   title: string;
-  /** A digest lists alerts with one title and cause under one heading. */
+  /** A batch of alerts lists alerts with one title and cause under one heading. */
   cause?: string | null;
-  /** Stands beside the subject in a digest, so keep it to a few words. */
+  /** Stands beside the subject in a batch, so keep it to a few words. */
   summary: string;
   /** Sentences, shown when the alert has a message to itself. */
   details?: string[];
@@ -44,7 +44,7 @@ export type Delivery = s.Infer<typeof DELIVERY>;
 const LISTED_ALERT = s.object({
   id: s.text("A message that is repeated has the same id"),
   kind: s.text(),
-  host: s.text("Empty for a test alert that names none"),
+  host: s.text("Empty for a digest, and for a test alert that names none"),
   subject: s.text("Such as a task's name"),
   at: s.int("When it was raised"),
   owner: s.textOrNull(),
@@ -64,6 +64,7 @@ export const ALERT_PAGE = s.object({ alerts: s.list(LISTED_ALERT), next: s.next 
 export type AlertPage = s.Infer<typeof ALERT_PAGE>;
 
 export const TEST_KIND = "test";
+export const DIGEST_KIND = "digest";
 
 export function alertId(parts: readonly (string | number)[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 20);

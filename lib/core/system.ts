@@ -1,6 +1,7 @@
 import type { Json } from "../util/json.ts";
 import type { Caveat } from "./caveat.ts";
 import type { Dataset, Scope } from "./dataset.ts";
+import type { DigestScope, SystemDigest } from "./digest.ts";
 import type { EntityType, Host, Source } from "./entity.ts";
 import type { Examined } from "./finding.ts";
 import type { WorkSource } from "./finish/outlook.ts";
@@ -109,6 +110,8 @@ export interface System {
   /** In place of `STATE_COUNTS` for its types that have `merge`: each entity once, under the host that it is merged to. */
   mergedCounts?(scope: Scope): Promise<TotalsRow<typeof STATE_COUNTS>[]>;
   work?: WorkSource;
+  /** Its tasks or workflows in a digest. Null if it has none to speak of. */
+  digest?(scope: DigestScope): Promise<SystemDigest | null>;
   /** This system's part of `jobtrail parse`. */
   describe(reading: Reading): Promise<unknown>;
 }

@@ -12,6 +12,7 @@ import { alertsQuestion } from "./alerts/alerts.ts";
 import { withCaveats } from "./caveats.ts";
 import { changesQuestion, tickQuestion } from "./changes.ts";
 import { diagnosisQuestion } from "./diagnosis/diagnose.ts";
+import { digestQuestion } from "./digest/digest.ts";
 import { distributionsQuestion } from "./distributions.ts";
 import { exportJobsQuestion, exportRunsQuestion } from "./export.ts";
 import { filesQuestion } from "./files.ts";
@@ -29,6 +30,7 @@ export const QUESTIONS = {
   reportSeries: reportSeriesQuestion,
   machine: machineQuestion,
   diagnosis: diagnosisQuestion,
+  digest: digestQuestion,
   distributions: distributionsQuestion,
   forecast: forecastQuestion,
   metrics: metricsQuestion,

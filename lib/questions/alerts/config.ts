@@ -1,13 +1,18 @@
 import * as z from "zod";
-import { type Alert, TEST_KIND } from "../../core/alert.ts";
+import { type Alert, DIGEST_KIND, TEST_KIND } from "../../core/alert.ts";
 import type { Rule } from "../../core/alert-rule.ts";
 import { QueryError } from "../../core/dataset.ts";
+import { findZone } from "../../util/zone.ts";
 import { RULES } from "./rules/index.ts";
 
 /** The channel that is always there: every alert is published to the SNS topic under this name. */
 export const TOPIC_CHANNEL = "topic";
 
-export const ALERT_KINDS = [...RULES.flatMap((rule) => [rule.kind, ...(rule.alsoRaises ?? [])]), TEST_KIND];
+export const ALERT_KINDS = [
+  ...RULES.flatMap((rule) => [rule.kind, ...(rule.alsoRaises ?? [])]),
+  DIGEST_KIND,
+  TEST_KIND,
+];
 
 const names = z.array(z.string().min(1)).min(1).optional();
 const routing = { hosts: names, owners: names, kinds: z.array(z.enum(ALERT_KINDS)).min(1).optional() };
@@ -17,6 +22,8 @@ const channel = z.discriminatedUnion("type", [
     type: z.literal("webhook"),
     // Slack advises at most 4,000 characters, and cuts a message at 40,000.
     maxCharacters: z.int().min(2000).max(40_000).default(4000),
+    // For a receiver that refuses fields that it does not know.
+    textOnly: z.boolean().optional(),
     url: z.never("a webhook's address is a secret, and is not kept in this file").optional(),
     ...routing,
   }),
@@ -31,7 +38,13 @@ const channelName = z
 const ruleSettings = (rule: Rule) =>
   z.strictObject({ enabled: z.boolean().default(rule.onByDefault), ...rule.options }).prefault({});
 
+const digestSchedule = z.strictObject({
+  at: z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, "give a time of day such as 07:00"),
+  timezone: z.string().refine(findZone, "give a zone such as Europe/Zurich").default("UTC"),
+});
+
 const configSchema = z.strictObject({
+  digest: digestSchedule.optional(),
   channels: z.record(channelName, channel).default({}),
   rules: z.strictObject(Object.fromEntries(RULES.map((rule) => [rule.kind, ruleSettings(rule)]))).prefault({}),
 });
@@ -78,8 +91,39 @@ export function channelsFor(config: AlertConfig, alert: Alert): string[] {
   return [TOPIC_CHANNEL, ...routed.map(([name]) => name)];
 }
 
+export interface DigestAudience {
+  hosts?: string[];
+  owner?: string;
+  channels: string[];
+}
+
+/** A channel gets a digest of its hosts for each of its owners, or with none named one of everybody's work. */
+export function digestAudiences(config: AlertConfig): DigestAudience[] {
+  const audiences = new Map<string, DigestAudience>();
+  const topic: Partial<Channel> = {};
+  for (const [name, { hosts, owners, kinds }] of Object.entries<Partial<Channel>>({
+    [TOPIC_CHANNEL]: topic,
+    ...config.channels,
+  })) {
+    if (kinds && !kinds.includes(DIGEST_KIND)) continue;
+    for (const owner of new Set(owners ?? [undefined])) {
+      const key = JSON.stringify([hosts, owner]);
+      audiences.set(key, { hosts, owner, channels: [...(audiences.get(key)?.channels ?? []), name] });
+    }
+  }
+  return [...audiences.values()];
+}
+
 export interface Alerting {
   config: AlertConfig;
   /** Asked for each message, so that an address can be changed while the service runs. Throws a SendError. */
   webhookAddress(channel: string): Promise<string>;
+  /** Without it, e-mail goes through the SNS topic. Gives the number of addresses refused. Throws a SendError. */
+  sendMail?(mail: {
+    id: string;
+    to: string[];
+    subject: string;
+    text: string;
+    html?: string;
+  }): Promise<{ refused: number }>;
 }

@@ -67,7 +67,7 @@ function wayOf(params: Params): keyof Params {
   return way;
 }
 
-async function jobSources({ dataset, hosts }: Scope, system: string | undefined): Promise<JobSource[]> {
+export async function jobSources({ dataset, hosts }: Scope, system: string | undefined): Promise<JobSource[]> {
   const counted = await dataset.totals(STATE_COUNTS, { hosts, by: ["host", "type"] });
   return counted.flatMap(({ host, type: name }) =>
     JOB_TYPES.filter((type) => type.name === name && type.system === (system ?? type.system)).map((type) => ({

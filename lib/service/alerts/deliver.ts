@@ -3,9 +3,10 @@ import { ALERT_METRICS, type Delivery } from "../../core/alert.ts";
 import type { Alerting } from "../../questions/alerts/config.ts";
 import { channelsFor } from "../../questions/alerts/config.ts";
 import { inParallel } from "../../util/concurrency.ts";
+import { findZone, UTC } from "../../util/zone.ts";
 import type { Services } from "../services.ts";
 import type { Document } from "../store/documents.ts";
-import { messagesOf } from "./messages.ts";
+import { digestMessage, messagesOf } from "./messages.ts";
 import { SEND_SECONDS, SendError, senderFor } from "./send.ts";
 import {
   alertKey,
@@ -21,9 +22,9 @@ import {
   writeChannelState,
 } from "./store.ts";
 
-/** Covers one message. After a crash, its channel waits this long. */
-const LEASE_SECONDS = 2 * SEND_SECONDS;
-/** After a digest more alerts are likely on their way, and a pause gathers them into the next. */
+/** A lease covers one message and this much more. After a crash, its channel waits that long. */
+const LEASE_SLACK_SECONDS = 5;
+/** After a batch more alerts are likely on their way, and a pause gathers them into the next. */
 const REST_SECONDS = 10;
 const LONGEST_BACKOFF_SECONDS = 900;
 const LONGEST_RETRY_AFTER_SECONDS = 3600;
@@ -99,32 +100,38 @@ async function drain(
   const started = services.now();
   if (started < (known?.body.busyUntil ?? 0)) return;
   let held = known;
-  let { failures, error } = known?.body ?? { failures: 0, error: null };
+  let { failures, error, sentAt = 0 } = known?.body ?? { failures: 0, error: null };
   const write = async (state: ChannelState) => {
     held = await writeChannelState(services, channel, held, state);
     return held !== null;
   };
-  const lease = () => write({ busyUntil: services.now() + LEASE_SECONDS, failures, error });
+  const sender = senderFor(services, alerting, channel);
+  const leaseSeconds = (sender.seconds ?? SEND_SECONDS) + LEASE_SLACK_SECONDS;
+  const lease = () => write({ busyUntil: services.now() + leaseSeconds, failures, error });
   if (!(await lease())) return;
 
   const pending = await stillPending(services, channel, keys.slice(0, ALERTS_PER_CALL), error);
-  const sender = senderFor(services, alerting, channel);
-  const alerts = pending.map(({ body }) => body.alert);
-  for (const [index, message] of messagesOf(alerts, sender.layout).entries()) {
+  const alerts = pending.flatMap(({ body }) => (body.digest ? [] : body.alert));
+  const zone = findZone(alerting.config.digest?.timezone ?? "UTC") ?? UTC;
+  const digests = pending.flatMap(({ body: { alert, digest } }) =>
+    digest ? digestMessage(alert, digest, zone, sender.layout) : [],
+  );
+  for (const message of [...messagesOf(alerts, sender.layout), ...digests]) {
     if (services.now() - started > CALL_SECONDS) break;
-    if (index > 0) await sleep(sender.pauseMs);
+    const pauseMs = sender.pauseMs - Math.max(0, services.now() - sentAt) * 1000;
+    if (pauseMs > 0) await sleep(pauseMs);
     if (!(await lease())) return;
     try {
       await sender.send(message);
     } catch (failure) {
       return void (await write(afterFailure(services, channel, failures, failure)));
     }
-    [failures, error] = [0, null];
+    [failures, error, sentAt] = [0, null, services.now()];
     const sent = pending.filter(({ body }) => message.alerts.includes(body.alert));
     await settle(services, sent, { channel, state: "delivered", error });
   }
   const rest = alerts.length > sender.layout.mostInFull ? REST_SECONDS : 0;
-  await write({ busyUntil: rest && services.now() + rest, failures, error });
+  await write({ busyUntil: rest && services.now() + rest, failures, error, sentAt });
 }
 
 /** Sends what is stored and not yet sent. Channels work side by side, so a dead one holds up no other. */

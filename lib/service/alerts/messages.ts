@@ -1,25 +1,30 @@
 import type { Alert } from "../../core/alert.ts";
 import { compareText } from "../../core/entity.ts";
+import type { Markup } from "../../questions/alerts/markup.ts";
+import type { Digest } from "../../questions/digest/answer.ts";
+import { asHtml, asText } from "../../questions/digest/formats.ts";
+import { outlineOf } from "../../questions/digest/outline.ts";
 import { utcTime } from "../../util/wording.ts";
-import type { Markup } from "./markup.ts";
+import type { Zone } from "../../util/zone.ts";
 
 export interface Message {
   /** One line of plain ASCII, short enough for SNS. */
   subject: string;
   text: string;
+  html?: string;
   alerts: Alert[];
 }
 
 export interface Layout {
   markup: Markup;
   maxCharacters: number;
-  /** Up to this many alerts are shown in full, if they fit in one message. More make a digest. */
+  /** Up to this many alerts are shown in full, if they fit in one message. More make a batch. */
   mostInFull: number;
 }
 
 /** SNS wants fewer than 100. */
 const SUBJECT_CHARACTERS = 99;
-/** Room for a digest's first and last lines. */
+/** Room for a batch's first and last lines. */
 const FRAME_CHARACTERS = 160;
 
 function cut(text: string, characters: number): string {
@@ -66,7 +71,7 @@ function countsOf(alerts: readonly Alert[]): string {
 }
 
 /** One line for each alert, under a heading for each cause. */
-function digest(alerts: readonly Alert[], { markup, maxCharacters }: Layout): Message[] {
+function batch(alerts: readonly Alert[], { markup, maxCharacters }: Layout): Message[] {
   const newsOf = new Map<string, number>();
   for (const { subject } of alerts) newsOf.set(subject, (newsOf.get(subject) ?? 0) + 1);
   // Headings break the order of time, which matters where a task failed and then recovered.
@@ -93,13 +98,28 @@ function digest(alerts: readonly Alert[], { markup, maxCharacters }: Layout): Me
   });
 }
 
+/** One message, whose lists are cut until it fits. */
+export function digestMessage(alert: Alert, digest: Digest, zone: Zone, { markup, maxCharacters }: Layout): Message {
+  const subject = subjectLine(`Digest${alert.owner ? ` for ${alert.owner}` : ""}: ${alert.summary}`);
+  const footer = `\n\n${markup.literal("jobtrail digest")} gives it in full.`;
+  let text = "";
+  for (const most of [Number.POSITIVE_INFINITY, 100, 30, 10, 5, 3, 2, 1, 0]) {
+    const blocks = outlineOf(digest, zone, most);
+    text = asText(blocks, markup) + (Number.isFinite(most) ? footer : "");
+    if (text.length <= maxCharacters) return { subject, text, html: asHtml(blocks), alerts: [alert] };
+  }
+  // At the end of a line, so that no code span is left open.
+  const end = text.lastIndexOf("\n", maxCharacters - footer.length);
+  return { subject, text: text.slice(0, Math.max(0, end)) + footer, alerts: [alert] };
+}
+
 /** The fewest messages within the channel's limit that name every alert. */
 export function messagesOf(alerts: readonly Alert[], layout: Layout): Message[] {
   const [first, second] = alerts;
   if (!first) return [];
-  if (alerts.length > layout.mostInFull) return digest(alerts, layout);
+  if (alerts.length > layout.mostInFull) return batch(alerts, layout);
   const text = alerts.map((alert) => inFull(alert, layout)).join("\n\n");
-  if (text.length > layout.maxCharacters) return digest(alerts, layout);
+  if (text.length > layout.maxCharacters) return batch(alerts, layout);
   const subject = second ? `${alerts.length} alerts: ${countsOf(alerts)}` : `${first.title}: ${first.subject}`;
   return [{ subject: subjectLine(subject), text, alerts: [...alerts] }];
 }

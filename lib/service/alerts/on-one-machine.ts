@@ -1,6 +1,7 @@
 import type { Alerting } from "../../questions/alerts/config.ts";
 import { type AlertConfig, alertConfig, ConfigError } from "../../questions/alerts/config.ts";
 import { webhookUrl } from "./send.ts";
+import { smtpSender } from "./smtp.ts";
 
 /** The channel that `--webhook` gives its address to. */
 const FLAG_CHANNEL = "webhook";
@@ -9,7 +10,7 @@ function webhookVariable(channel: string): string {
   return `JOBTRAIL_WEBHOOK_${channel.toUpperCase().replaceAll("-", "_")}`;
 }
 
-/** Webhook addresses come from the environment, or for one channel from `--webhook`. Throws a ConfigError. */
+/** The mail server and webhook addresses come from the environment, or for one channel from `--webhook`. Throws a ConfigError. */
 export function alertingOnOneMachine(
   fromFile: AlertConfig = alertConfig(),
   environment: Record<string, string | undefined> = {},
@@ -29,5 +30,5 @@ export function alertingOnOneMachine(
     if (!webhookUrl(address)) throw new ConfigError(`${origin} must be an http or https address, with no password`);
     addresses.set(name, address);
   }
-  return { config, webhookAddress: async (channel) => addresses.get(channel) ?? "" };
+  return { config, webhookAddress: async (channel) => addresses.get(channel) ?? "", sendMail: smtpSender(environment) };
 }

@@ -1,6 +1,7 @@
 import type { Alert, Delivery } from "../../core/alert.ts";
 import type { Page } from "../../core/dataset.ts";
 import { hideSecretsIn } from "../../parse/secrets.ts";
+import type { Digest } from "../../questions/digest/answer.ts";
 import { type Document, Documents, FORMAT_VERSION } from "../store/documents.ts";
 import { numberKey } from "../store/key-parts.ts";
 import { type Database, type Key, tableOf } from "../store/table.ts";
@@ -18,10 +19,12 @@ export interface StoredAlert {
   alert: Alert;
   /** Null until it is routed. */
   deliveries: Delivery[] | null;
+  /** What an alert of the kind `digest` says. */
+  digest?: Digest;
 }
 
 /** Sorts by time, and names an alert in the queues. */
-export function alertKey({ at, id }: Alert): string {
+export function alertKey({ at, id }: Pick<Alert, "at" | "id">): string {
   return `${numberKey(at)}/${id}`;
 }
 
@@ -33,11 +36,11 @@ const keyOf = (key: string): Key => ({ pk: ALERTS, sk: key });
 const expiry = ({ at }: Alert) => ({ expires: at + KEPT_SECONDS });
 
 /** Safe to repeat, even after delivery: the alert is put only if absent, and its deliveries decide what is sent. */
-export async function storeAlert(database: Database, alert: Alert): Promise<void> {
+export async function storeAlert(database: Database, alert: Alert, more?: Omit<StoredAlert, "alert">): Promise<void> {
   await alertsOf(database).write(
     keyOf(alertKey(alert)),
     null,
-    { alert: hideSecretsIn(alert), deliveries: null },
+    hideSecretsIn({ alert, deliveries: null, ...more }),
     expiry(alert),
   );
   await enqueue(database, UNROUTED, alertKey(alert));
@@ -62,7 +65,7 @@ export async function updateDeliveries(
   for (let stored: Document<StoredAlert> | null = firstRead; stored; stored = await alerts.get(firstRead.key)) {
     const { alert } = stored.body;
     const deliveries = update(stored.body.deliveries);
-    if (await alerts.write(stored.key, stored, { alert, deliveries }, expiry(alert))) return deliveries;
+    if (await alerts.write(stored.key, stored, { ...stored.body, deliveries }, expiry(alert))) return deliveries;
   }
   return [];
 }
@@ -100,6 +103,8 @@ export async function queues(database: Database): Promise<Map<string, string[]>>
 export interface ChannelState {
   /** Nobody sends before this: a worker is at it, or the channel is backing off or resting. */
   busyUntil: number;
+  /** When its last message was taken. */
+  sentAt?: number;
   /** Tries that have failed in a row. */
   failures: number;
   error: string | null;

@@ -35,6 +35,7 @@ export const crab: System = {
   entities: [TASKS, FAILED_QUERIES],
   statusCommands: [crabStatus],
   work: { noun: "task", list: tasksAsWork },
+  digest: async (scope) => (await import("./digest.ts")).digestOfTasks(scope),
   examine: examineTasks,
   mergedCounts: taskCounts,
   describe,

@@ -40,6 +40,7 @@ export const pegasus: System = {
   entities: [WORKFLOWS, NODES, DIRECTORIES, JOBSTATE_NODES, WORKFLOW_IDS, PARENT_LINKS, JOB_FILES, TEXTS],
   joins: [directoriesJoin, idsJoin, nodesJoin],
   work: { noun: "workflow", list: workflowsAsWork },
+  digest: async (scope) => (await import("./digest.ts")).digestOfWorkflows(scope),
   examine: examineWorkflows,
   describe: describePegasus,
 };

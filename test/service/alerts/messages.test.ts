@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { alertOf } from "../../../lib/core/alert.ts";
-import { CHAT, PLAIN } from "../../../lib/service/alerts/markup.ts";
+import { CHAT, PLAIN } from "../../../lib/questions/alerts/markup.ts";
 import { messagesOf } from "../../../lib/service/alerts/messages.ts";
 
 const LAYOUT = { markup: CHAT, maxCharacters: 2000, mostInFull: 3 };

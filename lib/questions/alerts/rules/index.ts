@@ -1,6 +1,7 @@
 import type { Rule } from "../../../core/alert-rule.ts";
 import { taskFailed } from "../../../systems/crab/alerts/task-failed.ts";
 import { taskDeadline, taskFailing, taskStale, taskStalled } from "../../../systems/crab/alerts/task-notices.ts";
+import { tasksFinished } from "../../../systems/crab/alerts/tasks-finished.ts";
 import { nodeDown } from "../../../systems/pbs/alerts.ts";
 import { workflowFailed } from "../../../systems/pegasus/alerts.ts";
 import { findings } from "./findings.ts";
@@ -13,6 +14,7 @@ export const RULES: readonly Rule[] = [
   taskStalled,
   taskFailing,
   taskStale,
+  tasksFinished,
   hostSilent,
   findings,
   workflowFailed,

@@ -1,4 +1,5 @@
 import { sumOf } from "../../../core/rows.ts";
+import { shellWord } from "../../../util/shell.ts";
 import {
   failedPublications,
   hasJobsToResubmit,
@@ -59,10 +60,6 @@ const FAILURE_ADVICE: Record<FailureCategory, string> = {
   TapeRecallTimeout: "The input did not come from tape in time. Check that the dataset is on disk",
   Unknown: "Mend what the reason names",
 };
-
-function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 /** A report that was saved without its first line names no directory, but CRAB can make one from the task's name. */
 function crab(task: TaskRow, command: string, ...options: string[]): string {

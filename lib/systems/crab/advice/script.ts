@@ -1,7 +1,7 @@
 import { count } from "../../../util/wording.ts";
 import type { NextStep, StepCause } from "./next-step.ts";
 
-const HEADINGS: Record<StepCause, string> = {
+export const CAUSE_HEADINGS: Record<StepCause, string> = {
   site: "A site is at fault",
   memory: "Out of memory",
   runtime: "Past the time limit",
@@ -30,7 +30,7 @@ function linesOf(taskName: string, { evidence, advice, command, needsPerson }: N
 export function scriptOf(tasks: readonly { taskName: string; nextStep: NextStep | null }[]): string {
   const steps = tasks.flatMap(({ taskName, nextStep }) => (nextStep ? { taskName, step: nextStep } : []));
   const manual = steps.filter(({ step }) => step.needsPerson).length;
-  const sections = Object.entries(HEADINGS).flatMap(([cause, heading]) => {
+  const sections = Object.entries(CAUSE_HEADINGS).flatMap(([cause, heading]) => {
     const group = steps.filter(({ step }) => step.cause === cause);
     if (group.length === 0) return [];
     const title = comment(`==== ${heading}: ${count(group.length, "task")} ====`);

@@ -6,7 +6,7 @@ export interface Markup {
   link(label: string, url: string): string;
 }
 
-function oneLine(text: string): string {
+export function oneLine(text: string): string {
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu, " ").trim();
 }
 
