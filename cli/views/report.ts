@@ -154,9 +154,15 @@ export const define = queryCommand<Flags>({
   localDays: true,
   options: [
     optionOf("machines", reportQuestion.params.machines as Param).conflicts("step"),
-    new Option("--html <file>", "write the dashboard of these logs as one file, with all its views")
+    new Option("--html <file>", "write the dashboard as one file, with all its views")
       .argParser(parseName)
-      .conflicts([...Object.keys(REPORT_FILTERS), "machines", "step", "format", "watch"]),
+      .conflicts([
+        ...Object.keys(REPORT_FILTERS).filter((name) => name !== "from" && name !== "to"),
+        "machines",
+        "step",
+        "format",
+        "watch",
+      ]),
     new Option("--watch", "show the report again whenever the logs change"),
   ],
   examples: [
@@ -169,7 +175,8 @@ export const define = queryCommand<Flags>({
 
   async run(query) {
     const { paths, options } = query;
-    if (options.html) return (await import("../report-file.ts")).writeReportFile(options.html, paths, options);
+    if (options.html)
+      return (await import("../report-file.ts")).writeReportFile(options.html, query, query.params(reportQuestion));
     if (!options.watch) return show(query);
     return (await import("../watch.ts")).watch(paths, options, (begin) => show(query.withPaths(paths), begin));
   },

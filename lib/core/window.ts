@@ -4,7 +4,7 @@ import { type Aggregate, PERIOD_SECONDS, periodStart, type TotalsQuery } from ".
 
 export const DAY = PERIOD_SECONDS.day;
 export const DEFAULT_DAYS = 7;
-const MAX_DAYS = 366;
+export const MAX_DAYS = 366;
 
 export type Span = Required<Window>;
 

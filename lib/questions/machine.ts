@@ -11,7 +11,7 @@ import { localDayStart } from "../util/local-day.ts";
 import { DAY_ZONE, machineTotals, RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf, stepsIn } from "./report.ts";
 
 /** Each step holds the rows of all machines, so a series is kept short. */
-const SERIES_STEPS = { hour: { usual: 48, most: 168 }, day: { usual: 30, most: 92 } };
+export const SERIES_STEPS = { hour: { usual: 48, most: 168 }, day: { usual: 30, most: 92 } };
 const SAMPLES_SHOWN = 20;
 
 const FILTERS = {

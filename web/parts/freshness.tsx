@@ -26,6 +26,9 @@ export function Freshness({ onSignOut }: { onSignOut?: () => void }) {
         <p>
           Made {dateTime(now)}
           {latest > 0 && ` from logs last changed ${dateTime(latest)}`}.
+          {source.snapshot.from !== undefined &&
+            ` Runs that ended before ${dateTime(source.snapshot.from)} are left out.`}
+          {source.snapshot.to !== undefined && ` Runs that ended from ${dateTime(source.snapshot.to)} on are left out.`}
         </p>
         <ZoneChoice />
         {source.snapshot.omissions.length > 0 && (

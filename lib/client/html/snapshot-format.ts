@@ -5,6 +5,9 @@ import { addressOf } from "../address.ts";
 /** What a report file holds in place of a service. */
 export interface Snapshot {
   at: number;
+  /** The window of its sums, if it has one. */
+  from?: number;
+  to?: number;
   /** Of its summed days and months, unless that is UTC. */
   timezone?: string;
   /** By `answerKey`. Each list is whole. */

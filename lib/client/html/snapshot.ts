@@ -1,16 +1,21 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
-import { type Job, outcomeOf, withOutcome } from "../../core/job.ts";
+import { isFinal, type Job, outcomeOf, withOutcome } from "../../core/job.ts";
 import type { OfflineReading } from "../../offline/read.ts";
 import { everyJob } from "../../questions/diff.ts";
 import { QUESTIONS } from "../../questions/index.ts";
+import { Client } from "../client.ts";
 import { filesClient } from "../files.ts";
+import { recordActivity } from "./from-service.ts";
 import { latestSeries } from "./latest-series.ts";
 import { Recorder } from "./recorder.ts";
+import { overlaps, type Selection } from "./selection.ts";
 import { answerKey, lostRuns, type Snapshot, USAGE_GROUPINGS } from "./snapshot-format.ts";
 import { timedChanges } from "./timed-changes.ts";
 
 /** These keep a file small enough to send by e-mail. */
 const MOST = { jobs: 25_000, sites: 100, machines: 300, tasks: 1000, workflows: 100, attempts: 500 };
+
+const SERVICE_WIDTH = 4;
 
 /** `total` counts those that `all` has already lost. */
 function first<T>(recorder: Recorder, what: Exclude<keyof typeof MOST, "jobs">, all: T[], total = all.length): T[] {
@@ -87,6 +92,11 @@ function keptJobs(recorder: Recorder, reading: OfflineReading, named: ReadonlySe
   let kept: Job[] = [];
   let count = 0;
   for (const job of everyJob(reading)) {
+    if (
+      !named.has(job.id) &&
+      !overlaps(recorder.selection, job.submitted ?? 0, isFinal(job.state) ? job.since + 1 : Infinity)
+    )
+      continue;
     count++;
     if (kept.push(job) === 2 * MOST.jobs) kept = best(kept);
   }
@@ -100,19 +110,31 @@ function keptJobs(recorder: Recorder, reading: OfflineReading, named: ReadonlySe
   return { jobs: keyed.map(({ job }) => withOutcome(job)), jobCount: count };
 }
 
-/** The answer to each question that the dashboard asks, for files that were just read. */
-export async function snapshotOf(reading: OfflineReading, now: number): Promise<Snapshot> {
-  const recorder = new Recorder(filesClient(reading, { now }), now);
-  const { answers } = recorder;
-  const ticks = timedChanges(() => everyJob(reading));
+/** Files have no alerts, and their ticks are made from their own times. */
+function recordFiles(reading: OfflineReading, recorder: Recorder, named: ReadonlySet<string>) {
+  const { answers, selection } = recorder;
+  const ticks = timedChanges(() => everyJob(reading)).filter(({ summary: { at } }) => overlaps(selection, at - 1, at));
   answers.set(answerKey("/v1/changes"), { ticks: ticks.map(({ summary }) => summary), next: null });
   for (const { detail } of ticks) answers.set(answerKey(QUESTIONS.tick.path, { tick: detail.tick }), detail);
+  answers.set(answerKey("/v1/alerts"), { alerts: [], next: null });
+  return keptJobs(recorder, reading, named);
+}
 
+/** The answer to each question that the dashboard asks, of files that were just read or of a service. */
+export async function snapshotOf(
+  source: OfflineReading | Client,
+  now: number,
+  selection: Selection = {},
+): Promise<Snapshot> {
+  const isService = source instanceof Client;
+  const recorder = isService
+    ? new Recorder(source, now, selection, SERVICE_WIDTH)
+    : new Recorder(filesClient(source, { now }), now, selection);
   const { findings } = await recorder.ask(QUESTIONS.diagnosis, {});
   const blamed = findings
     .filter(({ kind }) => kind === "black-hole")
     .map(({ subject, site }) => ({ machine: subject, site: String(site) }));
-  const logsZone = reading.files[0]?.timezone;
+  const logsZone = isService ? undefined : source.files[0]?.timezone;
   const timezone = logsZone === "UTC" ? undefined : logsZone;
   const samples = await recordSites(recorder, blamed, timezone);
   await recordTasks(recorder);
@@ -122,7 +144,16 @@ export async function snapshotOf(reading: OfflineReading, now: number): Promise<
   await recorder.ask(QUESTIONS.forecast, {});
 
   await recorder.ask(QUESTIONS.hosts, {});
-  answers.set(answerKey("/v1/alerts"), { alerts: [], next: null });
-  const jobs = keptJobs(recorder, reading, new Set([...samples, ...findings.flatMap(({ sampleJobs }) => sampleJobs)]));
-  return { at: now, timezone, answers: Object.fromEntries(answers), ...jobs, omissions: [...recorder.omissions] };
+  const named = new Set([...samples, ...findings.flatMap(({ sampleJobs }) => sampleJobs)]);
+  const jobs = isService ? await recordActivity(source, recorder) : recordFiles(source, recorder, named);
+  const { from, to } = selection;
+  return {
+    at: now,
+    from,
+    to,
+    timezone,
+    answers: Object.fromEntries(recorder.answers),
+    ...jobs,
+    omissions: [...recorder.omissions],
+  };
 }

@@ -47,7 +47,7 @@ it.each([
   [["other.log", "--html", "job.log"], "would overwrite job.log"],
   [["--html", "job.log", "other.log"], "would overwrite job.log"],
   [["job.log", "--html", "absent/out.html"], "cannot write absent/out.html"],
-  [["--html", "out.html"], "needs the paths"],
+  [["--html", "out.html"], "JOBTRAIL_URL"],
 ])("refuses report %j, and leaves the log alone", async (args, message) => {
   const cwd = folderWith({ "job.log": LOG, "other.log": LOG });
   expect(await jobtrail(["report", ...args], { cwd })).toMatchObject({
