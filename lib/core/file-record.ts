@@ -11,7 +11,7 @@ export interface Problem {
 }
 
 export const FILE_STATUSES = ["read", "partial", "unknown", "refused"] as const;
-export type FileStatus = (typeof FILE_STATUSES)[number];
+type FileStatus = (typeof FILE_STATUSES)[number];
 
 /** A file keeps this many of its problems, and counts the rest. */
 export const PROBLEMS_KEPT = 20;

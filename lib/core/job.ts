@@ -3,7 +3,7 @@ export const JOB_STATES = ["Wait", "Idle", "Running", "Held", "Completed", "Remo
 export type JobState = (typeof JOB_STATES)[number];
 
 /** `requeued` exited and was put back to run again; the last three lost their slot before they could exit. */
-export const RUN_OUTCOMES = ["succeeded", "failed", "requeued", "evicted", "held", "removed"] as const;
+const RUN_OUTCOMES = ["succeeded", "failed", "requeued", "evicted", "held", "removed"] as const;
 export type RunOutcome = (typeof RUN_OUTCOMES)[number];
 
 /** The site that reports use for runs whose log names none. */

@@ -35,7 +35,7 @@ export function encodeCursor(place: readonly (string | number | null)[]): string
 }
 
 /** The parts of a cursor, once `isValid` has passed them. */
-export function decodeCursor<T extends unknown[]>(cursor: string, isValid: (parts: unknown[]) => boolean): T {
+function decodeCursor<T extends unknown[]>(cursor: string, isValid: (parts: unknown[]) => boolean): T {
   try {
     const parts: unknown = JSON.parse(Buffer.from(cursor, "base64url").toString());
     if (Array.isArray(parts) && isValid(parts)) return parts as T;

@@ -10,10 +10,15 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () =
 
 export type Group<T> = [T, ...T[]];
 
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): Group<T>[] {
+export function groupsByKey<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, Group<T>> {
   const groups = new Map<string, T[]>();
-  for (const item of items) entryOf(groups, JSON.stringify(keyOf(item)), () => []).push(item);
-  return [...groups.values()] as Group<T>[];
+  for (const item of items) entryOf(groups, keyOf(item), () => []).push(item);
+  return groups as Map<string, Group<T>>;
+}
+
+/** Keys are compared by value. */
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): Group<T>[] {
+  return [...groupsByKey(items, (item) => JSON.stringify(keyOf(item))).values()];
 }
 
 export function sumOf<T>(items: Iterable<T>, amountOf: (item: T) => number | undefined): number {

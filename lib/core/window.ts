@@ -1,8 +1,8 @@
+import { DAY } from "../util/time.ts";
 import { type Dataset, QueryError, type Window } from "./dataset.ts";
 import { RUNS_BY_SITE } from "./job-aggregates.ts";
 import { type Aggregate, PERIOD_SECONDS, periodStart, type TotalsQuery } from "./totals.ts";
 
-export const DAY = PERIOD_SECONDS.day;
 export const DEFAULT_DAYS = 7;
 export const MAX_DAYS = 366;
 

@@ -10,9 +10,9 @@ import { type Asked, question } from "../core/question.ts";
 import { sumOf } from "../core/rows.ts";
 import * as s from "../core/schema.ts";
 import { periodStart } from "../core/totals.ts";
-import { DAY } from "../core/window.ts";
 import { JOB_SYSTEMS, JOB_TYPES } from "../systems/index.ts";
 import { inParallel } from "../util/concurrency.ts";
+import { DAY } from "../util/time.ts";
 import { caveatsOf } from "./caveats.ts";
 
 const { user, group, account, queue } = JOB_FILTERS;

@@ -6,8 +6,9 @@ import * as p from "../core/params.ts";
 import { found, question } from "../core/question.ts";
 import * as s from "../core/schema.ts";
 import { newestSamples, PERIOD_SECONDS, periodStart, totalOf } from "../core/totals.ts";
-import { activeDays, checkWindow, DAY } from "../core/window.ts";
+import { activeDays, checkWindow } from "../core/window.ts";
 import { localDayStart } from "../util/local-day.ts";
+import { DAY } from "../util/time.ts";
 import { DAY_ZONE, machineTotals, RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf, stepsIn } from "./report.ts";
 
 /** Each step holds the rows of all machines, so a series is kept short. */

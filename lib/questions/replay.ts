@@ -12,6 +12,7 @@ import {
 } from "../core/queue-state.ts";
 import type { Reading } from "../core/system.ts";
 import { JOB_TYPES, SYSTEMS } from "../systems/index.ts";
+import { DAY } from "../util/time.ts";
 import type { Zone } from "../util/zone.ts";
 import { caveatsOf } from "./caveats.ts";
 
@@ -20,7 +21,6 @@ export type ReplayDimension = (typeof REPLAY_DIMENSIONS)[number];
 
 /** Ten years by the hour. */
 const MAX_STEPS = 100_000;
-const DAY_SECONDS = 86_400;
 
 export interface NamedCounts extends QueueCounts {
   /** Null for jobs whose records name none. */
@@ -106,7 +106,7 @@ export class Replay {
   /** The queue every `step` seconds. By default from the first round time of `zone` in the logs, to their end. */
   async series(step: number, window: { from?: number; to?: number }, by: readonly ReplayDimension[], zone: Zone) {
     const { start, end, steps } = this;
-    const round = Math.min(step, DAY_SECONDS);
+    const round = Math.min(step, DAY);
     const from =
       window.from ?? (start && Math.ceil((start + zone.offsetAt(start)) / round) * round - zone.offsetAt(start));
     const to = window.to ?? (from && end && Math.max(from, end));

@@ -32,8 +32,8 @@ import { findZone, UTC, type Zone } from "../util/zone.ts";
 import { caveatsOf } from "./caveats.ts";
 import { noUsers } from "./usage/caveats.ts";
 
-export const DEFAULT_MACHINES = 500;
-export const MAX_MACHINES = 10_000;
+const DEFAULT_MACHINES = 500;
+const MAX_MACHINES = 10_000;
 const MAX_SERIES_STEPS = 1000;
 
 export const RUN_SUMS = {

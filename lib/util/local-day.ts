@@ -1,6 +1,5 @@
+import { DAY } from "./time.ts";
 import type { Zone } from "./zone.ts";
-
-const DAY = 86_400;
 
 /** The midnight that begins the zone's day of `time`, or a day that many later. */
 export function localDayStart(time: number, zone: Zone, daysLater = 0): number {

@@ -1,3 +1,4 @@
+import { DAY, HOUR } from "./time.ts";
 /** `18,309`, whatever the locale. */
 export function figure(amount: number | string): string {
   return String(amount).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
@@ -21,4 +22,10 @@ export function duration(seconds: number): string {
 export function utcTime(time: number): string {
   const date = new Date(time * 1000);
   return Number.isNaN(date.getTime()) ? String(time) : `${date.toISOString().slice(0, -8).replace("T", " ")} UTC`;
+}
+
+/** Rounded down, so that it never overstates the time that is left or has passed. */
+export function wholeDuration(seconds: number): string {
+  const [unit, size] = seconds >= 2 * DAY ? ["day", DAY] : seconds >= 2 * HOUR ? ["hour", HOUR] : ["minute", 60];
+  return count(Math.floor(seconds / size), unit);
 }

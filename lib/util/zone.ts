@@ -1,4 +1,5 @@
-const DAY_SECONDS = 86_400;
+import { DAY } from "./time.ts";
+
 const DAYS_CACHED = 4096;
 
 /** The offset at a day's start, the offset at its end, and the instant of the change if they differ. */
@@ -22,7 +23,7 @@ export class Zone {
 
   /** Seconds east of UTC. */
   offsetAt(instant: number): number {
-    const [before, after, changeAt] = this.offsetsOfDay(Math.floor(instant / DAY_SECONDS));
+    const [before, after, changeAt] = this.offsetsOfDay(Math.floor(instant / DAY));
     return instant < changeAt ? before : after;
   }
 
@@ -40,14 +41,14 @@ export class Zone {
   }
 
   private offsetsAround(wall: number): [number, number] {
-    return [this.offsetAt(wall - DAY_SECONDS), this.offsetAt(wall + DAY_SECONDS)];
+    return [this.offsetAt(wall - DAY), this.offsetAt(wall + DAY)];
   }
 
   private offsetsOfDay(day: number): DayOffsets {
     const known = this.days.get(day);
     if (known) return known;
-    let low = day * DAY_SECONDS;
-    let high = low + DAY_SECONDS;
+    let low = day * DAY;
+    let high = low + DAY;
     const before = this.lookUpOffset(low);
     const after = this.lookUpOffset(high);
     while (before !== after && high - low > 1) {

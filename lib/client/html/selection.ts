@@ -1,9 +1,10 @@
 import type { Window } from "../../core/dataset.ts";
 import type { Question } from "../../core/question.ts";
 import { PERIOD_SECONDS, periodStart } from "../../core/totals.ts";
-import { DAY, MAX_DAYS } from "../../core/window.ts";
+import { MAX_DAYS } from "../../core/window.ts";
 import { QUESTIONS } from "../../questions/index.ts";
 import { SERIES_STEPS } from "../../questions/machine.ts";
+import { DAY } from "../../util/time.ts";
 
 /** What a report file covers. The window's ends are whole hours. */
 export type Selection = Window & { host?: string };

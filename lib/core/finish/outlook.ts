@@ -1,3 +1,4 @@
+import { DAY } from "../../util/time.ts";
 import { count, utcTime } from "../../util/wording.ts";
 import type { Scope } from "../dataset.ts";
 import * as s from "../schema.ts";
@@ -43,7 +44,6 @@ export interface WorkSource {
   list(scope: Scope, isNamed?: (name: string) => boolean): Promise<Work[]>;
 }
 
-const DAY = 86_400;
 /** Work has stalled if nothing of it changes for this long, or for longer where its jobs may take longer. */
 const STALL = { onceStarted: DAY, inQueue: 7 * DAY, timesLongestRun: 10 };
 

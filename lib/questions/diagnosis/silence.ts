@@ -6,8 +6,8 @@ import { firstRows } from "../../core/paging.ts";
 import { livePath, withoutLastingPart } from "../../core/rotation.ts";
 import { entryOf, groupBy, sumOf } from "../../core/rows.ts";
 import { SAMPLES_KEPT } from "../../core/totals.ts";
-import { DAY } from "../../core/window.ts";
 import { unpackedName } from "../../parse/decode.ts";
+import { DAY } from "../../util/time.ts";
 import { count, utcTime } from "../../util/wording.ts";
 
 const SILENT_SECONDS = DAY;

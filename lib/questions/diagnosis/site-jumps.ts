@@ -2,7 +2,8 @@ import { FAST_FAILURES } from "../../core/evidence/aggregates.ts";
 import { type Finding, finding, rounded } from "../../core/finding.ts";
 import { endedRuns, type RUNS_BY_MACHINE, RUNS_BY_SITE, type RunMeasures } from "../../core/job-aggregates.ts";
 import { type Group, groupBy, newestOfOneHost, sumOf } from "../../core/rows.ts";
-import { PERIOD_SECONDS, type SumsOf, totalOf } from "../../core/totals.ts";
+import { type SumsOf, totalOf } from "../../core/totals.ts";
+import { DAY } from "../../util/time.ts";
 import { count, figure, percent, utcTime } from "../../util/wording.ts";
 import type { DatedRow } from "./peer-groups.ts";
 import type { Machine } from "./pool.ts";
@@ -10,7 +11,6 @@ import type { Machine } from "./pool.ts";
 /** Strict, and backed by a least size of jump, because runs fail in bursts and not one by one. */
 const SIGNIFICANCE = 0.001;
 const LEAST = { runs: 20, lostRuns: 10, rise: 0.15, factor: 2, steadyRuns: 100 };
-const DAY = PERIOD_SECONDS.day;
 
 interface Tally {
   runs: number;

@@ -4,6 +4,7 @@ import { STATE_COUNTS } from "../../core/item-aggregates.ts";
 import * as p from "../../core/params.ts";
 import { question } from "../../core/question.ts";
 import { JOB_TYPES, SYSTEM_NAMES, SYSTEMS } from "../../systems/index.ts";
+import { DAY } from "../../util/time.ts";
 import { utcTime } from "../../util/wording.ts";
 import { caveatsOf } from "../caveats.ts";
 import { FORECAST, type Forecast } from "./answer.ts";
@@ -12,7 +13,6 @@ import { jobWait, queueWaits } from "./ask-wait.ts";
 import { backtest } from "./backtest.ts";
 import { type JobSource, lastNews } from "./job-lists.ts";
 
-const DAY = 86_400;
 const BACKTEST_DAYS = { usual: 90, most: 730 };
 /** Gaps in the logs before this many days matter little to a forecast. */
 const CAVEAT_DAYS = 28;

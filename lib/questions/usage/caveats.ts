@@ -4,8 +4,8 @@ import { firstRows } from "../../core/paging.ts";
 import { groupBy, sumOf } from "../../core/rows.ts";
 import { periodStart, type TotalsRow } from "../../core/totals.ts";
 import { RUNS_WITHOUT_GPU_FACTS, type USAGE } from "../../core/usage-aggregates.ts";
-import { DAY } from "../../core/window.ts";
 import { JOB_TYPES } from "../../systems/index.ts";
+import { DAY } from "../../util/time.ts";
 import { count } from "../../util/wording.ts";
 
 type Row = TotalsRow<typeof USAGE, "host" | "system">;

@@ -1,5 +1,5 @@
 import { sumOf } from "../../core/rows.ts";
-import { DAY } from "../../core/window.ts";
+import { DAY } from "../../util/time.ts";
 import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
 import { type ListedObject, listObjects } from "../store/bucket.ts";

@@ -1,9 +1,10 @@
 import { ALERT_METRICS, alertId, alertOf, DIGEST_KIND } from "../../core/alert.ts";
-import { DAY, type Span } from "../../core/window.ts";
+import type { Span } from "../../core/window.ts";
 import { type AlertConfig, type DigestAudience, digestAudiences } from "../../questions/alerts/config.ts";
 import type { Digest } from "../../questions/digest/answer.ts";
 import { digestOf } from "../../questions/digest/digest.ts";
 import { headline } from "../../questions/digest/outline.ts";
+import { DAY } from "../../util/time.ts";
 import { findZone, UTC } from "../../util/zone.ts";
 import type { Services } from "../services.ts";
 import { Documents } from "../store/documents.ts";

@@ -4,7 +4,7 @@ import type { Notice } from "../../../core/alert.ts";
 import type { HostRule } from "../../../core/alert-rule.ts";
 import { FINDING_KINDS, type Finding, type FindingKind } from "../../../core/finding.ts";
 import { periodStart } from "../../../core/totals.ts";
-import { DAY } from "../../../core/window.ts";
+import { DAY } from "../../../util/time.ts";
 import { diagnose } from "../../diagnosis/diagnose.ts";
 
 /** The rest wait for the next check. */

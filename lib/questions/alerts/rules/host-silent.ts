@@ -1,8 +1,7 @@
 import * as z from "zod";
 import type { HostRule } from "../../../core/alert-rule.ts";
 import { ACTIVE_FILES } from "../../../core/item-aggregates.ts";
-import { duration } from "../../../util/alert-wording.ts";
-import { utcTime } from "../../../util/wording.ts";
+import { utcTime, wholeDuration } from "../../../util/wording.ts";
 
 const options = { hours: z.number().positive().default(24) };
 
@@ -20,7 +19,7 @@ export const hostSilent: HostRule<typeof options, number> = {
     const notice = {
       subject: host,
       title: "Host gone silent",
-      summary: `no upload for ${duration(now - lastUpload)}`,
+      summary: `no upload for ${wholeDuration(now - lastUpload)}`,
       details: [
         `Its last upload was at ${utcTime(lastUpload)}, and ${unfinished} of its files held unfinished work.`,
         "Check that the host is up, that its sync still runs, and that its key is still valid.",

@@ -1,12 +1,11 @@
+import { DAY, HOUR } from "../../../util/time.ts";
 import { isSubmit } from "./codes.ts";
 import { EventIndex, hasGuessedYear, timedKey } from "./event-index.ts";
 import type { CondorEvent } from "./events.ts";
 
-const DAY_SECONDS = 86_400;
-const YEAR_SECONDS = 365.25 * DAY_SECONDS;
+const YEAR_SECONDS = 365.25 * DAY;
 /** How far a job's times may step backwards before that is taken for a wrong year. */
-const BACKWARD_SECONDS = 2 * DAY_SECONDS;
-const HOUR_SECONDS = 3600;
+const BACKWARD_SECONDS = 2 * DAY;
 
 type Events = readonly CondorEvent[];
 
@@ -81,7 +80,7 @@ export function alignTimes(files: readonly Events[]): Events[] {
       const copy = copies[position];
       const placed = dated[position] ?? event;
       if (!copy) known.add(placed, placed);
-      else if (event.at > copy.at && event.at <= copy.at + HOUR_SECONDS) secondPass.set(timedKey(copy), event.at);
+      else if (event.at > copy.at && event.at <= copy.at + HOUR) secondPass.set(timedKey(copy), event.at);
     }
     trusted ??= dated[0];
     aligned[index] = dated;

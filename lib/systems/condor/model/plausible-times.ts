@@ -1,10 +1,10 @@
+import { DAY } from "../../../util/time.ts";
 import type { CondorEvent } from "./events.ts";
 
-const DAY_SECONDS = 86_400;
 /** No job stays in the queue this long without an event. */
-export const MAX_GAP_SECONDS = 5 * 365 * DAY_SECONDS;
+export const MAX_GAP_SECONDS = 5 * 365 * DAY;
 /** Far more than a clock is set back by. */
-export const MAX_STEP_BACK_SECONDS = 30 * DAY_SECONDS;
+export const MAX_STEP_BACK_SECONDS = 30 * DAY;
 
 export function upperMedian(times: readonly number[]): number | undefined {
   return times.toSorted((a, b) => a - b)[times.length >> 1];

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { EntityRule } from "../../../core/alert-rule.ts";
-import { duration } from "../../../util/alert-wording.ts";
-import { utcTime } from "../../../util/wording.ts";
+import { utcTime, wholeDuration } from "../../../util/wording.ts";
 import { queryAgain } from "../advice/next-step.ts";
 import { TASKS } from "../entities.ts";
 import {
@@ -36,7 +35,10 @@ export const taskDeadline: EntityRule<typeof deadlineOptions, true, Task> = {
     if (memory || row.dismissed || deadline === null || now >= deadline || !hasJobsToResubmit(row)) return {};
     if (!isNearDeadline(row, now, options.days)) return { wakeAt: deadline - options.days * 86_400 };
     const notice = await problemNotice(row, situation, "Last days to resubmit CRAB task");
-    return { notices: [{ ...notice, summary: `${duration(deadline - now)} left, ${notice.summary}` }], memory: true };
+    return {
+      notices: [{ ...notice, summary: `${wholeDuration(deadline - now)} left, ${notice.summary}` }],
+      memory: true,
+    };
   },
 };
 
@@ -58,7 +60,7 @@ export const taskStalled: EntityRule<typeof stalledOptions, string, Task> = {
     const jobs = Object.entries(row.jobCounts).map(([state, count]) => `${count} ${state}`);
     const notice = await problemNotice(row, situation, "CRAB task stalled");
     const details = [`Its jobs: ${jobs.join(", ") || "none yet"}.`, ...(notice.details ?? [])];
-    const summary = `${stateWords(row)}, no progress for ${duration(secondsUnchanged(row))}`;
+    const summary = `${stateWords(row)}, no progress for ${wholeDuration(secondsUnchanged(row))}`;
     return { notices: [{ ...notice, cause: null, summary, details }], memory: point };
   },
 };

@@ -1,3 +1,4 @@
+import { DAY, HOUR } from "../../../util/time.ts";
 import type { StaleCause } from "../parse/failed-query.ts";
 import type { TaskJob } from "../parse/job-details.ts";
 import type { Request } from "../parse/request.ts";
@@ -51,9 +52,6 @@ export type FailedQueryFact = Timed & { type: "failed-query"; cause: StaleCause 
 export type SubmissionFact = Timed & { type: "submission"; request: Request; projectDirectory: string | null };
 export type DismissalFact = Timed & { type: "dismissal"; dismissed: boolean };
 export type TaskFact = SummaryFact | ReportFact | JobsFact | FailedQueryFact | SubmissionFact | DismissalFact;
-
-const HOUR = 3600;
-const DAY = 86_400;
 
 /** Hours for a task's first two days, quarter days until its scheduler drops it, then spans that double. */
 export function spanOf(at: number, submitted: number | null): string {

@@ -7,6 +7,7 @@ import { compareRanks, type Paging, pageByRank } from "../../../core/paging.ts";
 import { groupBy } from "../../../core/rows.ts";
 import type { Infer } from "../../../core/schema.ts";
 import { groupsOf, inParallel } from "../../../util/concurrency.ts";
+import { DAY } from "../../../util/time.ts";
 import { count, utcTime } from "../../../util/wording.ts";
 import type { BadSite } from "../advice/bad-sites.ts";
 import { advise } from "../advice/next-step.ts";
@@ -21,7 +22,6 @@ import type { TASK_LIST } from "./answers.ts";
 import { type Catalogue, type CatalogueEntry, catalogueOf, namesOf } from "./catalogue.ts";
 import { exitCodesOf, finishedSince, type GROUPINGS, type RecentJobs, summaryOf, sumsBy } from "./summary.ts";
 
-const DAY = 86_400;
 /** Well inside the 6 MB that a function may answer with. */
 const PAGE_CHARACTERS = 1_500_000;
 /** A task is read with all its jobs, which bounds the time that a page may take. */

@@ -1,6 +1,5 @@
 import type { EntityType } from "../../../core/entity.ts";
-
-export const DAY_SECONDS = 86_400;
+import { DAY } from "../../../util/time.ts";
 
 /** What the ids of one day say of a server. It numbers its jobs and reservations in order. */
 export type ServerDay = {
@@ -29,7 +28,7 @@ export interface AccountingDay extends DayFact {
 }
 
 export function isoDate(day: number): string {
-  return new Date(day * DAY_SECONDS * 1000).toISOString().slice(0, 10);
+  return new Date(day * DAY * 1000).toISOString().slice(0, 10);
 }
 
 /** The days that accounting logs cover. An entity is a month, such as `2025-03`. */

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { allEntries, type Dataset, type Window } from "../../../core/dataset.ts";
 import { groupBy, sumOf } from "../../../core/rows.ts";
-import { type AccountingDay, accountingDays, DAY_SECONDS, isoDate, type ServerDay } from "./days.ts";
+import { DAY } from "../../../util/time.ts";
+import { type AccountingDay, accountingDays, isoDate, type ServerDay } from "./days.ts";
 import { serverOfId } from "./ids.ts";
 import type { PbsJob } from "./job.ts";
 import { pbsJobs } from "./job-type.ts";
@@ -24,7 +25,7 @@ type UnfinishedJob = Pick<PbsJob, "id" | "state" | "since" | "requestedWallSecon
 /** No server that is in use is quiet for longer. */
 const MAX_QUIET_DAYS = 60;
 /** How long a job with no walltime limit is taken to run. */
-const UNLIMITED_WALL_SECONDS = 7 * DAY_SECONDS;
+const UNLIMITED_WALL_SECONDS = 7 * DAY;
 const PAGE = 1000;
 
 export async function coveredDays(dataset: Dataset, host: string): Promise<AccountingDay[]> {
@@ -57,7 +58,7 @@ function skipsNumbers(days: readonly Day[], next: number): boolean {
 /** Whether a job's next record, which never came, was due in the gap. */
 function wasDueIn({ from, server }: Gap, job: UnfinishedJob, logEnd: number): boolean {
   if (job.since >= from || serverOfId(job.id) !== server) return false;
-  if (job.state === "Idle") return job.since >= from - DAY_SECONDS;
+  if (job.state === "Idle") return job.since >= from - DAY;
   const limit = job.since + (job.requestedWallSeconds ?? UNLIMITED_WALL_SECONDS);
   return limit >= from && (job.requestedWallSeconds === null || limit < logEnd);
 }
@@ -103,7 +104,7 @@ export async function missingDays(
       while (licenceDays.has(firstDay)) firstDay++;
       while (licenceDays.has(lastDay)) lastDay--;
       if (firstDay > lastDay) continue;
-      const [from, to] = [firstDay * DAY_SECONDS - before.utcOffset, (lastDay + 1) * DAY_SECONDS - after.utcOffset];
+      const [from, to] = [firstDay * DAY - before.utcOffset, (lastDay + 1) * DAY - after.utcOffset];
       if (to <= (window.from ?? from) || from >= (window.to ?? to)) continue;
       const gap = {
         server: after.name.toLowerCase(),

@@ -1,7 +1,8 @@
 import type { FileContext, Format, Reader, Sink } from "../../../core/format.ts";
 import { decodeText } from "../../../parse/text.ts";
 import type { Json } from "../../../util/json.ts";
-import { DAY_SECONDS, type DayFact, isoDate } from "../model/days.ts";
+import { DAY } from "../../../util/time.ts";
+import { type DayFact, isoDate } from "../model/days.ts";
 import { HOLDING_CHECKPOINT, isMain, type JobRecord } from "../model/facts.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { DayRecorder } from "./day-recorder.ts";
@@ -102,7 +103,7 @@ class AccountingReader implements Reader {
     if (!isPlausible(at, record, latest)) {
       const mended = mendTimes(at, record, this.days.current?.last, latest);
       const outcome = mended === undefined ? "was skipped" : "is dated by what else is known";
-      const message = `A record stamped ${isoDate(wall / DAY_SECONDS)} has a time that cannot be true, and ${outcome}`;
+      const message = `A record stamped ${isoDate(wall / DAY)} has a time that cannot be true, and ${outcome}`;
       this.sink.problem({ offset, severity: "notice", code: "implausible-time", message, caveat: "implausible-time" });
       if (mended === undefined) return true;
       [at, wall] = [mended, mended + zone.offsetAt(mended)];

@@ -1,5 +1,6 @@
 import type { Sink } from "../../../core/format.ts";
-import { accountingDays, DAY_SECONDS, type DayFact, isoDate } from "../model/days.ts";
+import { DAY } from "../../../util/time.ts";
+import { accountingDays, type DayFact, isoDate } from "../model/days.ts";
 import type { RecordHead } from "./record-head.ts";
 import { pooledBytes } from "./text.ts";
 import { digitsEnd, find, isDigit, whole } from "./values.ts";
@@ -19,7 +20,7 @@ export class DayRecorder {
   ) {}
 
   add(bytes: Buffer, { letter, idFrom, entityIdTo }: RecordHead, at: number, wall: number): void {
-    const day = Math.floor(wall / DAY_SECONDS);
+    const day = Math.floor(wall / DAY);
     if (this.current?.day !== day) {
       this.flush();
       this.current = { day, utcOffset: wall - at, first: at, last: at, servers: [] };

@@ -1,9 +1,9 @@
-import { DAY_SECONDS } from "../model/days.ts";
+import { DAY } from "../../../util/time.ts";
 import { type JobRecord, stampEpoch } from "../model/facts.ts";
 
 /** 1990, before there was PBS. */
 const EARLIEST = 631_152_000;
-const YEAR_SECONDS = 366 * DAY_SECONDS;
+const YEAR_SECONDS = 366 * DAY;
 /** No job waits or runs for longer. */
 const MAX_AGE_SECONDS = 5 * YEAR_SECONDS;
 

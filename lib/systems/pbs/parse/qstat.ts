@@ -1,5 +1,6 @@
+import { DAY } from "../../../util/time.ts";
 import { wallTime, type Zone } from "../../../util/zone.ts";
-import { DAY_SECONDS, isoDate } from "../model/days.ts";
+import { isoDate } from "../model/days.ts";
 import type { LiveState, QstatJob } from "../model/facts.ts";
 import { entityIdOf, serverOfId, shortServer } from "../model/ids.ts";
 import { pbsJobs } from "../model/job-type.ts";
@@ -109,7 +110,7 @@ export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) =
 
     end({ server: named, complete, abridged, onlyUser }, at) {
       if (tooLate !== undefined && at !== UNDATED) {
-        const message = `A job has a time on ${isoDate(tooLate / DAY_SECONDS)}, which was left out`;
+        const message = `A job has a time on ${isoDate(tooLate / DAY)}, which was left out`;
         sink.problem({ offset: 0, severity: "notice", code: "implausible-time", message, caveat: "implausible-time" });
       }
       const listedBy = named ? shortServer(named) : undefined;

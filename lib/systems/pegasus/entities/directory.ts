@@ -1,5 +1,5 @@
 import { compareText } from "../../../core/entity.ts";
-import { groupBy } from "../group-by.ts";
+import { groupsByKey } from "../../../core/rows.ts";
 import { type DagmanRun, mergeRuns, type RunMark, runsFrom } from "../model/runs.ts";
 import { baseName, pathFrom } from "../paths.ts";
 import { factsOfType, supportingType } from "./support.ts";
@@ -55,7 +55,7 @@ export const DIRECTORIES = supportingType<DirectoryFact, Directory>({
   name: "workflow-directory",
   resolve(id, sources) {
     const dags = distinct(factsOfType(sources, "dag").map(({ path }) => path));
-    const logVersions = groupBy(
+    const logVersions = groupsByKey(
       sources.map((source) => factsOfType([source], "jobstate")).filter((facts) => facts.length > 0),
       (facts) => facts[0]?.path ?? "",
     );

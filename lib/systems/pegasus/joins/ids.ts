@@ -1,8 +1,8 @@
 import { compareText } from "../../../core/entity.ts";
+import { groupsByKey } from "../../../core/rows.ts";
 import type { DerivedFacts, Join } from "../../../core/system.ts";
 import { type IdEntry, WORKFLOW_IDS } from "../entities/links.ts";
 import { WORKFLOWS, type Workflow, type WorkflowFact } from "../entities/workflow.ts";
-import { groupBy } from "../group-by.ts";
 import { baseName, directoryOf, memberId, splitMemberId } from "../paths.ts";
 import { Lookups } from "./lookups.ts";
 
@@ -40,12 +40,12 @@ export const idsJoin: Join = {
     const workflows = (await Promise.all(changed.map(({ id }) => lookups.item(WORKFLOWS, id)))).flatMap(
       (found) => found ?? [],
     );
-    const arriving = groupBy(
+    const arriving = groupsByKey(
       workflows.filter(({ baseId }) => baseId !== null),
       ({ baseId }) => baseId ?? "",
     );
     const moved = workflows.filter(({ baseId, indexedAs }) => indexedAs !== null && indexedAs !== baseId);
-    const leaving = groupBy(moved, ({ indexedAs }) => indexedAs ?? "");
+    const leaving = groupsByKey(moved, ({ indexedAs }) => indexedAs ?? "");
 
     async function settle(baseId: string): Promise<DerivedFacts[]> {
       const rows = await lookups.rows(WORKFLOW_IDS, memberId(baseId));

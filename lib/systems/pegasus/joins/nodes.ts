@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { groupsByKey } from "../../../core/rows.ts";
 import type { DerivedFacts, Join } from "../../../core/system.ts";
 import { DIRECTORIES } from "../entities/directory.ts";
 import { JOBSTATE_NODES, type JobstateNode } from "../entities/jobstate.ts";
 import { NODES, type NodeContext, type NodeFact, type NodeRow } from "../entities/node.ts";
 import { WORKFLOWS, type Workflow } from "../entities/workflow.ts";
-import { groupBy } from "../group-by.ts";
 import { directoryOf, memberId, splitMemberId } from "../paths.ts";
 import { Lookups } from "./lookups.ts";
 
@@ -86,7 +86,7 @@ export const nodesJoin: Join = {
       const owner = (await directoryAt(directoryOf(path)))?.logs.find((log) => log.path === path)?.owner;
       if (owner) members.push([owner, name]);
     }
-    const byWorkflow = groupBy(members, ([key]) => key);
+    const byWorkflow = groupsByKey(members, ([key]) => key);
     const whole = new Set(idsOf(WORKFLOWS));
 
     async function derive(key: string): Promise<DerivedFacts[]> {

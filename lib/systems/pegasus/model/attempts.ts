@@ -14,7 +14,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 
 /** The part of an attempt that decided its failure. */
 export const FAILURE_CAUSES = ["pre-script", "submit", "job", "post-script", "removed", "workflow-ended"] as const;
-export type FailureCause = (typeof FAILURE_CAUSES)[number];
+type FailureCause = (typeof FAILURE_CAUSES)[number];
 
 export interface Attempt {
   schedId: string | null;

@@ -1,7 +1,7 @@
+import { groupsByKey } from "../../../core/rows.ts";
 import { type BriefJobFiles, briefJobFiles, JOB_FILES, type JobFilesRow } from "../entities/job-files.ts";
 import type { BriefAttempt, Declaration } from "../entities/node.ts";
 import { WORKFLOWS, type WorkflowRow } from "../entities/workflow.ts";
-import { groupBy } from "../group-by.ts";
 import type { Lookups } from "../joins/lookups.ts";
 import { expandMacros } from "../model/macros.ts";
 import { assignRotations } from "../model/rotation.ts";
@@ -168,7 +168,7 @@ async function assignFiles<Files extends FilesLike>(
   read: (id: string) => Promise<Files | undefined>,
 ): Promise<NodeFiles<Files>["attempts"]> {
   const assigned: NodeFiles<Files>["attempts"] = [];
-  for (const [stem, sharing] of groupBy(attempts.entries(), ([index]) => stems[index] ?? "")) {
+  for (const [stem, sharing] of groupsByKey(attempts.entries(), ([index]) => stems[index] ?? "")) {
     const files = stem === "" ? undefined : await read(stem);
     if (!files) continue;
     const byRotation = <File extends { path: string }>(all: File[]) =>

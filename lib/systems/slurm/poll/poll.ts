@@ -1,12 +1,11 @@
 import type { PollingRound } from "../../../core/system.ts";
 import type { Json } from "../../../util/json.ts";
+import { DAY, HOUR } from "../../../util/time.ts";
 import { FIRST_POLL_DAYS, type Span } from "../model/polls.ts";
 import { type Listed, SACCT_HEADER, SQUEUE_HEADER, sacct, squeue } from "./commands.ts";
 import { appendPoll, lastPolled } from "./daily-files.ts";
 import { sacctCall } from "./sacct-call.ts";
 
-const HOUR = 3600;
-const DAY = 24 * HOUR;
 /** Records reach the database late, so each poll asks again about this much of the time before it. */
 const OVERLAP_SECONDS = HOUR;
 /**

@@ -1,5 +1,6 @@
 import { type FileContext, type Format, HEAD_BYTES, type Sink } from "../../../../core/format.ts";
-import { DAY_SECONDS, isoDate } from "../../model/days.ts";
+import { DAY } from "../../../../util/time.ts";
+import { isoDate } from "../../model/days.ts";
 import { DSV_START, readDsv } from "./dsv.ts";
 import { readJson } from "./json.ts";
 import type { Listing, OnEntry } from "./listing.ts";
@@ -131,7 +132,7 @@ export function snapshotFormat(
         else {
           // It would overrule every true listing until that date, so it ranks as the oldest.
           reader.end(listing, UNDATED);
-          const message = `The output of ${command} is dated ${isoDate(at / DAY_SECONDS)}, so any other overrules it`;
+          const message = `The output of ${command} is dated ${isoDate(at / DAY)}, so any other overrules it`;
           sink.problem({ offset, severity: "notice", code: "implausible-time", message, caveat: "implausible-time" });
         }
         if (listing.lacks) {
