@@ -56,7 +56,7 @@ function condorLog() {
 }
 
 function pbsLog() {
-  const at = Date.UTC(2025, 2, 4, 1) / 1000 - T0;
+  const at = Date.UTC(2026, 11, 24, 1) / 1000 - T0;
   const job = (id, values) => pbsJob(`${id}.grid`, { at: at + (id - 900) * 60, node: `c${id % 4}`, ...values });
   const quick = { user: "finn", jobname: "extract", "Resource_List.walltime": "48:00:00" };
   const slow = { user: "gus", jobname: "relax", "Resource_List.walltime": "04:00:00" };
@@ -82,6 +82,6 @@ function crabLog() {
 
 export const exampleLogs = () => ({
   "survey.log": condorLog(),
-  "accounting/20250304": pbsLog(),
+  "accounting/20261224": pbsLog(),
   "crab_dimuon/crab.log": crabLog(),
 });

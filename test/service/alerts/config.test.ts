@@ -4,6 +4,7 @@ import { alertConfig } from "../../../lib/questions/alerts/config.ts";
 import { readAlertConfig } from "../../../lib/service/alerts/config-file.ts";
 import { alertingOnOneMachine } from "../../../lib/service/alerts/on-one-machine.ts";
 import { packConfig, unpackConfig } from "../../../lib/service/alerts/variables.ts";
+import { movedExamples } from "../../../scripts/examples.ts";
 import { folderWith, jobtrail, jobtrailJson } from "../../support/cli.ts";
 
 const fileWith = (content: string | Buffer) => join(folderWith({ "alerts.json": content }), "alerts.json");
@@ -49,7 +50,7 @@ it("names the variable that a webhook lacks, and never repeats a wrong address",
 });
 
 it("can be tried on files, with no service", async () => {
-  const args = ["alerts", "examples/crab", "--kind", "task-failed"];
+  const args = ["alerts", join(folderWith(movedExamples()), "crab"), "--kind", "task-failed"];
   expect((await jobtrailJson(args)).alerts.map(({ summary }) => summary)).toEqual(["17 of 240 jobs failed", "refused"]);
   const off = fileWith('{"rules": {"task-failed": {"enabled": false}}}');
   expect(await jobtrailJson([...args, "--alerts", off])).toEqual({ alerts: [] });
@@ -58,6 +59,6 @@ it("can be tried on files, with no service", async () => {
 
 it("previews a failed workflow without the wait for more files", async () => {
   const config = fileWith('{"rules": {"workflow-failed": {"enabled": true, "waitSeconds": 120}}}');
-  const { alerts } = await jobtrailJson(["alerts", "examples/pegasus", "--alerts", config]);
+  const { alerts } = await jobtrailJson(["alerts", join(folderWith(movedExamples()), "pegasus"), "--alerts", config]);
   expect(alerts).toMatchObject([{ kind: "workflow-failed", subject: "sweep-8900" }]);
 });

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { movedExamples } from "../../../scripts/examples.ts";
 import { folderWith, jobtrail, jobtrailJson } from "../../support/cli.ts";
 import {
   crabLog,
@@ -145,7 +146,7 @@ it("finds a task by a short name only if no other has it", async () => {
 
 describe("the command", () => {
   it("tells the examples apart", async () => {
-    const { stdout } = await jobtrail(["tasks", "examples/crab"]);
+    const { stdout } = await jobtrail(["tasks", "crab"], { cwd: folderWith(movedExamples()) });
     expect(stdout).toMatch(/^624 of 800 jobs finished, 78% of the jobs/);
     expect(stdout).toMatch(/crab_ttbar +failed +223\/240 +92% +17 /m);
     expect(stdout).toMatch(/crab_minbias +refused .*TooManyJobs/m);
