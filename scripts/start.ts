@@ -58,8 +58,8 @@ async function uploadExamples(): Promise<string> {
   const days = movedBefore() ?? daysToYesterday();
   writeFileSync(MOVED_BY_FILE, `${days}\n`);
   const { clients, settings } = await connectToFolder(DATA);
-  await inParallel(Object.entries(movedExamples(days)), async ([file, Body]) => {
-    const Metadata = { timezone: "UTC" };
+  await inParallel(Object.entries(movedExamples(days)), async ([file, text]) => {
+    const [Body, Metadata] = [Buffer.from(text), { timezone: "UTC" }];
     await clients.s3.send(new PutObjectCommand({ Bucket: settings.bucket, Key: keyOf(file), Body, Metadata }));
   });
   clients.s3.destroy();
@@ -70,7 +70,9 @@ async function uploadExamples(): Promise<string> {
 
 async function catchUp({ api, token }: Connection): Promise<void> {
   for (const deadline = Date.now() + CATCH_UP_SECONDS * 1000; Date.now() < deadline; await sleep(100)) {
-    const response = await fetch(`${api}/v1/hosts`, { headers: { authorization: `Bearer ${token}` } });
+    // On a busy machine, the server may close a kept connection just as it is used again.
+    const headers = { authorization: `Bearer ${token}`, connection: "close" };
+    const response = await fetch(`${api}/v1/hosts`, { headers });
     if (!response.ok) throw new CommandError(`${api}/v1/hosts answered ${response.status}`, EXIT.service);
     const { hosts } = (await response.json()) as { hosts: { pending: number }[] };
     if (hosts.every(({ pending }) => pending === 0)) return;
