@@ -16,7 +16,7 @@ import { megabytes, result, whole } from "./support/results.ts";
 
 const BUNDLE = JSON.stringify(pathToFileURL(join(DIST, "functions/ingest/index.mjs")).href);
 const MEMORY_BYTES = 512 * 2 ** 20;
-/** What Lambda gives Node in a function of 512 MB. */
+/** What Lambda gives Node at 512 MB. The function has more only for the CPU that comes with it. */
 const HEAP_FLAGS = ["--max-old-space-size=461", "--max-semi-space-size=25"];
 
 const IMPORT = `const t = performance.now(); await import(${BUNDLE}); console.log(performance.now() - t)`;

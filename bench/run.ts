@@ -2,10 +2,12 @@
 import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { ensureBuilt } from "../scripts/build/targets.ts";
+import { backlog } from "./backlog.ts";
 import { ads } from "./condor-ads.ts";
 import { cost } from "./cost.ts";
 import { crab } from "./crab.ts";
 import { forecast } from "./forecast.ts";
+import { history } from "./history.ts";
 import { lambda } from "./lambda.ts";
 import { offline } from "./offline.ts";
 import { scale } from "./scale.ts";
@@ -22,7 +24,23 @@ const listing = script("pbs-listing.ts");
 const [pbs, workflows] = [script("pbs-parse.ts"), script("workflow-ingest.ts")];
 
 const BENCHMARKS = new Map<string, () => unknown>(
-  Object.entries({ offline, ads, upload, writes, scale, lambda, cost, pbs, listing, workflows, crab, forecast, slurm }),
+  Object.entries({
+    offline,
+    ads,
+    upload,
+    writes,
+    scale,
+    history,
+    backlog,
+    lambda,
+    cost,
+    pbs,
+    listing,
+    workflows,
+    crab,
+    forecast,
+    slurm,
+  }),
 );
 
 process.env.AWS_EC2_METADATA_DISABLED = "true";

@@ -5,12 +5,15 @@
  *
  * The whole service runs in this process, so CPU time includes the embedded bucket and tables. Job files arrive in a
  * scattered order, the two logs grow in ten steps, a tick follows every 300 uploads, and the DAG file and the braindump
- * come last. Each line gives the tables' requests and the bytes that passed to and from them.
+ * come last. Small files are sent singly, and then in packs as by `sync --pack`.
+ * Each line gives the tables' requests and the bytes that passed to and from them.
  */
 import assert from "node:assert/strict";
 import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PutObjectCommand } from "@aws-sdk/client-s3";
+import { PACK_FOLDER } from "../lib/core/format.ts";
+import { encodePack } from "../lib/parse/file-pack.ts";
 import { PlainLogger } from "../lib/serve/plain-logger.ts";
 import { type Runtime, startRuntime } from "../lib/serve/runtime.ts";
 import { logKey } from "../lib/service/store/log-key.ts";
@@ -64,7 +67,19 @@ function uploadsOf(files: Record<string, string>): Upload[][] {
   ];
 }
 
-async function upload({ services, backing, report }: Runtime, uploads: readonly Upload[]): Promise<void> {
+function packed(uploads: readonly Upload[], round: number): [string, string | Buffer][] {
+  const isSmall = ([path]: Upload) => path.includes("/");
+  const files = uploads
+    .filter(isSmall)
+    .map(([path, text]) => ({ path, modifiedMs: 1000 * T0, bytes: Buffer.from(text) }));
+  const pack: [string, Buffer] = [`${PACK_FOLDER}/${1000 * T0 + round}-0.pack`, encodePack(files)];
+  return [...(files.length > 0 ? [pack] : []), ...uploads.filter((upload) => !isSmall(upload))];
+}
+
+async function upload(
+  { services, backing, report }: Runtime,
+  uploads: readonly [string, string | Buffer][],
+): Promise<void> {
   await inParallel(uploads, ([path, text]) =>
     services.s3.send(
       new PutObjectCommand({
@@ -110,7 +125,7 @@ function meter({ services }: Runtime) {
   };
 }
 
-async function measure(nodes: number): Promise<void> {
+async function measure(nodes: number, inPacks: boolean): Promise<void> {
   const files = filesOf(nodes);
   const runtime = await startRuntime({
     intervalSeconds: 86_400,
@@ -125,9 +140,9 @@ async function measure(nodes: number): Promise<void> {
       const [count, size, time] = [requests, kilobytes, cpuMs].map((total) => (total / per).toFixed(1));
       console.log(`  ${label}: ${count} requests, ${size} kB, ${time} ms of CPU`);
     };
-    console.log(`${nodes} nodes, ${Object.keys(files).length} files`);
+    console.log(`${nodes} nodes, ${Object.keys(files).length} files, ${inPacks ? "in packs" : "singly"}`);
     await show("ingest, for each node", nodes, async () => {
-      for (const round of uploadsOf(files)) await upload(runtime, round);
+      for (const [at, round] of uploadsOf(files).entries()) await upload(runtime, inPacks ? packed(round, at) : round);
     });
     await show("one more line in jobstate.log", 1, () =>
       upload(runtime, [[JOBSTATE, `${files[JOBSTATE]}${T0 + 86_400} step_ID1 SUBMIT 900000.0 campus - 900000\n`]]),
@@ -135,12 +150,14 @@ async function measure(nodes: number): Promise<void> {
 
     const { api, token } = runtime.connection;
     let body = "";
-    await show("GET /v1/workflows/{id}?limit=1000", 1, async () => {
-      const response = await fetch(`${api}/v1/workflows/${UUID}?limit=1000`, {
-        headers: { authorization: `Bearer ${token}` },
+    for (const query of ["", "?limit=1000"]) {
+      await show(`GET /v1/workflows/{id}${query}`, 1, async () => {
+        const response = await fetch(`${api}/v1/workflows/${UUID}${query}`, {
+          headers: { authorization: `Bearer ${token}` },
+        });
+        body = await response.text();
       });
-      body = await response.text();
-    });
+    }
     const { counts, statistics } = JSON.parse(body) as WorkflowDetail;
     const failures = Math.ceil(nodes / 20);
     assert.deepEqual([counts.Completed, counts.Idle], [nodes - 1, 1]);
@@ -153,4 +170,4 @@ async function measure(nodes: number): Promise<void> {
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 10_000];
 console.log(`${cpus()[0]?.model}, Node ${process.version}`);
-for (const nodes of sizes) await measure(nodes);
+for (const nodes of sizes) for (const inPacks of [false, true]) await measure(nodes, inPacks);

@@ -95,8 +95,10 @@ export class Meter {
     } else if (command === "GetItem") {
       this.use.readUnits += readUnits(bytesOf(Key));
     } else if (command === "BatchGetItem") {
-      for (const [table, { Keys = [] }] of Object.entries((input as BatchGetItemInput).RequestItems ?? {})) {
-        for (const key of Keys) this.use.readUnits += readUnits(bytesOf(key, table));
+      for (const [table, { Keys = [], ConsistentRead }] of Object.entries(
+        (input as BatchGetItemInput).RequestItems ?? {},
+      )) {
+        for (const key of Keys) this.use.readUnits += readUnits(bytesOf(key, table)) * (ConsistentRead ? 1 : 0.5);
       }
     } else if (command === "Query") {
       const { IndexName, ConsistentRead } = input as QueryInput;

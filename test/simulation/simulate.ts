@@ -84,7 +84,12 @@ class Simulation {
       bytes: 1e6,
       sliceBytes: dice.pick([700, 4000]),
     };
-    this.tickLimits = { rollups: dice.pick([1, 3, 99]), entities: 99, refilled: 1 + (seed % 7) };
+    this.tickLimits = {
+      rollups: dice.pick([1, 3, 99]),
+      entities: 99,
+      refilled: 1 + (seed % 7),
+      joined: seed % 4 === 0 ? 3 : 99,
+    };
     /** One schedule in five begins under an earlier release, some of whose ingest workers outlive the upgrade. */
     this.release = seed % 5 === 0 ? "earlier" : "present";
     this.hosts = scenario(dice, seed % 4 === 2);

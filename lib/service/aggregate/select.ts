@@ -7,9 +7,11 @@ export interface TickLimits {
   entities: number;
   /** The most entities of a host that a refill examines between two ticks. */
   refilled: number;
+  /** The most entities of a host that a tick gives to the joins, or that a join rewrites in it. */
+  joined: number;
 }
 
-export const TICK_LIMITS: TickLimits = { rollups: 1000, entities: 30_000, refilled: 2000 };
+export const TICK_LIMITS: TickLimits = { rollups: 1000, entities: 30_000, refilled: 2000, joined: 2000 };
 
 /** Rollups that wait for a stuck batch must not hide those behind them, nor cost every tick without bound. */
 const MAX_ROLLUPS_EXAMINED = 20_000;

@@ -43,11 +43,23 @@ async function newUpdates(services: Services, host: string, path: string, derive
   return updates;
 }
 
+/** Where a join writes to just one type and watches it too, it derives an entity's facts again when that is given to it. */
+function canWait({ watches }: Join, updates: readonly EntityUpdate[]): boolean {
+  return watches.some(({ name }) => updates.every(({ kind }) => kind === name));
+}
+
 /**
  * Runs a join and stores its facts as a batch of a cursor of its own. The cursor is read before the join's inputs,
- * so a slow worker cannot commit an older view over a newer one.
+ * so a slow worker cannot commit an older view over a newer one. Returns the entities past `limit` that it left for
+ * another run.
  */
-export async function runJoin(services: Services, join: Join, host: string, changed: readonly EntityRef[]) {
+export async function runJoin(
+  services: Services,
+  join: Join,
+  host: string,
+  changed: readonly EntityRef[],
+  limit = Infinity,
+): Promise<EntityRef[]> {
   const key = joinCursorKey(host, join.name);
   const source = { path: joinPath(join.name), version: 1, rereads: 0 };
   const { site } = await getHostSettings(services, host);
@@ -57,12 +69,13 @@ export async function runJoin(services: Services, join: Join, host: string, chan
     if (found && !cursor) continue;
     const derived = await derivedFacts(services, join, { name: host, site }, changed);
     const updates = await newUpdates(services, host, source.path, derived);
+    const left = canWait(join, updates) ? updates.splice(limit) : [];
     const batch =
       updates.length > 0 ? { host, site, source, committed: Math.floor(services.now()), pieces: updates } : null;
     // Written even with no updates, so that a slower worker with older inputs loses the race.
     const committed = await writeCursor(services, key, cursor, { file: null, batch });
     if (!committed) continue;
     await finishBatch(services, committed);
-    return;
+    return left;
   }
 }

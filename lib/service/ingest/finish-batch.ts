@@ -23,7 +23,11 @@ async function applyUpdates(database: Database, batch: NamedBatch): Promise<Roll
   const ranges = new JobRanges(batch.host);
   let newInARow = 0;
   for (const updates of groupsOf(batch.pieces, UPDATES_AT_ONCE)) {
-    const items = newInARow >= NEW_BEFORE_GUESSING ? [] : await documents.table.getMany(updates.map(keyOf));
+    // An entity that is read stale only makes its write fail, and is then read again.
+    const items =
+      newInARow >= NEW_BEFORE_GUESSING
+        ? []
+        : await documents.table.getMany(updates.map(keyOf), undefined, { mayLag: true });
     await inParallel([...updates.entries()], async ([at, update]) => {
       const change = await applyUpdate(database, batch, update, await documents.open(items[at] ?? null), ranges);
       newInARow = items[at] || change.version > 1 ? 0 : newInARow + 1;

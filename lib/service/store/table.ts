@@ -64,7 +64,7 @@ function projectionOf(attributes: readonly string[] | undefined): string | undef
   return attributes && ["pk", "sk", ...attributes].map((name) => `#${name}`).join(", ");
 }
 
-/** One DynamoDB table. Every read of the table itself is consistent. */
+/** One DynamoDB table. Every read of the table itself is consistent, unless it says otherwise. */
 export class Table {
   constructor(
     private readonly client: DynamoDBClient,
@@ -77,13 +77,17 @@ export class Table {
     return Item ? fromStored(Item) : null;
   }
 
-  /** One result for each of the distinct `keys`, in their order. */
-  async getMany(keys: readonly Key[], attributes?: readonly string[]): Promise<(Item | null)[]> {
+  /** One result for each of the distinct `keys`, in their order. A read that `mayLag` costs half. */
+  async getMany(
+    keys: readonly Key[],
+    attributes?: readonly string[],
+    { mayLag = false } = {},
+  ): Promise<(Item | null)[]> {
     const found = new Map<string, Item>();
     const nameOf = ({ pk, sk }: Key) => `${pk.length} ${pk}${sk}`;
     const ProjectionExpression = projectionOf(attributes);
     const request = {
-      ConsistentRead: true,
+      ConsistentRead: !mayLag,
       ProjectionExpression,
       ExpressionAttributeNames: namesIn(ProjectionExpression),
     };
