@@ -1,9 +1,7 @@
 import { QUESTIONS } from "../lib/questions/index.ts";
 import { createApi } from "../lib/service/api/app.ts";
 import { inParallel } from "../lib/util/concurrency.ts";
-import { execute, logText, submit, terminate } from "../test/support/condor-log.ts";
 import { crabLog, FAILED, FINISHED, ownTask, TASK } from "../test/support/crab.ts";
-import { T0 as PBS_START, pbsnodes, wholeJob } from "../test/support/pbs.ts";
 import { UUID, workflowFiles } from "../test/support/workflow.ts";
 import { Meter } from "./support/meter.ts";
 import { result } from "./support/results.ts";
@@ -23,13 +21,17 @@ function filesOf(age: number): [path: string, text: string][] {
   const start = TODAY - age * DAY;
   const numbers = Array.from({ length: JOBS_A_DAY }, (_, at) => 10_000 - age * JOBS_A_DAY + at);
   const isRare = (at: number) => age === 1 && at === 0;
+  const stamp = (after: number) => new Date((start + after) * 1000).toISOString().slice(0, 19);
   const events = numbers.flatMap((number, at) => [
-    submit(`${number}.0`, start),
-    execute(`${number}.0`, start + 60, { site: isRare(at) ? "Rare" : "Campus", machine: `wn${number % 3}` }),
-    terminate(`${number}.0`, start + 600, { exitCode: Number(isRare(at)) }),
+    `000 (${number}.0.0) ${stamp(0)} Job submitted from host: <192.0.2.10:9618>\n...\n`,
+    `001 (${number}.0.0) ${stamp(60)} Job executing on host: <10.0.0.1:9618>\n\tSlotName: slot1@wn${number % 3}\n`,
+    `\tGLIDEIN_Site = "${isRare(at) ? "Rare" : "Campus"}"\n...\n`,
+    `005 (${number}.0.0) ${stamp(600)} Job terminated.\n\t(1) Normal termination (return value ${Number(isRare(at))})\n...\n`,
   ]);
-  const records = numbers.flatMap((number, at) =>
-    wholeJob(`${number}.srv`, start - PBS_START, { user: isRare(at) ? "rare" : "ann" }),
+  const records = numbers.map(
+    (number, at) =>
+      `${stamp(110).replace(/(\d+)-(\d+)-(\d+)T/, "$2/$3/$1 ")};E;${number}.srv;user=${isRare(at) ? "rare" : "ann"} queue=batch ` +
+      `ctime=${start} qtime=${start} start=${start + 10} end=${start + 110} exec_host=n1/0 Exit_status=0\n`,
   );
   const date = new Date(start * 1000).toISOString().slice(0, 10).replaceAll("-", "");
   const task = ownTask(crabLog([age === 1 ? FAILED : FINISHED], start), age).replaceAll("250601_", `${date.slice(2)}_`);
@@ -37,7 +39,7 @@ function filesOf(age: number): [path: string, text: string][] {
   const workflow =
     age % DAYS_A_WORKFLOW === 1 ? workflowFiles({ uuid, nodes: [{ name: "step", attempts: [{}] }] }) : {};
   return [
-    [`condor/${date}.log`, logText(events)],
+    [`condor/${date}.log`, events.join("")],
     [`accounting/${date}`, records.join("")],
     [`crab_${age}/crab.log`, task],
     ...Object.entries(workflow).map(([path, text]): [string, string] => [`run${age}/${path}`, text]),
@@ -82,7 +84,7 @@ export async function history(): Promise<void> {
   const compare = (what: string, before: number, after: number) =>
     result(`Read units of ${what}`, `${before}, then ${after}`, ["twice", after <= 2 * before]);
 
-  await load([...days(0, MONTH), ["pbsnodes.txt", pbsnodes.text({ n1: { state: "free", np: 4 } })]]);
+  await load([...days(0, MONTH), ["pbsnodes.txt", "n1\n     state = free\n     np = 4\n     ntype = cluster\n\n"]]);
   const before = await inParallel(routes(), unitsOf, 1);
   await load(days(MONTH, 10 * MONTH));
   for (const [at, route] of routes().entries()) compare(`\`${route}\``, before[at] ?? 0, await unitsOf(route));
