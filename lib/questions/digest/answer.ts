@@ -12,6 +12,8 @@ const USED = s.object({
 
 const FORECAST = s.object({
   finish: s.orNull(s.object({ p50: s.int(), p90: s.int() }), "Of the work that has a date, in seconds from `at`"),
+  half: s.intOrNull("The median time by which half of that work is done"),
+  nouns: s.list(s.text(), "What the counts are of, such as `task`"),
   dated: s.int("Batches, tasks and workflows that `finish` covers"),
   blocked: s.int("Those that will not finish without a person"),
   unknown: s.int("Those with too little to go by"),

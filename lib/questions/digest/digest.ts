@@ -73,6 +73,10 @@ async function forecastOf({ dataset, hosts, now, owner }: DigestScope, sources: 
   const unknown = open.filter(({ outlook, finish }) => !finish && (outlook === "unknown" || outlook === "under-way"));
   return {
     finish: ranges.length > 0 ? { p50: latest("p50"), p90: latest("p90") } : null,
+    half: ranges.map(({ p50 }) => p50).sort((a, b) => a - b)[Math.ceil(ranges.length / 2) - 1] ?? null,
+    nouns: [
+      ...new Set(open.map(({ system }) => SYSTEMS.find(({ name }) => name === system)?.work?.noun ?? "job batch")),
+    ].sort(),
     dated: ranges.length,
     blocked: open.length - ranges.length - unknown.length,
     unknown: unknown.length,

@@ -12,7 +12,9 @@ export function asText(blocks: readonly Block[], markup: Inline): string {
     if (block.kind === "list") return block.lines.map((line) => `• ${lineOf(line, markup)}`).join("\n");
     if (block.kind === "commands") return block.commands.map(markup.literal).join("\n");
     const text = lineOf(block.line, markup);
-    return block.kind === "title" ? text : `\n${block.kind === "heading" ? text.toUpperCase() : text}`;
+    return block.kind === "title" || block.kind === "paragraph"
+      ? text
+      : `\n${block.kind === "heading" ? text.toUpperCase() : text}`;
   };
   return blocks.map(textOf).join("\n");
 }
@@ -35,7 +37,9 @@ export function asMarkdown(blocks: readonly Block[]): string {
   const textOf = (block: Block) => {
     if (block.kind === "list") return block.lines.map((line) => `- ${lineOf(line, MARKDOWN)}`).join("\n");
     if (block.kind !== "commands")
-      return { title: "# ", heading: "## ", paragraph: "" }[block.kind] + lineOf(block.line, MARKDOWN);
+      return (
+        { title: "# ", heading: "## ", subheading: "### ", paragraph: "" }[block.kind] + lineOf(block.line, MARKDOWN)
+      );
     const fence = fenceFor(block.commands.join(), 3);
     return [`${fence}sh`, ...block.commands.map(oneLine), fence].join("\n");
   };
@@ -52,7 +56,7 @@ export function asHtml(blocks: readonly Block[]): string {
       return `<ul>\n${block.lines.map((line) => `<li>${lineOf(line, HTML)}</li>\n`).join("")}</ul>`;
     if (block.kind === "commands")
       return `<pre style="background:#8882;padding:.6em;white-space:pre-wrap">${block.commands.map(escaped).join("\n")}</pre>`;
-    const tag = { title: "h1", heading: "h2", paragraph: "p" }[block.kind];
+    const tag = { title: "h1", heading: "h2", subheading: "h3", paragraph: "p" }[block.kind];
     return `<${tag}>${lineOf(block.line, HTML)}</${tag}>`;
   };
   return [

@@ -1,6 +1,6 @@
 import { rangeInWords } from "../../core/finish/range.ts";
 import { groupBy } from "../../core/rows.ts";
-import { count, figure } from "../../util/wording.ts";
+import { count, duration, figure } from "../../util/wording.ts";
 import type { Zone } from "../../util/zone.ts";
 import type { Digest } from "./answer.ts";
 
@@ -8,7 +8,7 @@ import type { Digest } from "./answer.ts";
 export type Line = (string | { literal: string })[];
 
 export type Block =
-  | { kind: "title" | "heading" | "paragraph"; line: Line }
+  | { kind: "title" | "heading" | "subheading" | "paragraph"; line: Line }
   | { kind: "list"; lines: Line[] }
   | { kind: "commands"; commands: string[] };
 
@@ -38,7 +38,7 @@ export function headline(digest: Digest): string {
   return words.filter(Boolean).join(", ") || "nothing finished or broke";
 }
 
-function progressLines({ progress, forecast: { finish, dated, blocked, unknown } }: Digest): Line[] {
+function progressLines({ progress, forecast: { finish, half, nouns, dated, blocked, unknown } }: Digest): Line[] {
   const lines = progress.map(({ noun, total, finished, jobsTotal, jobsFinished, period, before }) => {
     const share = jobsTotal > 0 ? ` (${Math.floor((100 * jobsFinished) / jobsTotal)}% of jobs)` : "";
     const earlier = before ? `, against ${figure(before.finished)} and ${figure(before.failed)} in the one before` : "";
@@ -47,12 +47,16 @@ function progressLines({ progress, forecast: { finish, dated, blocked, unknown }
       ` In this period ${count(period.finished, "job")} finished and ${figure(period.failed)} failed${earlier}.`;
     return `${figure(finished)} of ${count(total, noun)} and ${figure(jobsFinished)} of ${count(jobsTotal, "job")} are finished${share}.${recent ?? ""}`;
   });
+  const several = dated > 2 && half !== null ? `, half of them in about ${duration(half)}. The last` : "";
+  const plurals = nouns.map((noun) => noun + (noun.endsWith("ch") ? "es" : "s")).join(", ");
   const outlook = [
-    finish && `${figure(dated)} should finish unaided: ${rangeInWords(finish)}.`,
+    finish && `${figure(dated)} should finish unaided${several}: ${rangeInWords(finish)}.`,
     blocked > 0 && `${figure(blocked)} will not finish without you.`,
     unknown > 0 && `For ${figure(unknown)} the logs tell no date.`,
   ].filter(Boolean);
-  return [...lines, ...(outlook.length > 0 ? [`Still open: ${outlook.join(" ")}`] : [])].map((text) => [text]);
+  return [...lines, ...(outlook.length > 0 ? [`Unfinished ${plurals}: ${outlook.join(" ")}`] : [])].map((text) => [
+    text,
+  ]);
 }
 
 /** What one command mends comes first. Those with the same advice share it, and their commands can be pasted together. */
@@ -67,7 +71,8 @@ function troubleBlocks({ broken, brokenCount, from }: Digest, most: number): Blo
     );
     const commands = [...new Set(shown.flatMap(({ command }) => command ?? []))];
     return [
-      paragraph(`${cause} (${figure(group.length)}). ${advice}`),
+      { kind: "subheading", line: [`${cause} (${figure(group.length)})`] },
+      paragraph(advice),
       ...list([...lines, ...more(group.length - shown.length)]),
       ...(commands.length > 0 ? [{ kind: "commands" as const, commands }] : []),
     ];
