@@ -94,6 +94,13 @@ export const MUTANTS = {
   ],
   "an older pack is read after a newer one": [["lib/service/ingest/ingest-pack.ts", "order < 0 || ", ""]],
   "two packs are committed from one sequence number": unconditional('key.sk === "packs" && body.batch'),
+  "a pack is read under settings that have changed": [
+    [
+      "lib/service/ingest/ingest-pack.ts",
+      "JSON.stringify(await getHostSettings(services, host)) !== JSON.stringify(settings)",
+      "false",
+    ],
+  ],
   "a finished batch puts its packed files back": [
     ["lib/service/store/packed-files.ts", "stored.version >= sequence", "false"],
   ],

@@ -13,6 +13,7 @@ import {
   type PackedProgress,
   writeCursor,
 } from "../store/cursors.ts";
+import { getHostSettings } from "../store/host-settings.ts";
 import { getPacked } from "../store/packed-files.ts";
 import { type BatchLimits, batchesOf, type IngestBudget, type Step } from "./batches.ts";
 import { finishBatch } from "./finish-batch.ts";
@@ -92,6 +93,8 @@ async function commitFiles(services: Services, pack: Upload, files: PackedFile[]
     const found = await getCursor(services, key);
     const cursor = found && (await finishBatch(services, found));
     if (found && !cursor) return "overtaken";
+    // Checked after the cursor was read, so that a slow worker cannot undo a reading under newer settings.
+    if (JSON.stringify(await getHostSettings(services, host)) !== JSON.stringify(settings)) return "overtaken";
     const { pieces, packed, taken } = await nextBatch(services, pack, left, budget.limits);
     if (packed.length === 0) break;
     const source = { path, version: 1, rereads: settings.rereads };
