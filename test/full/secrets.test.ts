@@ -105,8 +105,10 @@ it.each(["sync", "another client"])("that %s uploads is in no item, answer or me
   const mirror = mirrorOf(service, FILES);
   if (client === "sync") {
     expect(await mirror.sync()).toMatchObject({ code: 0 });
-    expect((await mirror.paths()).sort()).toEqual(Object.keys(FILES).sort());
-    for (const path of Object.keys(FILES)) expect(leaksIn(String((await mirror.object(path)).bytes)), path).toEqual([]);
+    const paths = await mirror.paths();
+    // A log that rotates is stored under a name of its own.
+    expect(paths.map((path) => path.replace(/^history\..*/, "history")).sort()).toEqual(Object.keys(FILES).sort());
+    for (const path of paths) expect(leaksIn(String((await mirror.object(path)).bytes)), path).toEqual([]);
   } else for (const [path, text] of Object.entries(FILES)) await service.upload(mirror.host, path, text);
   await service.pass(60);
   expect(receiver.alerts("workflow-failed")).toHaveLength(1);
