@@ -1,3 +1,4 @@
+import { fstatSync } from "node:fs";
 import { printable } from "../../lib/util/printable.ts";
 import { writeFully } from "./descriptor.ts";
 
@@ -30,7 +31,8 @@ export function warn(message: string): void {
 export function showProgress(describe: () => string): void {
   const now = Date.now();
   if (now < nextProgressAt) return;
-  const inTerminal = process.stderr.isTTY && process.env.TERM !== "dumb";
+  // Touching `process.stderr` loads all of Node's streams, which a pipe or a file is spared.
+  const inTerminal = fstatSync(2).isCharacterDevice() && process.stderr.isTTY && process.env.TERM !== "dumb";
   nextProgressAt = inTerminal ? now + PROGRESS_INTERVAL_MS : Number.POSITIVE_INFINITY;
   if (!inTerminal) return;
   writeError(ERASE_LINE + printable(describe()).slice(0, (process.stderr.columns || 80) - 1));

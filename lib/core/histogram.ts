@@ -6,19 +6,29 @@ export const RELATIVE_ERROR = 0.025;
 /** A bucket ends at each of these, so the number of values up to one is exact. As seconds: a minute to three days. */
 export const ROUND_BOUNDS = [60, 300, 900, 3600, 14_400, 43_200, 86_400, 259_200] as const;
 
-/** The least value of each bucket. None is wider than a twentieth of that. Part of the stored format. */
-const STARTS = [0];
-for (let start = 0; start < Number.MAX_SAFE_INTEGER / 2; STARTS.push(start)) {
-  const bound = ROUND_BOUNDS.find((round) => round >= start) ?? Number.POSITIVE_INFINITY;
-  start = Math.min(start + Math.max(1, Math.floor(start / 20)), bound + 1);
+const STARTS: number[] = [];
+
+/**
+ * The least value of each bucket. None is wider than a twentieth of that. Part of the stored format.
+ * Worked out on first use, as most commands need no histogram.
+ */
+function bucketStarts(): readonly number[] {
+  if (STARTS.length > 0) return STARTS;
+  STARTS.push(0);
+  for (let start = 0; start < Number.MAX_SAFE_INTEGER / 2; STARTS.push(start)) {
+    const bound = ROUND_BOUNDS.find((round) => round >= start) ?? Number.POSITIVE_INFINITY;
+    start = Math.min(start + Math.max(1, Math.floor(start / 20)), bound + 1);
+  }
+  return STARTS;
 }
 
 /** The name of the sum that counts `value`, a whole number, in the histogram that is named by the letter `prefix`. */
 export function bucketName(prefix: string, value: number): `${string}${number}` {
-  let [low, high] = [0, STARTS.length - 1];
+  const starts = bucketStarts();
+  let [low, high] = [0, starts.length - 1];
   while (low < high) {
     const middle = (low + high + 1) >>> 1;
-    if ((STARTS[middle] ?? 0) <= value) low = middle;
+    if ((starts[middle] ?? 0) <= value) low = middle;
     else high = middle - 1;
   }
   return `${prefix}${low}`;
@@ -36,11 +46,12 @@ export class Histogram {
   private readonly buckets: Bucket[] = [];
 
   constructor(sums: Sums, prefix: string) {
+    const starts = bucketStarts();
     for (const [name, count] of Object.entries(sums)) {
       const index = name.startsWith(prefix) ? Number(name.slice(prefix.length)) : Number.NaN;
-      const least = STARTS[index];
+      const least = starts[index];
       if (least !== undefined && count > 0)
-        this.buckets.push({ least, most: (STARTS[index + 1] ?? least + 1) - 1, count });
+        this.buckets.push({ least, most: (starts[index + 1] ?? least + 1) - 1, count });
     }
     this.buckets.sort((a, b) => a.least - b.least);
     this.count = this.countUpTo(Number.POSITIVE_INFINITY);

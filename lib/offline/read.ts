@@ -96,6 +96,8 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
   const versions = new Map<string, number>();
   const sized = inputs.every(({ size }) => size !== null);
   const bytesTotal = sized ? inputs.reduce((sum, { size }) => sum + (size ?? 0), 0) : null;
+  // Naming the machine's zone loads Intl, which most commands never need. One getter keeps all records of one shape.
+  const timezone = { get: () => zone.name, enumerable: true };
   let bytesBefore = 0;
 
   /** `sizeOf` is asked once the file is read, as a pipe's is not known before. */
@@ -105,7 +107,8 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     versions.set(path, version);
     const problems = noProblems();
     const source = dataset.addSource(path, version);
-    const sink = { ...sinkInto(dataset, source, problems, options.omit), record: options.recordsOf?.(path) };
+    const sink = sinkInto(dataset, source, problems, options.omit);
+    sink.record = options.recordsOf?.(path);
     const scan = new Scan(
       FORMATS,
       { path, zone, modified, modifiedFraction: input.modifiedFraction, received: input.received },
@@ -115,18 +118,9 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     const formatCounts = counts.get(scan.known?.format) ?? {};
     addSums(formatCounts, scan.recordCounts());
     counts.set(scan.known?.format, formatCounts);
-    const record: FileRecord = {
-      host: host.name,
-      path,
-      size: sizeOf(),
-      modified,
-      // Naming the machine's zone loads Intl, which most commands never need.
-      get timezone() {
-        return zone.name;
-      },
-      timezoneAssumed: options.zone === undefined,
-      ...readStatus(scan, problems, complete, fault),
-    };
+    const named = Object.defineProperty({ host: host.name, path, size: sizeOf(), modified }, "timezone", timezone);
+    const status = readStatus(scan, problems, complete, fault);
+    const record = Object.assign(named, { timezoneAssumed: options.zone === undefined }, status) as FileRecord;
     dataset.fileRecords.push(record);
     const flaws = flawsOf(record, scan.known?.format);
     if (flaws.length > 0 || version > 1) sink.fact(FILE_FLAWS, path, flaws);

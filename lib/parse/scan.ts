@@ -53,12 +53,13 @@ export class Scan {
 
   constructor(
     private readonly formats: readonly KnownFormat[],
-    { received = Date.now() / 1000, ...file }: ScannedFile,
+    { path, zone, modified, modifiedFraction, received = Date.now() / 1000 }: ScannedFile,
     private readonly sink: Sink,
     from: Position = START,
     behind: Buffer = Buffer.alloc(0),
   ) {
-    this.file = { ...file, path: unpackedName(file.path), latest: Math.floor(received) + ZONE_SLACK_SECONDS };
+    const latest = Math.floor(received) + ZONE_SLACK_SECONDS;
+    this.file = { path: unpackedName(path), zone, modified, modifiedFraction, latest };
     this.buffer = Buffer.from(behind);
     this.heldFrom = this.heldTo = behind.length;
     this.offset = from.offset;

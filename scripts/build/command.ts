@@ -4,7 +4,7 @@ import { build, transform } from "esbuild";
 import { BUNDLE_OPTIONS, COMMAND_ENTRY } from "./bundle.ts";
 import { noticesFor } from "./notices.ts";
 import { DIST } from "./paths.ts";
-import { SPARE_NODE_MODULES, saveBytecode } from "./start-up.ts";
+import { READ_IN_ONE_CHUNK, SPARE_NODE_MODULES, saveBytecode } from "./start-up.ts";
 
 const SHEBANG = "#!/usr/bin/env node";
 
@@ -35,7 +35,7 @@ export async function buildCommand(): Promise<void> {
     entryPoints: { main: COMMAND_ENTRY },
     format: "esm",
     splitting: true,
-    plugins: [SPARE_NODE_MODULES],
+    plugins: [SPARE_NODE_MODULES, READ_IN_ONE_CHUNK],
     outdir,
     write: false,
   });

@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import type { Plugin } from "esbuild";
+import { ROOT } from "./paths.ts";
 import { runNode } from "./run-node.ts";
 
 /**
@@ -24,6 +25,25 @@ export const SPARE_NODE_MODULES: Plugin = {
       standIns.get(path)?.importers.test(importer) ? { path, namespace: "stand-in" } : undefined,
     );
     build.onLoad({ filter: /./, namespace: "stand-in" }, ({ path }) => ({ contents: standIns.get(path)?.contents }));
+  },
+};
+
+/**
+ * esbuild gives a chunk to each set of modules that the same commands use, which cuts the code that reads logs into
+ * dozens. Each takes time to load, and a call from one to another goes through a getter. When all that is imported on
+ * demand begins by importing that code, it stays in one chunk.
+ */
+export const READ_IN_ONE_CHUNK: Plugin = {
+  name: "read-in-one-chunk",
+  setup(build) {
+    const namespace = "on-demand";
+    build.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import" ? { path: relative(ROOT, join(resolveDir, path)), namespace } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace }, ({ path }) => ({
+      contents: `import "./cli/verdict.ts"; import "./cli/query.ts"; export * from ${JSON.stringify(`./${path}`)};`,
+      resolveDir: ROOT,
+    }));
   },
 };
 

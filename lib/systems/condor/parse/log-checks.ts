@@ -35,7 +35,7 @@ export class LogChecks {
   ) {
     this.lastPast = lastPast;
     this.inFuture = inFuture;
-    this.clusters = structuredClone(clusters);
+    this.clusters = clusters?.map((each) => ({ ...each })) ?? null;
   }
 
   /** The time to use for the event just checked, if its own is in the future. */

@@ -27,7 +27,8 @@ export class Recorder {
 
   private readonly clock: Clock;
   private readonly checks: LogChecks;
-  private readonly counts = new Uint32Array(CODES);
+  /** By code. */
+  private readonly counts: number[] = [];
   private readonly jobs = new RecentJobs();
 
   constructor(
@@ -114,10 +115,9 @@ export class Recorder {
 
   recordCounts(): Record<string, number> {
     const counts: Record<string, number> = {};
-    for (let code = 0; code < CODES; code++) {
-      const count = this.counts[code];
-      if (count) counts[codeText(code)] = count;
-    }
+    this.counts.forEach((count, code) => {
+      counts[codeText(code)] = count;
+    });
     return counts;
   }
 }

@@ -140,7 +140,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: Absence | undefi
     requestedWallSeconds: latest.wallAsked ?? null,
     lastListed: (seen && Math.max(seen.at, absence?.listedAt ?? 0)) || null,
     unlisted: isUnlisted ? (unlistedAt ?? null) : null,
-    ...(isBare && !seen && { describedAtStart: true }),
+    describedAtStart: (isBare && !seen) || undefined,
   };
 }
 

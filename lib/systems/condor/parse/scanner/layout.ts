@@ -65,8 +65,8 @@ export const IN_AMOUNTS = -0x40000000;
 export const SLOT_BITS = 12;
 /** Each detail has slots of its own, so that one text of an event never takes another's. */
 export const TEXT_SLOTS = TEXT_DETAILS << SLOT_BITS;
-/** A slot holds a length and the text. Longer texts are not remembered. */
-export const SLOT_BYTES = 64;
+/** A slot holds a length and the text. Longer texts are not remembered, so a daemon's address must fit. */
+export const SLOT_BYTES = 256;
 
 // Where each part begins, in bytes. The compiler keeps its own constants below the first.
 export const FIELDS = 1 << 16;
