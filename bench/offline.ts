@@ -15,8 +15,8 @@ const SMALL_LOG = [
   "",
 ].join("\n...\n");
 
-const report = (path: string) => jobtrail("report", path, "--format", "json");
-const timesOver = (slow: number, fast: number) => `${(slow / fast).toFixed(1)} times`;
+export const report = (path: string) => jobtrail("report", path, "--format", "json");
+export const timesOver = (slow: number, fast: number) => `${(slow / fast).toFixed(1)} times`;
 
 /** One of HTCondor's own programs, run with no pool. */
 export function condorTool(name: string, ...args: string[]): Command {
@@ -24,24 +24,28 @@ export function condorTool(name: string, ...args: string[]): Command {
   return ["env", "CONDOR_CONFIG=ONLY_ENV", join(TOOLS, name), ...args];
 }
 
-function peersOn(path: string): Record<"userlog" | "python" | "grep", Command> {
-  return {
-    userlog: condorTool("condor_userlog", "-total", path),
-    python: condorTool("python", "-c", PYTHON_READER, path),
-    grep: ["grep", "-c", "^005 ", path],
-  };
+/** Its one job is over, so `has-pending-jobs` exits with 0. */
+export function smallLog(): string {
+  const path = join(SCRATCH, "small.log");
+  writeFileSync(path, SMALL_LOG);
+  return path;
 }
 
 export function offline(): void {
   const [log, large] = [poolLog(20_000), poolLog(200_000)];
   for (const each of [log, large]) checkReport(JSON.parse(run(report(each.path)).stdout), each);
 
-  const { ours, userlog, python, grep } = inTurns({ ours: report(log.path), ...peersOn(log.path) }, 7);
+  const { ours, python, grep } = inTurns(
+    {
+      ours: report(log.path),
+      python: condorTool("python", "-c", PYTHON_READER, log.path),
+      grep: ["grep", "-c", "^005 ", log.path],
+    },
+    3,
+  );
   result(
     `\`report\` on 20,000 jobs (${megabytes(statSync(log.path).size)})`,
-    `${ours.toFixed(2)} s, ${timesOver(userlog, ours)} as fast as \`condor_userlog -total\` (${userlog.toFixed(2)} s); ` +
-      `HTCondor's Python reader ${python.toFixed(2)} s, \`grep -c\` ${grep.toFixed(2)} s`,
-    ["5 times", userlog / ours >= 5],
+    `${ours.toFixed(2)} s; HTCondor's Python reader ${python.toFixed(2)} s, \`grep -c\` ${grep.toFixed(2)} s`,
   );
 
   const scale = inTurns({ once: report(log.path), tenfold: report(large.path) }, 3);
@@ -54,10 +58,7 @@ export function offline(): void {
   const perJob = peak / 200_000;
   result("Its memory", `${megabytes(peak)} in all, ${whole(perJob)} bytes a job`, ["1 KB", perJob < 1000]);
 
-  // Its one job is over, so the command exits with 0.
-  const small = join(SCRATCH, "small.log");
-  writeFileSync(small, SMALL_LOG);
-  const start = inTurns({ ours: jobtrail("has-pending-jobs", small), node: [process.execPath, "-e", "0"] }, 41);
+  const start = inTurns({ ours: jobtrail("has-pending-jobs", smallLog()), node: [process.execPath, "-e", "0"] }, 41);
   result(
     "`has-pending-jobs` on a small log",
     `${whole(start.ours * 1000)} ms, ${timesOver(start.ours, start.node)} \`node -e 0\``,

@@ -10,6 +10,7 @@ import { forecast } from "./forecast.ts";
 import { history } from "./history.ts";
 import { lambda } from "./lambda.ts";
 import { offline } from "./offline.ts";
+import { reports } from "./reports.ts";
 import { scale } from "./scale.ts";
 import { slurm } from "./slurm.ts";
 import { run } from "./support/processes.ts";
@@ -26,6 +27,7 @@ const [pbs, workflows] = [script("pbs-parse.ts"), script("workflow-ingest.ts")];
 const BENCHMARKS = new Map<string, () => unknown>(
   Object.entries({
     offline,
+    reports,
     ads,
     upload,
     writes,
