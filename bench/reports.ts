@@ -14,7 +14,12 @@ const BASELINE = process.env.JOBTRAIL_BASELINE;
 const answerOf = (command: Command) => JSON.parse(run(command).stdout);
 
 /** Times a command in turns with its peers and the baseline, and prints how it compares with the baseline. */
-function timed<Peer extends string>(what: string, ours: Command, rounds: number, peers = {} as Record<Peer, Command>) {
+function timed<Peer extends string = never>(
+  what: string,
+  ours: Command,
+  rounds: number,
+  peers = {} as Record<Peer, Command>,
+) {
   if (!BASELINE) return inTurns<Peer | "ours">({ ours, ...peers }, rounds);
   const before: Command = [process.execPath, BASELINE, ...ours.slice(2)];
   const times = inTurns<Peer | "ours" | "before">({ ours, before, ...peers }, rounds);

@@ -6,10 +6,25 @@ interface Cell {
   samples: Sample[];
 }
 
-/** Finds a cell by its dimensions, one level for each. */
-interface Trie {
+/** Finds a cell by its dimensions, one level for each. Most nodes have one child, as a user has one group. */
+class Trie {
   cell: Cell | undefined;
-  below: Map<string, Trie> | undefined;
+  private first: Trie | undefined;
+  private others: Map<string, Trie> | undefined;
+
+  constructor(private readonly value: string) {}
+
+  child(value: string): Trie {
+    this.first ??= new Trie(value);
+    if (this.first.value === value) return this.first;
+    this.others ??= new Map();
+    let child = this.others.get(value);
+    if (!child) {
+      child = new Trie(value);
+      this.others.set(value, child);
+    }
+    return child;
+  }
 }
 
 function netSamples(samples: readonly Sample[]): Sample[] {
@@ -22,7 +37,7 @@ function netSamples(samples: readonly Sample[]): Sample[] {
 /** The rows of one aggregate over one span of time, while they are being summed. */
 export class Totals {
   private readonly cells = new Map<string, Cell>();
-  private readonly trie: Trie = { cell: undefined, below: undefined };
+  private readonly trie = new Trie("");
 
   constructor(rows: readonly StoredRow[] = []) {
     this.addRows(rows);
@@ -31,16 +46,7 @@ export class Totals {
   /** The trie spares making a key for each addition, which was most of the cost of an offline report's sums. */
   readonly add: AddToTotals = ({ dimensions }, time, row: Record<string, string | null>, amounts, sampleId) => {
     let node = this.trie;
-    for (const dimension of dimensions) {
-      const value = row[dimension] ?? "";
-      node.below ??= new Map();
-      let next = node.below.get(value);
-      if (!next) {
-        next = { cell: undefined, below: undefined };
-        node.below.set(value, next);
-      }
-      node = next;
-    }
+    for (const dimension of dimensions) node = node.child(row[dimension] ?? "");
     node.cell ??= this.cell(rowKey(dimensions.map((dimension) => row[dimension] ?? "")));
     addSums(node.cell.sums, amounts);
     if (sampleId !== undefined) node.cell.samples.push([time, sampleId, 1]);

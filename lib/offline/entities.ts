@@ -1,17 +1,33 @@
 import { compareSources, type EntityType, type FactStore, type Host, type Source } from "../core/entity.ts";
 
+interface StoredFact<Fact> {
+  source: number;
+  fact: Fact;
+  next: StoredFact<Fact> | undefined;
+}
+
+/** Links each entity's facts. An array that has grown takes room for 17, and most entities have two or three. */
 function plainStore<Fact>(): FactStore<Fact> {
-  const entities = new Map<string, [number, Fact[]][]>();
+  const entities = new Map<string, { first: StoredFact<Fact>; last: StoredFact<Fact> }>();
   return {
     add(id, source, fact) {
-      const sources = entities.get(id);
-      const last = sources?.at(-1);
-      if (last?.[0] === source) last[1].push(fact);
-      else if (sources) sources.push([source, [fact]]);
-      else entities.set(id, [[source, [fact]]]);
+      const stored = { source, fact, next: undefined };
+      const ends = entities.get(id);
+      if (ends) {
+        ends.last.next = stored;
+        ends.last = stored;
+      } else entities.set(id, { first: stored, last: stored });
     },
     ids: () => entities.keys(),
-    get: (id) => entities.get(id) ?? [],
+    get(id) {
+      const sources: [number, Fact[]][] = [];
+      for (let stored = entities.get(id)?.first; stored; stored = stored.next) {
+        const last = sources.at(-1);
+        if (last?.[0] === stored.source) last[1].push(stored.fact);
+        else sources.push([stored.source, [stored.fact]]);
+      }
+      return sources;
+    },
   };
 }
 

@@ -26,6 +26,9 @@ const NEEDED: [lost: string, ...anyOf: string[]][] = [
   ["GPU-hours", "AllocTRES", "ReqTRES"],
 ];
 
+/** V8 turns an object into a slow dictionary when this many fields are added to it one by one. */
+const NO_FIELDS: Fields = Object.fromEntries(READ_COLUMNS.map((name) => [name, undefined]));
+
 type Saved = { header: string | null; parent: Parent; hasWarned: boolean };
 
 class TableReader implements Reader {
@@ -90,7 +93,7 @@ class TableReader implements Reader {
       const present = READ_COLUMNS.filter((name) => columns.names.includes(name));
       this.places = [columns, present.map((name) => [name, columns.names.indexOf(name)])];
     }
-    const fields: Fields = {};
+    const fields = { ...NO_FIELDS };
     for (const [name, place] of this.places[1]) fields[name] = values[place];
     return fields;
   }
