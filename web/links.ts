@@ -28,9 +28,10 @@ export const jobLink = ({ host, system, id, at, was }: { host: string; system: s
     holds("/v1/jobs/{host}/{system}/{id}", { host, system, id }),
     link(address`/jobs/${host}/${system}/${id}`, { at: at && Math.ceil(at), was }),
   );
-/** Jobs of the window on show. */
-export const recentJobsLink = (filters: Parameters) => where(holds("/v1/jobs", filters), link("/jobs", filters));
-export const jobsLink = (filters: Parameters) => recentJobsLink({ ...NO_WINDOW, ...filters });
+/** Jobs of the window on show. A number of `rows` is a link only where they can all be listed. */
+export const recentJobsLink = (filters: Parameters, rows?: number) =>
+  where(holds("/v1/jobs", { ...filters, rows }), link("/jobs", filters));
+export const jobsLink = (filters: Parameters, rows?: number) => recentJobsLink({ ...NO_WINDOW, ...filters }, rows);
 export const siteLink = (site: string) => where(holds("/v1/report", { site }), link(address`/sites/${site}`));
 /** Sites name their machines by themselves, so two can have an `n04`. */
 export const machineLink = (machine: string, site?: string) =>
@@ -62,7 +63,7 @@ function subjectLink({ kind, host, subject }: Pick<Alert, "kind" | "host" | "sub
 export function findingLink(finding: Finding): Href {
   const { kind, system, host, workflow, subject, site, jobs, holdCode, holdSubcode } = finding;
   const hold = { holdReason: subject, holdCode, holdSubcode } as Parameters;
-  if (kind === "held") return jobs ? jobsLink({ state: "Held", system, on: host, ...hold }) : undefined;
+  if (kind === "held") return jobs ? jobsLink({ state: "Held", system, on: host, ...hold }, Number(jobs)) : undefined;
   if (kind === "black-hole" && typeof site === "string") return machineLink(subject, site);
   return typeof workflow === "string" ? workflowLink(host, workflow) : subjectLink(finding);
 }

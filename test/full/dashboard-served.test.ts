@@ -78,7 +78,7 @@ it("leads from a failed workflow to its node's stderr, by the keyboard alone", a
   expect(await page.getByLabel("The end of the standard error").innerText()).toContain(stderr);
   await enter(await page.locator(".cards h3").first().innerText());
   expect(await page.getByLabel("Standard error").innerText()).toContain(stderr);
-  expect(await page.getByRole("img", { name: /failed from 2025-03-03/ }).count()).toBe(1);
+  expect(await page.getByRole("img", { name: /failed from 2026-12-24/ }).count()).toBe(1);
 });
 
 it("sorts, exports and filters through the address, and keeps the keyboard's place", async () => {

@@ -72,7 +72,11 @@ export function useAnswers<T>(
     const get: Get = (path, parameters) =>
       source.get(path, { host, ...(parameters as Parameters) }, stop.signal) as Promise<never>;
     ask(get, rows).then(
-      (answer) => stop.signal.aborted || setLast({ answer, rows, round }),
+      (answer) => {
+        if (stop.signal.aborted) return;
+        setFailed(undefined);
+        setLast({ answer, rows, round });
+      },
       (error) => {
         if (stop.signal.aborted) return;
         setFailed({ request, error });

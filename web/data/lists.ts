@@ -6,9 +6,9 @@ import type { AnswerAt, ParamsAt, Path } from "./source.ts";
 export const MOST_ROWS = 50_000;
 const MOST_PAGE_ROWS = 1000;
 /** A filter that matches little gives empty pages. After this many the user decides whether to search on. */
-const EMPTY_PAGES = 10;
+const EMPTY_PAGES = { large: 3, small: 10 };
 /** Reading more than this again each minute would cost too much. */
-const MOST_REFRESHED = 5000;
+const MOST_REFRESHED = { rows: 5000, pages: 10 };
 
 /** The rest of a list whose start is on show. */
 export interface Rest extends Pick<Asked<unknown>, "loading" | "error"> {
@@ -35,18 +35,21 @@ export function useList<P extends Path, T = AnswerAt<P>>(
 ): Asked<NoInfer<T>> & Rest {
   const { rows, want, ...asked } = useAnswers([route, parameters, firstRows], async (get, more) => {
     const wanted = Math.max(firstRows, more);
-    const mostPages = wanted >= MOST_ROWS ? Infinity : EMPTY_PAGES * Math.ceil(wanted / firstRows);
+    const pagesAStep = firstRows < MOST_PAGE_ROWS ? EMPTY_PAGES.small : EMPTY_PAGES.large;
+    const mostPages = wanted >= MOST_ROWS ? Infinity : pagesAStep * Math.ceil(wanted / firstRows);
     const found: unknown[] = [];
     let page: Paged | null = null;
-    for (let pages = 0; pages < mostPages && found.length < wanted && page?.next !== null; pages++) {
+    let pages = 0;
+    for (; pages < mostPages && found.length < wanted && page?.next !== null; pages++) {
       const paging: object = { limit: Math.min(MOST_PAGE_ROWS, wanted), cursor: page?.next ?? undefined };
       page = (await get(route, { ...parameters, ...paging })) as Paged;
       found.push(...rowsOf(page as T));
     }
-    return { ...page, [name]: found } as T & Paged;
+    return { ...page, [name]: found, pages } as T & Paged & { pages: number };
   });
   const loaded = (asked.answer?.[name] as unknown[] | undefined)?.length ?? 0;
-  const isLong = loaded > MOST_REFRESHED;
+  // A refresh would also start a list that is still loading all over again.
+  const isLong = asked.loading || loaded > MOST_REFRESHED.rows || (asked.answer?.pages ?? 0) > MOST_REFRESHED.pages;
   useEffect(() => {
     longLists += Number(isLong);
     return () => {

@@ -1,7 +1,7 @@
 import type { Parameters } from "../../lib/client/address.ts";
 import { answerKey, type Snapshot } from "../../lib/client/html/snapshot-format.ts";
 import type { TickDetail } from "../../lib/core/activity.ts";
-import type { Job } from "../../lib/core/job.ts";
+import { type Job, zeroCounts } from "../../lib/core/job.ts";
 import { chosenJob, type JobFilters, unindexedFilter } from "../../lib/core/job-filter.ts";
 import { NotFoundError } from "../../lib/core/question.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
@@ -9,10 +9,10 @@ import { failureCode } from "../../lib/systems/crab/model/job-failures.ts";
 import { tasksIn } from "./snapshot-tasks.ts";
 import type { Path, Source } from "./source.ts";
 
-function jobTest(filters: JobFilters) {
+function jobTest(filters: JobFilters & { host?: string }) {
   const passes = unindexedFilter(filters) ?? (() => true);
   return (job: Snapshot["jobs"][number]) =>
-    (filters.state ?? job.state) === job.state && (filters.system ?? job.system) === job.system && passes(job);
+    (["host", "state", "system"] as const).every((name) => (filters[name] ?? job[name]) === job[name]) && passes(job);
 }
 
 function jobsPage({ jobs }: Snapshot, { limit, cursor, ...filters }: Parameters) {
@@ -60,6 +60,19 @@ function recorded({ answers }: Snapshot, route: Path, parameters: Parameters) {
   };
 }
 
+/** A file has recorded these two answers only for the owners of tasks. */
+function ofOtherUser({ answers, jobs }: Snapshot, route: Path, user: string) {
+  const lacks = (message: string) => [{ kind: "report-file", host: null, message }];
+  if (route === "/v1/forecast") return { parts: [], caveats: lacks(`This file holds no forecast for ${user} alone.`) };
+  const counts = zeroCounts();
+  for (const job of jobs) if (job.user === user) counts[job.state]++;
+  return {
+    ...(answers[answerKey(route)] as object),
+    counts,
+    caveats: lacks("Only the jobs that this file lists with a user are counted."),
+  };
+}
+
 function tickIn({ answers }: Snapshot, tick: unknown, state: string) {
   const detail = answers[answerKey("/v1/changes/{tick}", { tick })] as TickDetail | undefined;
   return (
@@ -74,17 +87,19 @@ function tickIn({ answers }: Snapshot, tick: unknown, state: string) {
 function answersOf(snapshot: Snapshot): (route: Path, parameters?: Parameters) => unknown {
   const jobsById = new Map<string, Job[]>();
   for (const job of snapshot.jobs) {
-    const key = `${job.system} ${job.id}`;
+    const key = `${job.host} ${job.system} ${job.id}`;
     jobsById.set(key, [...(jobsById.get(key) ?? []), job]);
   }
-  return (route, { host: _host, ...parameters } = {}) => {
-    if (route === "/v1/jobs") return jobsPage(snapshot, parameters);
+  return (route, { host, ...parameters } = {}) => {
+    if (route === "/v1/jobs") return jobsPage(snapshot, { host, ...parameters });
     if (route === "/v1/tasks") return tasksIn(snapshot, parameters);
+    if (parameters.user)
+      return recorded(snapshot, route, parameters) ?? ofOtherUser(snapshot, route, String(parameters.user));
     if (route === "/v1/diagnosis") return findings(snapshot, parameters);
     const { tick, state, system, id } = parameters;
     if (route === "/v1/changes/{tick}" && state) return tickIn(snapshot, tick, String(state));
     if (route !== "/v1/jobs/{host}/{system}/{id}") return recorded(snapshot, route, parameters);
-    const jobs = jobsById.get(`${system} ${id}`);
+    const jobs = jobsById.get(`${host} ${system} ${id}`);
     return chosenJob(jobs ?? [], parameters.submitted ? Number(parameters.submitted) : undefined) ?? undefined;
   };
 }
@@ -103,7 +118,10 @@ export async function snapshotSource(packed: string) {
       throw new NotFoundError("This report file does not hold that. The command can tell it from the logs.");
     },
   };
-  const hasJobs = (filters: Parameters) => snapshot.jobs.some(jobTest(filters));
+  const hasJobs = ({ on, rows, ...filters }: Parameters) => {
+    const matches = jobTest({ host: on as string, ...filters });
+    return rows === undefined ? snapshot.jobs.some(matches) : snapshot.jobs.filter(matches).length === rows;
+  };
   const holds = (route: Path, parameters: Parameters = {}) =>
     route === "/v1/jobs" ? hasJobs(parameters) : answerTo(route, parameters) !== undefined;
   return { source, holds };

@@ -28,7 +28,8 @@ const hours = (amount: number) => amount.toLocaleString("en-US", { maximumFracti
 
 /** Good, failed and preempted work over time. */
 export function RunsChart({ unit, step, steps: summed, total }: Props) {
-  const timezone = summingZone(useSession());
+  const session = useSession();
+  const timezone = summed.some(({ from }) => from % STEP_SECONDS.day !== 0) ? summingZone(session) : undefined;
   const zone = findZone(timezone ?? "UTC") ?? UTC;
   // Local days differ in length, so each stands at the UTC midnight of its date.
   const dateOf = (start: number) => Math.round((start + zone.offsetAt(start)) / STEP_SECONDS.day) * STEP_SECONDS.day;

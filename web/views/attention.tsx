@@ -76,6 +76,7 @@ export function AttentionView() {
   const silent = (source.snapshot ? [] : (hosts.answer?.hosts ?? [])).filter(
     ({ lastUpload }) => now - (lastUpload ?? now) > SILENT_SECONDS,
   );
+  const held = report.answer?.counts.Held;
   const toDo: ToDo[] = [
     ...counted(tasks.answer?.total, "CRAB task", link("/tasks", { attention: true }), "in need of a next step"),
     ...counted(
@@ -94,7 +95,7 @@ export function AttentionView() {
     ),
     ...blackHoles(findings, "black-hole-site", "site"),
     ...blackHoles(findings, "black-hole", "machine"),
-    ...counted(report.answer?.counts.Held, "job", jobsLink({ state: "Held", user: owner }), "held", "lost"),
+    ...counted(held, "job", jobsLink({ state: "Held", user: owner }, held), "held", "lost"),
     ...counted(
       nodes.answer?.nodesDown,
       "PBS node",

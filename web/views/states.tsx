@@ -26,7 +26,7 @@ export function StateTiles({ counts, user }: { counts: Record<JobState, number>;
           label: state,
           value: counts[state],
           tone: toneOf(state),
-          href: jobsLink({ state, user }),
+          href: jobsLink({ state, user }, counts[state]),
         }))}
       />
     </>
