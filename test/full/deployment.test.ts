@@ -12,6 +12,7 @@ import { deploy } from "../support/aws/deployment.ts";
 import { unusedGrants } from "../support/aws/iam.ts";
 import { jobtrail, jobtrailJson } from "../support/cli.ts";
 import { evict, execute, logText, randomPool, submit, T0 } from "../support/condor-log.ts";
+import { ownTask, RUNNING, statusText } from "../support/crab.ts";
 import { startReceiver } from "../support/crab-receiver.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { dataPaths } from "../support/route-samples.ts";
@@ -171,6 +172,21 @@ it("sends alerts to the topic, and to a webhook whose address it finds in Parame
   expect(aws.checkpoint.callsOf("report")).toContainEqual(
     expect.objectContaining({ action: "sns:Publish", resource: aws.stack.outputs.AlertTopicArn }),
   );
+});
+
+it("reads a status report from its own queue, while its message in the upload queue still waits", async () => {
+  await upload("alpha", "lane/status.txt", ownTask(statusText(RUNNING), "lane"));
+  const { Targets } = aws.stack.all("Events::Rule").find(({ EventPattern }) => EventPattern);
+  await aws.sqs.sendMessage({
+    QueueUrl: aws.stack.all("SQS::Queue").find(({ arn }) => arn === Targets[0].Arn).ref,
+    MessageBody: JSON.stringify({ source: "aws.s3", detail: { object: { key: "logs/alpha/lane/status.txt" } } }),
+  });
+  await aws.drainQueue(undefined, 1);
+  expect((await get("/v1/files?host=alpha&limit=1000")).files).toContainEqual(
+    expect.objectContaining({ path: "lane/status.txt", status: "read" }),
+  );
+  await aws.drainQueue();
+  await aws.runSchedule();
 });
 
 it("passes on an id that the gateway has decoded", async () => {

@@ -57,7 +57,9 @@ export async function deploy(folder: string, options = {}) {
       functions,
       outputsFile,
       stop,
-      drainQueue: (seconds?: number) => drainQueue(stack, queues, (id, event) => invoke(id, event, seconds)),
+      /** `lane` 0 is the upload queue, and 1 that of status reports. */
+      drainQueue: (seconds?: number, lane = 0) =>
+        drainQueue(stack, lane, queues, (id, event) => invoke(id, event, seconds)),
       async runSchedule() {
         const event = { source: "aws.events", "detail-type": "Scheduled Event", detail: {} };
         for (const { Arn } of stack
@@ -73,8 +75,9 @@ export async function deploy(folder: string, options = {}) {
 }
 
 /** Plays the event source mapping, under the role of ingest, until no message is visible. A failed message comes back at once. */
-async function drainQueue(stack, { asIngest: sqs, direct }, invoke) {
-  const [{ EventSourceArn, FunctionName, BatchSize, FunctionResponseTypes }] = stack.all("Lambda::EventSourceMapping");
+async function drainQueue(stack, lane, { asIngest: sqs, direct }, invoke) {
+  const { EventSourceArn, FunctionName, BatchSize, FunctionResponseTypes } =
+    stack.all("Lambda::EventSourceMapping")[lane];
   const QueueUrl = stack.all("SQS::Queue").find(({ arn }) => arn === EventSourceArn).ref;
   await sqs.getQueueAttributes({ QueueUrl });
   for (;;) {
