@@ -63,6 +63,7 @@ function tickView(zone: Zone): View<Tick> {
 export const define = queryCommand<{ state?: string }>({
   description:
     "Ask the service how many jobs entered (+) and exited (-) each state in each of its ticks, newest first. " +
+    "A tick is one step in which the service adds newly read logs to its totals. " +
     "With a tick's number, list those jobs.",
   asks: [changesQuestion, tickQuestion],
   argument: ["[tick]", "one tick's number"],

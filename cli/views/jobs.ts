@@ -26,7 +26,9 @@ function jobsView(zone: Zone, showHost: boolean): ListView<ListedJobRow> {
 }
 
 export const define = queryCommand({
-  description: "List jobs by host, system and id. JSON and CSV have more fields than the table.",
+  description:
+    "List jobs by host, system and id. JSON and CSV have more fields than the table. " +
+    `Wait and Idle jobs are both queued: condor_q's "idle" is Wait plus Idle.`,
   asks: [jobsQuestion],
   limit: "jobs",
   examples: [

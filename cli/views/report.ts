@@ -88,6 +88,7 @@ function reportView(machinesShown = MACHINES_IN_TABLE): View<Report> {
         yield* tableText(MACHINE_COLUMNS, failing);
       }
       yield `\nJobs now: ${JOB_STATES.map((state) => `${report.counts[state]} ${state}`).join(", ")}\n`;
+      if (report.counts.Wait > 0) yield `condor_q's "idle" is Wait plus Idle.\n`;
     },
     csv: (report) =>
       csvText<Partial<Omit<MachineSums, "site"> & SiteRow>>(
