@@ -53,7 +53,9 @@ describe.runIf(CASES.length > 0)("the corpus beside the checkout", () => {
           }
         }
         await service.caughtUp();
-        await expectAnswers(host, report, jobs);
+        // The copy of a damaged file is damaged too, and the caveat names both.
+        const caveats = report.caveats.map((caveat) => ({ ...caveat, message: expect.stringContaining(folder) }));
+        await expectAnswers(host, folder ? { ...report, caveats } : report, jobs);
       }
     },
   );
