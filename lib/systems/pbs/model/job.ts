@@ -97,7 +97,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: Absence | undefi
   const lastRun = runs.at(-1);
   const isBare = records[0]?.type === "Q" && records[0].user === undefined && records[0].cores === undefined;
   const waiting = !isFinal(state) && state === seen?.listed.state ? seen.listed : undefined;
-  return {
+  const resolved: PbsJob = {
     host: host.name,
     system: "pbs",
     id: entityId + facts.domain,
@@ -140,8 +140,9 @@ function resolveJob(entityId: string, facts: JobFacts, absence: Absence | undefi
     requestedWallSeconds: latest.wallAsked ?? null,
     lastListed: (seen && Math.max(seen.at, absence?.listedAt ?? 0)) || null,
     unlisted: isUnlisted ? (unlistedAt ?? null) : null,
-    describedAtStart: (isBare && !seen) || undefined,
   };
+  if (isBare && !seen) resolved.describedAtStart = true;
+  return resolved;
 }
 
 /** More than one job only where two servers share a short name. */
