@@ -95,6 +95,8 @@ function answersOf(snapshot: Snapshot): (route: Path, parameters?: Parameters) =
     if (route === "/v1/tasks") return tasksIn(snapshot, parameters);
     if (parameters.user)
       return recorded(snapshot, route, parameters) ?? ofOtherUser(snapshot, route, String(parameters.user));
+    // A link to a machine names no zone, and the file has only one.
+    if (route === "/v1/machines/{machine}") parameters.timezone = snapshot.timezone;
     if (route === "/v1/diagnosis") return findings(snapshot, parameters);
     const { tick, state, system, id } = parameters;
     if (route === "/v1/changes/{tick}" && state) return tickIn(snapshot, tick, String(state));
