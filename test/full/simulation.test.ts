@@ -14,5 +14,7 @@ it("passes 100 schedules in which items spill and receipts are pruned", async ()
 it.each(Object.entries(MUTANTS))("fails one of the same schedules when %s", async (name, edits) => {
   const failure = await firstFailure(await simulatorWith(edits), SEEDS, recordedSeeds()[name]);
   // A wrong answer, and not a mutant that merely throws.
-  expect(failure?.message).toMatch(/differs on|without having entered|Entered less Exited|does not come to an end/);
+  expect(failure?.message).toMatch(
+    /differs? on|without having entered|Entered less Exited|does not come to an end|each rotated file once/,
+  );
 });
