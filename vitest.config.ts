@@ -1,6 +1,14 @@
 import { defineConfig } from "vitest/config";
 
-const SLOW = ["test/full/**/*.test.ts", "test/cases/service.test.ts", "test/compat/interface.test.ts"];
+const SLOW = [
+  "test/full/**/*.test.ts",
+  "test/cases/service.test.ts",
+  "test/compat/interface.test.ts",
+  "test/simulation/simulation.test.ts",
+  "test/cli/remote.test.ts",
+  "test/service/{events,job-lists}.test.ts",
+  "test/systems/{pbs,pegasus}/service.test.ts",
+];
 
 export default defineConfig({
   test: {
@@ -17,8 +25,8 @@ export default defineConfig({
     hookTimeout: 120_000,
     maxWorkers: 2,
     projects: [
-      // What `npm test` runs: it needs Node alone.
-      { extends: true, test: { name: "quick", include: ["test/**/*.test.ts"], exclude: SLOW } },
+      // What `npm test` runs: it needs Node alone. Its files share modules, as importing them took a third of the time.
+      { extends: true, test: { name: "quick", isolate: false, include: ["test/**/*.test.ts"], exclude: SLOW } },
       // What only `.ci/run` adds: these take longer, or need programs that it installs.
       { extends: true, test: { name: "full", include: SLOW } },
     ],

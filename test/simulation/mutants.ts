@@ -104,9 +104,6 @@ export const MUTANTS = {
   "a finished batch puts its packed files back": [
     ["lib/service/store/packed-files.ts", "stored.version >= sequence", "false"],
   ],
-  "an object leaves what its half-written packed copy gave": [
-    ["lib/service/ingest/resume.ts", "if (!isAppend) return { ...opening, source };", "return { ...opening, source };"],
-  ],
   "a refill makes no second pass": [
     ["lib/service/aggregate/refill.ts", "refill.next ?? START", 'refill.next ?? { pk: "~" }'],
   ],

@@ -6,8 +6,11 @@ import { FLAWED_FILES } from "../../lib/core/file-flaws.ts";
 import { readPaths } from "../../lib/offline/read.ts";
 import { encodePack } from "../../lib/parse/file-pack.ts";
 import { planRebuild } from "../../lib/service/admin/rebuild.ts";
+import { entitiesOf, entityKey } from "../../lib/service/store/entities.ts";
+import { pbsJobs } from "../../lib/systems/pbs/model/job-type.ts";
 import { UTC } from "../../lib/util/zone.ts";
 import { execute, logText, submit, T0, terminate } from "../support/condor-log.ts";
+import { wholeJob } from "../support/pbs.ts";
 import { jobsIn, later, pausedService } from "./in-process.ts";
 
 const life = (job) => logText([submit(`${job}.0`, T0), execute(`${job}.0`, T0 + 5), terminate(`${job}.0`, T0 + 70)]);
@@ -72,6 +75,23 @@ it("answers as without packs: wherever they cut a file, across a switch, with no
   };
   expect(await offline(copy)).toEqual(await offline(plain.folder));
   expect(await offline(copy, { include: ["j12*"] })).toEqual(await offline(plain.folder, { include: ["j12*"] }));
+});
+
+it("takes back what a packed copy's half-written record gave, once the file has an object of its own", async () => {
+  const service = await pausedService();
+  const host = service.host("pbs");
+  const text = wholeJob("1.pbs").join("").replace(/\n$/, " Exit_status=137\n");
+  host.append("20250303", text.slice(0, -3));
+  await host.sync({ pack: true });
+  later(300);
+  await service.catchUp();
+  expect(await service.dataset.items(pbsJobs, "pbs", "1.pbs")).toMatchObject([{ exitCode: 1 }]);
+  host.append("20250303", text.slice(-3));
+  await host.sync({ pack: false });
+  await service.catchUp();
+  expect(await service.dataset.items(pbsJobs, "pbs", "1.pbs")).toMatchObject([{ exitCode: 137 }]);
+  const stored = await entitiesOf(service.services).get(entityKey(pbsJobs, "pbs", "1.pbs"));
+  expect(stored.body.sources).toHaveLength(1);
 });
 
 it("commits a pack as one batch, also where its files share jobs", async () => {
