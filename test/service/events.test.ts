@@ -64,6 +64,8 @@ async function filesRead() {
 async function ingestAndReport() {
   await upload("run1/job.log");
   await run("ingest-upload.json");
+  // As Lambda would. The sweep waits while the queue has a backlog.
+  for (const { id } of [...backing.queue.messages.values()]) await backing.queue.remove(id);
   await run("report-schedule.json");
 }
 

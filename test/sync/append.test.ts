@@ -23,7 +23,8 @@ it("trusts its notes only for a file that had settled and has not changed since,
   const memory = new Memory(location, "rules");
   for (const each of files) memory.remember(each, { etag: "e" }, 10_000);
   memory.save(files);
-  const recalled = (rules) => [...files, file("old", 1)].map((each) => new Memory(location, rules).recall(each));
-  expect(recalled("rules")).toEqual([{ etag: "e" }, undefined, undefined]);
-  expect(recalled("new rules")).toEqual([undefined, undefined, undefined]);
+  const recalled = (rules) =>
+    [...files, file("old", 1)].map((each) => new Memory(location, rules).recall(each).trusted);
+  expect(recalled("rules")).toEqual([true, false, false]);
+  expect(recalled("new rules")).toEqual([false, false, false]);
 });

@@ -13,7 +13,7 @@ import { MODIFIED, read } from "../../support/read.ts";
 import { startService } from "../../support/service.ts";
 import { workflowFiles } from "../../support/workflow.ts";
 import { exampleLogs } from "./example-logs.ts";
-import { cluster, DAY, diagnosed, FAILS_FAST, HOUR, job, log } from "./support.ts";
+import { accounting, cluster, DAY, diagnosed, FAILS_FAST, HOUR, job, log, pbsJob } from "./support.ts";
 
 const NOW = MODIFIED + 2 * DAY;
 const HOSTILE = 'a "b" \\ \u001b[31m <i>';
@@ -36,7 +36,7 @@ describe("the service", () => {
     "pool.log": randomPool({ jobs: 60, until: T0 + 2 * HOUR }).text,
     "hole.log": log(withHole(1)),
     "held.log": log(holds, release("5.1", T0 + 9 * HOUR), release("5.2", T0 + 9 * HOUR)),
-    "accounting/20250304": exampleLogs()["accounting/20250304"],
+    "accounting/20250303": accounting([1, 2, 3, 4].map((n) => pbsJob(`${n}.pbs`, { cores: 8, wall: HOUR, cpu: 600 }))),
     "crab.log": crabLog([FAILED]),
     ...workflowFiles({ exit: 1, nodes: [{ name: "a", attempts: [{ exitCode: 2 }] }] }),
   };

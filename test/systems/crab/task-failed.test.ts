@@ -23,6 +23,8 @@ const at = (index: number) => SUBMITTED + (index + 1) * HOUR;
 const summaries = async (service, query = "kind=task-failed") =>
   (await service.alerts(query)).map(({ summary }) => summary).sort();
 
+const FAILURES_ONLY = { rules: { "tasks-finished": { enabled: false } } };
+
 it("says what failed and what to do", async () => {
   const service = await startAlerting();
   await service.put("crab.log", crabLog(STORY));
@@ -46,7 +48,7 @@ it("says what failed and what to do", async () => {
 });
 
 it("is silent on a kill by the owner, and on failures that are already over", async () => {
-  const service = await startAlerting();
+  const service = await startAlerting(FAILURES_ONLY);
   const of = (name, ...reports) => reports.map((report) => ({ ...report, task: `${TASK}_${name}` }));
   await service.put("killed.log", crabLog(of("killed", RUNNING, KILLED)));
   await service.put("mended.log", crabLog(of("mended", RUNNING)));
@@ -57,7 +59,7 @@ it("is silent on a kill by the owner, and on failures that are already over", as
 });
 
 it("takes neither a failed query nor missing job data for a recovery, and tells the real one once", async () => {
-  const service = await startAlerting();
+  const service = await startAlerting(FAILURES_ONLY);
   const noData = { scheduler: null, above: ["Cannot retrieve the status_cache file."] };
   let log = "";
   const kindsAfter = async (text: string) => {
@@ -105,7 +107,7 @@ it("is not silenced by a status dated far ahead, and says that there is one", as
 });
 
 it("takes a task that two hosts report for one, whose newest report wins", async () => {
-  const service = await startAlerting();
+  const service = await startAlerting(FAILURES_ONLY);
   await service.put("crab.log", crabLog([RUNNING, FAILED]), "lx");
   await service.put("status.txt", statusText(FAILED), "laptop", at(2));
   expect(await summaries(service)).toEqual(["12 of 100 jobs failed"]);
