@@ -34,7 +34,7 @@ const GROUPS: Record<string, Entry[]> = {
     ["distributions", "Percentiles of queue wait and run time", () => import("../views/distributions.ts")],
     ["export", "Every job or run as Parquet, NDJSON or CSV", () => import("../views/export.ts")],
     ["forecast", "When a job will start, or a batch or task finish", () => import("../views/forecast.ts")],
-    ["replay", "A PBS queue as it stood at a past time", () => import("./replay.ts")],
+    ["replay", "A queue as it stood at a past time", () => import("./replay.ts")],
     ["history", "The records of PBS accounting logs, by time", () => import("./history.ts")],
   ],
   "For scripts": [

@@ -59,7 +59,7 @@ function finishCell({ outlook, finish, reason, rough }: Pick<Forecast, "outlook"
   if (outlook === "finished") return "finished";
   if (finish) return rangeInWords(finish);
   const rest = rough && (outlook === "held" || outlook === "failed") ? `. The rest: ${rangeInWords(rough)}` : "";
-  return `${outlook === "unknown" ? "Cannot tell" : `No date (${outlook})`}. ${reason}${rest}`;
+  return `${outlook === "unknown" ? "Cannot tell" : `No date (${outlook})`}. ${reason?.replace(/\.$/, "")}${rest}`;
 }
 
 function* finishText(answer: Forecast, zone: Zone): Generator<string> {

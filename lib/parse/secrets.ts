@@ -16,7 +16,8 @@ const SECRETS = [
   String.raw`(\bauthorization${QUOTE}?[ \t]?[:=][ \t]?${QUOTE}?(?:(?:bearer|basic|token|negotiate) )?)(?!(?:bearer|basic|token|negotiate) |\[hidden\])((?=[\w.~+/-]*[\d=])${WORD}|[\w.~+/-]{16,})`,
   String.raw`(\bcookie${QUOTE}?: ?${QUOTE}?)(?=[\w-]{1,100}=)(${IN_QUOTES})`,
   String.raw`(\bbearer(?:[ \t]+|%20))((?=[a-z._~+/-]{0,80}\d)[\w.~+/=-]{6,}|[\w.~+/=-]{16,})`,
-  String.raw`(:\\?/\\?/)([^\s/:@"'<>\\]{0,200}:[^\s/"'<>\\|,?]{1,400})(?=@)`,
+  // A user may be a mail address, and a password may hold a slash, unlike a port. A long user by itself is a token.
+  String.raw`(:\\?/\\?/)([^\s/:"'<>\\\[]{0,200}:(?!\d{0,5}[/?])[^\s"'<>\\|,]{1,400}|[\w.~-]{24,200})(?=@)`,
   String.raw`((?<![\w-])(?:-u|--user)[ =]${QUOTE}?[\w.@-]{1,100}:)${HARMLESS}(${WORD})`,
   String.raw`(${NAME}(?:[ \t]*=|${QUOTE}[ \t]*[:=])[ \t]*${QUOTE}{1,2}|${FLAG}[ \t]+${QUOTE})(?![\s,;|<}\]])${HARMLESS}(${IN_QUOTES})`,
   String.raw`(${NAME}(?:=|%3D| = )|(?:password|[_-]token|api[_-]?key): |${FLAG}[ \t]+(?!-)|${NAME}"><s>)${HARMLESS}(${WORD})`,

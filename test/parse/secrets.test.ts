@@ -32,7 +32,17 @@ it.each([
   "arguments = --token $(token) --verbose",
   "<192.0.2.1:9618?addrs=192.0.2.1-9618&alias=wn01&sock=startd_1_a>",
   "https://example.org:8443/data?user=ann@example.org",
+  "https://example.org:8443/a@b",
+  "ssh://git@example.org/repo",
+  "file:///data/a@b",
   "AUTHORIZATION: denied",
 ])("leaves %s as it is", (text) => {
   expect(hideSecrets(text)).toBe(text);
 });
+
+it.each(["ann@example.org:pw", "ann:p/w?d", "0123456789abcdef0123456789abcdef"])(
+  "hides %s before a link's host",
+  (login) => {
+    expect(hideSecrets(`cannot get https://${login}@example.org/a`)).toBe("cannot get https://[hidden]@example.org/a");
+  },
+);

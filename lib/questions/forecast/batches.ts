@@ -79,6 +79,7 @@ export async function batchWork(source: JobSource, name: string, rows: readonly 
     user: jobs[0]?.row.user ?? null,
     jobs: { total: jobs.length, ended: ended.length, failed: failed.length },
     ...finish,
+    ...(held[0] && finish.outlook === "stalled" && { endsAt: null }),
     ...(held[0] && { outlook: "held", reason: heldJobs(held.length, "job", held[0].row.holdReason) }),
   };
   return work;

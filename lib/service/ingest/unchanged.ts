@@ -70,7 +70,11 @@ export async function withoutUnchanged(database: Database, batch: Batch, file: F
     for (const [at, update] of updates.entries()) {
       const [type, stored] = [entityTypeNamed(update.kind), entities[at]?.body];
       const key = relistedKey(type, update.id);
-      const item = stored && unchangedItem(type, stored, update, batch);
+      // The listing before may have lacked it, and then a join can still mark it as gone.
+      const wasListedLast =
+        key in previous ||
+        stored?.sources.some(({ path, version }) => path === source.path && version === source.version - 1);
+      const item = stored && wasListedLast && unchangedItem(type, stored, update, batch);
       delete relisted[key];
       if (!item) continue;
       unchanged.add(update);

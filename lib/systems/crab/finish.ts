@@ -6,6 +6,7 @@ import { count, utcTime } from "../../util/wording.ts";
 import { isPastLifetime, isStalled } from "./model/condition.ts";
 import { stateWords } from "./model/headline.ts";
 import type { Progress, Task } from "./model/task.ts";
+import { LIFETIME_SECONDS } from "./model/task-name.ts";
 import { catalogueOf, namesOf } from "./questions/catalogue.ts";
 
 /** CRAB retries by itself, so a job that it counts as failed stays so until its owner resubmits it. */
@@ -21,6 +22,10 @@ function finishByReports({ row }: Task, reports: readonly Progress[], last: Prog
   const lastChange = reports.find((report) => report.finished === finished && report.failed === failed)?.at ?? at;
   const finish = finishOf({ at, submitted, members, walltime: 0 }, lastChange);
   if (failed > 0) return { ...finish, outlook: "failed", reason: `${count(failed, "job")} must be resubmitted` };
+  const lifetimeEnd = submitted + LIFETIME_SECONDS;
+  if (finish.outlook === "under-way" && (finish.endsAt?.p50 ?? 0) > lifetimeEnd) {
+    return noDate("unknown", `At this pace it will not finish before CRAB ends it at ${utcTime(lifetimeEnd)}`);
+  }
   return finish.outlook === "finished" ? noDate("unknown", "Its jobs are over, but the task is not") : finish;
 }
 

@@ -91,6 +91,12 @@ describe("a task", () => {
     expect(listed).toMatchObject({ outlook: "under-way", finishAt: { p50: now + finish.p50, p90: now + finish.p90 } });
   });
 
+  it("gets no date that lies beyond its lifetime", async () => {
+    const slow = [0, 1, 2, 3, 4].map((finished) => ({ jobs: { finished, running: 1, idle: 4999 - finished } }));
+    const answer = await (await forecaster(filesOf(slow)))({ task: "ttbar", at: now });
+    expect(answer).toMatchObject({ finish: null, reason: expect.stringContaining("before CRAB ends it") });
+  });
+
   it.each([
     ["failed", FAILED, HOUR],
     ["failed", { jobs: { finished: 50, running: 10, idle: 38, failed: 2 } }, HOUR],

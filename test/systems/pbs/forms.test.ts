@@ -22,7 +22,13 @@ describe("qstat's tables", () => {
   it("give what they show, and no number that may be cut", async () => {
     const text = alternate(ANN, "   n1/0*4", BOB, "    --", "   Not Running: Queue not started.");
     expect(await jobsOf(text)).toMatchObject({
-      "1000001.frontend01": { state: "Running", cores: 4, requestedWallSeconds: 7200, memoryRequestedMb: 8192 },
+      "1000001.frontend01": {
+        state: "Running",
+        user: null,
+        cores: 4,
+        requestedWallSeconds: 7200,
+        memoryRequestedMb: 8192,
+      },
       "2.frontend01": {
         state: "Idle",
         cores: null,

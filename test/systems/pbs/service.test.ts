@@ -117,6 +117,20 @@ it("rewrites no job that a listing only shows again, and still answers with its 
   expect(jobs).toMatchObject([{ state: "Completed" }, { wallSeconds: 9300 }, { state: "Idle" }]);
 });
 
+it("keeps a job running that one listing lacked, when no tick comes before it is listed again", async () => {
+  const listing = (time, ids) =>
+    fileAt(time, "qstat.json", qstat.json(Object.fromEntries(ids.map((id) => [id, { stime: T0 }])), time));
+  const files = [listing(300, ["1.srv", "2.srv"]), listing(600, ["2.srv"]), listing(900, ["1.srv", "2.srv"])];
+  for (const { path, content, modified } of files) {
+    await service.upload("back", path, content, { mtime: modified });
+    await service.ingested();
+  }
+  await service.caughtUp();
+  const stored = await entitiesOf(service.services).get(entityKey(pbsJobs, "back", "1.srv"));
+  expect(stored.version).toBeGreaterThan(1);
+  expect(await service.all("/v1/jobs?host=back", "jobs")).toMatchObject([{ state: "Running" }, { state: "Running" }]);
+});
+
 it("pages nodes, and the command joins the pages", async () => {
   const names = Array.from({ length: 1200 }, (_, index) => [`n${index}`, { state: "free", np: 2 }]);
   await upload("big", fileAt(0, "nodes", pbsnodes.text(Object.fromEntries(names))));

@@ -58,6 +58,12 @@ describe("an answer says what it lacks", () => {
     ["JSON cut short", json(WORKLOAD).slice(0, 5000), "unread-files", "sacct.txt"],
     ["jobcomp cut short", jobcomp(WORKLOAD).slice(0, -60), "unread-files", "sacct.txt"],
     ["default columns", "JobID|AllocCPUS|State\n1|2|FAILED\n", "missing-columns", "User,End,ElapsedRaw,AllocTRES"],
+    [
+      "a start decades back",
+      table([attempt(1, { columns: { Start: "2001-03-03T08:00:00" } })]),
+      "implausible-time",
+      "2001-03-03",
+    ],
     ["an end in the future", future, "implausible-time", "2106-02-07"],
     ["a gap between polls", whole + polls.join(""), "missing-polls", "2025-03-03T10:00:00Z to 2025-03-03T10:30:00Z"],
   ])("after %s", async (_, text, kind, words) => {

@@ -1,5 +1,6 @@
 import type { FileContext, Sink } from "../../../core/format.ts";
 import { decodeText } from "../../../parse/text.ts";
+import { DAY } from "../../../util/time.ts";
 import type { Attempt, JobFact } from "../model/facts.ts";
 import { JOB_ID } from "../model/ids.ts";
 import { slurmJobs } from "../model/job-type.ts";
@@ -146,8 +147,8 @@ export class Records {
 
   private timeIn(text: string | undefined, notBefore: number | undefined, offset: number): number | undefined {
     const time = isSet(text) ? instant(text, this.file.zone, notBefore) : undefined;
-    if (time === undefined || time <= this.file.latest) return time;
-    const message = `Left out the time ${text?.slice(0, 20)}, which does not exist or is still to come`;
+    if (time === undefined || (time <= this.file.latest && time >= (notBefore ?? time) - 366 * DAY)) return time;
+    const message = `Left out the time ${text?.slice(0, 20)}, which does not exist, is still to come or is long before the job began`;
     this.sink.problem({ offset, severity: "notice", code: "implausible-time", message, caveat: "implausible-time" });
     return undefined;
   }

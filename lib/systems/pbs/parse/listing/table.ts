@@ -82,8 +82,10 @@ export function readJobTable({ bytes, from }: Span, onEntry: OnEntry): Listing {
         listing.lacks =
           "has ids that may be cut short, so a job that other files know may count twice: use qstat -f or -w";
       const known = widths.length > 6 ? alternateCells(cells, widths[6] ?? 0) : defaultCells(cells);
+      users.add(known.Job_Owner);
+      // A name that is cut short must not overwrite the whole one from the accounting.
+      if (known.Job_Owner?.endsWith("*")) known.Job_Owner = undefined;
       job = entryOf(id ?? first.replace(/\*$/, ""), offset, { ...known, server: server && shortServer(server) });
-      users.add(job.attributes.get("Job_Owner"));
     }
   }
   if (job) onEntry(job);
