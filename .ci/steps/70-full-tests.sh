@@ -1,4 +1,5 @@
 # The slow tests, and those that run moto, MinIO, the AWS CLI, rclone, Prometheus and Chromium.
 source .ci/tools.sh
 install_test_tools
-npx vitest run --project full
+# The deployment runs in the next step, on the Node that Lambda has.
+npx vitest run --project full --exclude test/full/deployment.test.ts
