@@ -30,7 +30,7 @@ async function caughtUp() {
 }
 
 async function expectOfflineReport(files, machines = 500) {
-  const expected = await siteReport((await read(files, { modified: Date.now() / 1000 })).dataset, ["local"], {
+  const expected = await siteReport((await read(files)).dataset, ["local"], {
     machines,
   });
   expect(await service.get(`/v1/report?machines=${machines}`)).toEqual(expected);
