@@ -87,6 +87,3 @@ export async function* allEntries<T>(page: (after: string | null) => Promise<Pag
 
 /** A query that cannot be answered as asked: a 400 from the API, exit code 2 from the command. */
 export class QueryError extends Error {}
-
-/** Totals over all time were asked for, and the aggregate has outgrown its `maxRows`. */
-export class TooManyRows extends QueryError {}

@@ -32,8 +32,6 @@ export const RUNS_BY_MACHINE = {
   measures: RUN_MEASURES,
   periods: ["hour", "day", "all"],
   shards: 16,
-  // Every glidein has a name of its own, so some pools never stop seeing new machines.
-  maxRows: 10_000,
 } as const satisfies Aggregate;
 
 /** Also holds the two histograms of `TIMES`. */

@@ -25,8 +25,6 @@ export interface Aggregate {
   periods: readonly Period[];
   /** How many stored items share the rows of one day or of all time. */
   shards: number;
-  /** The service sums no more rows of a host than this over all time. Past it, only a window can be asked for. */
-  maxRows?: number;
 }
 
 export type DimensionOf<A extends Aggregate> = A["dimensions"][number];

@@ -1,4 +1,3 @@
-import { CAVEATS } from "../core/caveat.ts";
 import { type Dataset, QueryError } from "../core/dataset.ts";
 import { compareText } from "../core/entity.ts";
 import { RUNS_BY_MACHINE, runSums } from "../core/job-aggregates.ts";
@@ -9,7 +8,7 @@ import { newestSamples, PERIOD_SECONDS, periodStart, totalOf } from "../core/tot
 import { activeDays, checkWindow } from "../core/window.ts";
 import { localDayStart } from "../util/local-day.ts";
 import { DAY } from "../util/time.ts";
-import { DAY_ZONE, machineTotals, RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf, stepsIn } from "./report.ts";
+import { DAY_ZONE, RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf, stepsIn } from "./report.ts";
 
 /** Each step holds the rows of all machines, so a series is kept short. */
 export const SERIES_STEPS = { hour: { usual: 48, most: 168 }, day: { usual: 30, most: 92 } };
@@ -31,7 +30,6 @@ const MACHINE = s.object({
   to: s.int("Of the series: by default the end of the last day of logs"),
   series: s.list(s.object({ ...SPAN, ...RUN_SUMS })),
   sampleJobs: s.list(s.object({ host: s.text(), system: s.text(), id: s.text(), at: s.int("When its run failed") })),
-  caveats: CAVEATS,
 });
 export type MachineDetail = s.Infer<typeof MACHINE>;
 export type SampleJob = MachineDetail["sampleJobs"][number];
@@ -49,11 +47,7 @@ export async function machineDetail(
   const { period, zone } = stepsIn(step, query.timezone);
   const asked = checkWindow(query, period);
   const selection = { where: { ...query, machine }, by: ["host", "system", "site"] } as const;
-  const isAllTime = asked.from === undefined && asked.to === undefined;
-  const known = await machineTotals(dataset, { ...selection, hosts });
-  const isCut = known.caveats.length > 0;
-  const ever =
-    isCut && !isAllTime ? await dataset.totals(RUNS_BY_MACHINE, { ...selection, hosts, window: asked }) : known.rows;
+  const ever = await dataset.totals(RUNS_BY_MACHINE, { ...selection, hosts });
   if (ever.length === 0) return null;
   const ownHosts = [...new Set(ever.map(({ host }) => host))];
 
@@ -72,6 +66,7 @@ export async function machineDetail(
   const rowsIn = (window: typeof asked, step?: typeof period) =>
     dataset.totals(RUNS_BY_MACHINE, { ...selection, hosts: ownHosts, window, step });
   const stepRows = await rowsIn({ from, to }, period);
+  const isAllTime = asked.from === undefined && asked.to === undefined;
   // The window can begin before the series does.
   const earlier = isAllTime ? ever : from === asked.from ? [] : await rowsIn({ from: asked.from, to: from });
   const samples = [...stepRows, ...earlier]
@@ -90,7 +85,6 @@ export async function machineDetail(
       .filter((job) => distinct.get(JSON.stringify([job.host, job.system, job.id])) === job)
       .reverse()
       .slice(0, SAMPLES_SHOWN),
-    caveats: isAllTime ? known.caveats : [],
   };
 }
 

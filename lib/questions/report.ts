@@ -1,5 +1,5 @@
-import { CAVEATS, type Caveat } from "../core/caveat.ts";
-import { type Dataset, QueryError, TooManyRows } from "../core/dataset.ts";
+import { CAVEATS } from "../core/caveat.ts";
+import { type Dataset, QueryError } from "../core/dataset.ts";
 import { STATE_COUNTS } from "../core/item-aggregates.ts";
 import { JOB_STATES, type JobState, zeroCounts } from "../core/job.ts";
 import {
@@ -14,20 +14,11 @@ import * as p from "../core/params.ts";
 import { question } from "../core/question.ts";
 import { groupBy, sampleIdsOf } from "../core/rows.ts";
 import * as s from "../core/schema.ts";
-import {
-  type DimensionOf,
-  PERIOD_SECONDS,
-  periodStart,
-  type SumsOf,
-  type TotalsQuery,
-  type TotalsRow,
-  totalOf,
-} from "../core/totals.ts";
+import { PERIOD_SECONDS, periodStart, type SumsOf, type TotalsRow, totalOf } from "../core/totals.ts";
 import { USAGE } from "../core/usage-aggregates.ts";
-import { checkWindow, recentDays, spanOf } from "../core/window.ts";
+import { checkWindow } from "../core/window.ts";
 import { JOB_SYSTEMS } from "../systems/index.ts";
 import { localDayStart } from "../util/local-day.ts";
-import { figure } from "../util/wording.ts";
 import { findZone, UTC, type Zone } from "../util/zone.ts";
 import { caveatsOf } from "./caveats.ts";
 import { noUsers } from "./usage/caveats.ts";
@@ -200,25 +191,6 @@ export function seriesOf<Row extends { start: number }, Step>(
   return steps.map((group) => ({ ...spanAround(group[0].start, step, zone), ...describe(group) }));
 }
 
-/** Machines over the window or all time. Where the service has seen too many for that, those of the last week of runs. */
-export async function machineTotals<By extends "host" | DimensionOf<typeof RUNS_BY_MACHINE>>(
-  dataset: Dataset,
-  query: TotalsQuery<typeof RUNS_BY_MACHINE, By>,
-) {
-  try {
-    return { rows: await dataset.totals(RUNS_BY_MACHINE, query), caveats: [] };
-  } catch (error) {
-    if (!(error instanceof TooManyRows)) throw error;
-  }
-  const now = Date.now() / 1000;
-  const { from = 0 } = spanOf({}, await recentDays(dataset, RUNS_BY_SITE, { hosts: query.hosts }, { now }), now) ?? {};
-  const message =
-    `More than ${figure(RUNS_BY_MACHINE.maxRows)} machines have been seen, so they are summed only from ` +
-    `${new Date(from * 1000).toISOString().slice(0, 10)} on. Give --from and --to for other days.`;
-  const caveats: Caveat[] = [{ kind: "recent-machines", host: null, message }];
-  return { rows: await dataset.totals(RUNS_BY_MACHINE, { ...query, window: { from } }), caveats };
-}
-
 export async function siteReport(
   dataset: Dataset,
   hosts: readonly string[],
@@ -228,16 +200,16 @@ export async function siteReport(
   const [counts, sites, machineRows, caveats] = await Promise.all([
     jobCounts(dataset, hosts, query),
     siteRows(dataset, hosts, query),
-    machineTotals(dataset, { hosts: isByOwner(query) ? [] : hosts, window, where: query, by: ["machine", "site"] }),
+    isByOwner(query) ? [] : dataset.totals(RUNS_BY_MACHINE, { hosts, window, where: query, by: ["machine", "site"] }),
     reportCaveats(dataset, hosts, query),
   ]);
-  const machines = machinesOf(machineRows.rows);
+  const machines = machinesOf(machineRows);
   return {
     counts,
     ...siteTotals(sites),
     machines: machines.slice(0, query.machines ?? DEFAULT_MACHINES),
     machineCount: machines.length,
-    caveats: [...caveats, ...machineRows.caveats],
+    caveats,
   };
 }
 

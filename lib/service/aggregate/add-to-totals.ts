@@ -11,7 +11,7 @@ import { type DeltaPage, Totals } from "../../core/totals-delta.ts";
 import { aggregateNamed } from "../../systems/index.ts";
 import { groupsOf, inParallel } from "../../util/concurrency.ts";
 import type { Database, Key } from "../store/table.ts";
-import { isFull, storedRows, totalsKey, totalsOf } from "../store/totals.ts";
+import { storedRows, totalsKey, totalsOf } from "../store/totals.ts";
 
 /** What a tick adds to one stored item of totals. */
 interface Addition {
@@ -77,7 +77,6 @@ export async function addToTotals(database: Database, tick: number, host: string
         const stored = documents[at] ?? null;
         const added = addition.rows.toRows();
         if (added.length === 0 || (stored && stored.version >= tick)) return;
-        if (stored && isFull(addition.aggregate, period, stored.body)) return;
         const sum = new Totals(stored?.body);
         sum.addRows(added);
         const rows = await withNewestSamples(database, addition, stored?.body ?? [], sum.toRows());

@@ -1,5 +1,4 @@
-import { TooManyRows } from "../../core/dataset.ts";
-import { entryOf, sumOf } from "../../core/rows.ts";
+import { entryOf } from "../../core/rows.ts";
 import {
   type Aggregate,
   groupTotals,
@@ -70,14 +69,6 @@ function cover(periods: readonly Period[], window: Window): [Period, Window][] {
   ];
 }
 
-/**
- * A shard of all time that is full is not written again. Rows spread evenly over shards, so with this margin the
- * aggregate as a whole is past its `maxRows` by then, and readers refuse it.
- */
-export function isFull({ maxRows = Infinity, shards }: Aggregate, period: Period, rows: readonly StoredRow[]): boolean {
-  return period === "all" && rows.length > (1.3 * maxRows) / shards;
-}
-
 /** The stored rows that one answer has read, by what it asked for. */
 export type TotalsRead = Map<string, Promise<StoredRows[]>>;
 
@@ -101,12 +92,6 @@ export async function readTotals<A extends Aggregate, By extends string>(
       ),
     8,
   );
-  const isOutgrown = (part: StoredRows[]) => sumOf(part, ({ rows }) => rows.length) > (aggregate.maxRows ?? Infinity);
-  if (spans[0]?.[0] === "all" && stored.some(isOutgrown)) {
-    throw new TooManyRows(
-      `There are more than ${aggregate.maxRows} ${aggregate.name}: ask for a window with from and to`,
-    );
-  }
   return groupTotals(
     aggregate,
     query,
