@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { type Context, Hono } from "hono";
 import type { Activity } from "../../core/activity.ts";
 import { QueryError } from "../../core/dataset.ts";
@@ -15,7 +16,7 @@ import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
 import { storedDataset } from "../store/stored-dataset.ts";
 import { ROUTES, type Route } from "./routes.ts";
-import { staticAnswer } from "./static-answer.ts";
+import { acceptsGzip, staticAnswer } from "./static-answer.ts";
 import { TickCache } from "./tick-cache.ts";
 
 /** Lambda returns at most 6 MB, and wraps the body in JSON of its own first. */
@@ -40,6 +41,16 @@ function queryOf(request: Context["req"]): Record<string, string | undefined> {
   const repeated = Object.entries(request.queries()).find(([, values]) => values.length > 1);
   if (repeated) throw new HttpError(400, `${repeated[0]} is given more than once`);
   return request.query();
+}
+
+/** One job with all its runs cannot be asked for in parts. Lambda carries compressed bytes as base64. */
+function largeAnswer(request: Context["req"], body: string, headers: Record<string, string>): Response {
+  const gzipped = acceptsGzip(request) && gzipSync(body, { level: 1 });
+  if (!gzipped || (gzipped.length * 4) / 3 > MAX_ANSWER_BYTES) {
+    const cure = `ask for less at a time${gzipped ? "" : ", or accept gzip"}`;
+    throw new HttpError(400, `The answer is larger than the limit of 5 MB: ${cure}`);
+  }
+  return new Response(gzipped, { headers: { ...headers, "content-encoding": "gzip" } });
 }
 
 function storedActivity(services: Services, options: ApiOptions, covers: (host: string) => boolean): Activity {
@@ -78,10 +89,9 @@ export function createApi(services: Services, options: ApiOptions = {}): Hono {
     if (route.unchanging) return (await entryOf(unchanging, route, () => compute().then(staticAnswer)))(req, headers);
     const cacheKey = JSON.stringify([route.path, params, caller.hosts, Math.floor(services.now() / KEPT_SECONDS)]);
     const body = await (route.keptUntilTick ? cache.get(cacheKey, compute) : compute());
-    if (Buffer.byteLength(body) > MAX_ANSWER_BYTES) {
-      throw new HttpError(400, "The answer is larger than the limit of 5 MB: ask for less at a time");
-    }
-    return new Response(body, { headers });
+    return Buffer.byteLength(body) > MAX_ANSWER_BYTES
+      ? largeAnswer(req, body, headers)
+      : new Response(body, { headers });
   };
 
   const app = new Hono();
