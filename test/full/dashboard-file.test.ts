@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, it } from "vitest";
-import { ROOT } from "../../scripts/build/paths.ts";
+import { movedExamples } from "../../scripts/examples.ts";
 import { openTab } from "../support/browser.ts";
 import { folderWith, jobtrail, jobtrailJson } from "../support/cli.ts";
 import { execute, hold, logText, submit, T0, terminate } from "../support/condor-log.ts";
@@ -41,7 +41,7 @@ async function crawl() {
 }
 
 it("works with no request, and every link in it leads to content", { timeout: 600_000 }, async () => {
-  const examples = join(ROOT, "examples");
+  const examples = folderWith(movedExamples());
   const tab = await openReport(examples);
   const { counts } = await jobtrailJson(["report", examples]);
   expect((await tab.main.locator(".tiles li").allTextContents()).sort()).toEqual(
@@ -61,7 +61,11 @@ it("works with no request, and every link in it leads to content", { timeout: 60
   ]);
   expect(tab.requests).toEqual([tab.url]);
 
-  await tab.go("/states/1?state=Held");
+  await tab.go("/states");
+  await tab.follow(tab.tableOf("changes").getByRole("button", { name: "Held in" }));
+  await tab.follow(tab.tableOf("changes").getByRole("link"));
+  await tab.main.getByRole("combobox").selectOption("Held");
+  await tab.settled();
   expect(new Set((await tab.rows("moves")).map(({ State }) => State))).toEqual(new Set(["Held"]));
   await tab.go("/findings?kind=held&system=pbs");
   expect(await tab.rows("findings")).toMatchObject([{ Kind: "held", Subject: expect.stringContaining("attempts") }]);
