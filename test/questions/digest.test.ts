@@ -9,6 +9,7 @@ import { outlineOf } from "../../lib/questions/digest/outline.ts";
 import { usage } from "../../lib/questions/usage/usage.ts";
 import { digestMessage } from "../../lib/service/alerts/messages.ts";
 import { UTC } from "../../lib/util/zone.ts";
+import { crabLog, SUBMITTED } from "../support/crab.ts";
 import { DAY, finishedAt, production, productionLogs } from "../support/crab-production.ts";
 import { read } from "../support/read.ts";
 
@@ -41,7 +42,7 @@ describe("the digest of a production of 200 tasks", async () => {
   it("gives an owner their own commands", async () => {
     const { broken } = await ask({ owner: "bob" });
     expect(new Set(broken.map(({ owner }) => owner))).toEqual(new Set(["bob"]));
-    expect(broken.filter(({ command }) => command.endsWith(`--siteblacklist=${badSite}`))).toHaveLength(
+    expect(broken.filter(({ command }) => command?.endsWith(`--siteblacklist=${badSite}`))).toHaveLength(
       tasks.filter(({ owner, cause }) => owner === "bob" && cause === "site").length,
     );
   });
@@ -66,6 +67,12 @@ describe("the digest of a production of 200 tasks", async () => {
     expect(asMarkdown(blocks)).toContain("\\<img src=x\\> \\`\\`\\` \\[a\\](http\\://b) \\@channel \\# c\n");
     expect(asMarkdown(blocks)).toContain(`\n\`\`\`\`sh\n${inert}\n\`\`\`\`\n`);
   });
+});
+
+it("offers no command to paste for a task whose configuration must change first", async () => {
+  const { dataset, host } = await read({ "crab.log": crabLog([{ server: "SUBMITREFUSED", scheduler: null }]) });
+  const { broken } = await digestOf({ dataset, hosts: [host], now: SUBMITTED + DAY }, {});
+  expect(broken).toMatchObject([{ advice: expect.stringContaining("submit a new task"), command: null }]);
 });
 
 it("agrees with usage on every system's examples", async () => {

@@ -74,7 +74,9 @@ export async function digestOfTasks({
   const broken = tasks.flatMap(({ entry, row }) => {
     const step = needsOwner(entry) ? advise(row, now, badSites).nextStep : null;
     if (!step) return [];
-    const { cause, advice, command, needsPerson } = step;
+    const { cause, advice, needsPerson } = step;
+    // The digest's commands are pasted as they stand, and a new task needs its configuration changed first.
+    const command = step.action === "new-task" ? null : step.command;
     const at = row.failed ? row.statusSince : row.unchangedSince;
     const summary = troubleWords(row, entry, step, now);
     return { ...about(entry), at, summary, cause: CAUSE_HEADINGS[cause], advice, command, needsPerson };
