@@ -43,6 +43,15 @@ it("backs off from a failing receiver, as long as it asks, while other channels 
   expect(JSON.stringify([waiting, service.logged, service.published])).not.toContain(WEBHOOK_SECRET);
 });
 
+it("leaves a second between two messages to one webhook, as Slack asks", async () => {
+  const { service, chat } = await withReceivers({ chat: webhook });
+  await service.put("a.log", failedLog("alice_crab_a"));
+  await service.put("b.log", failedLog("alice_crab_b"));
+  expect(chat.arrivals).toHaveLength(2);
+  // Timers can fire a millisecond early.
+  expect(chat.arrivals[1] - chat.arrivals[0]).toBeGreaterThan(990);
+});
+
 it("abandons an alert after three days of failure, and says so", async () => {
   const { service, gone } = await withReceivers({ gone: webhook }, { gone: [404, 404] });
   await service.put("crab.log", crabLog([FAILED]));

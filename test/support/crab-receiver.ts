@@ -14,6 +14,7 @@ export async function startReceiver(answers: (number | "hang")[] = []) {
     const body = JSON.parse(Buffer.concat(await request.toArray()).toString());
     const answer = answers.shift() ?? 200;
     posts.push(body);
+    receiver.arrivals.push(performance.now());
     if (answer === "hang") return;
     if (answer === 200) taken.push(body);
     response.writeHead(answer, answer === 429 ? { "retry-after": receiver.retryAfter } : {}).end(request.url);
@@ -23,6 +24,7 @@ export async function startReceiver(answers: (number | "hang")[] = []) {
   const receiver = {
     url: `http://127.0.0.1:${server.address().port}/hooks/${WEBHOOK_SECRET}`,
     retryAfter: "1",
+    arrivals: [],
     answers,
     posts,
     taken,

@@ -5,13 +5,14 @@ import { onTestFinished } from "vitest";
 export const SMTP_PASSWORD = "p@ss/w0rd-s3cr3t";
 
 /** A mail server on loopback until the test ends. While `hangs` is set, it never answers a sender. */
-export async function startMailServer() {
+export async function startMailServer(options = {}) {
   const state = { mails: [], hangs: false, hung: 0 };
   const server = new SMTPServer({
     disabledCommands: ["STARTTLS"],
     allowInsecureAuth: true,
     disableReverseLookup: true,
     closeTimeout: 50,
+    ...options,
     onAuth: ({ username, password }, _session, done) =>
       password === SMTP_PASSWORD ? done(null, { user: username }) : done(new Error(`${password} is wrong`)),
     onMailFrom: (_address, _session, done) => (state.hangs ? state.hung++ : done()),
@@ -26,7 +27,7 @@ export async function startMailServer() {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   const env = (password = SMTP_PASSWORD) => ({
-    JOBTRAIL_SMTP_URL: `smtp://jobtrail:${encodeURIComponent(password)}@127.0.0.1:${server.server.address().port}`,
+    JOBTRAIL_SMTP_URL: `${options.secure ? "smtps" : "smtp"}://jobtrail:${encodeURIComponent(password)}@127.0.0.1:${server.server.address().port}`,
     JOBTRAIL_SMTP_FROM: "jobtrail@example.org",
   });
   return Object.assign(state, { env });

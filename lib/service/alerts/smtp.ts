@@ -14,9 +14,10 @@ function serverOf(address: string) {
     const auth = url.username
       ? { user: decodeURIComponent(url.username), pass: decodeURIComponent(url.password) }
       : undefined;
-    // A password never leaves the machine in the clear.
-    const requireTLS = auth !== undefined && !/^(localhost|127(\.\d+){3}|::1)$/.test(host);
-    return { host, port: Number(url.port) || (secure ? 465 : auth ? 587 : 25), secure, auth, requireTLS };
+    const isRemote = !/^(localhost|127(\.\d+){3}|::1)$/.test(host);
+    // A password never leaves the machine in the clear. The machine's own server often signs its own certificate.
+    const protection = { requireTLS: auth !== undefined && isRemote, tls: { rejectUnauthorized: isRemote } };
+    return { host, port: Number(url.port) || (secure ? 465 : auth ? 587 : 25), secure, auth, ...protection };
   } catch {
     return null;
   }

@@ -58,3 +58,12 @@ it("lets no subject add a header, and no error show the password", async () => {
   );
   expect(() => smtpSender({ JOBTRAIL_SMTP_URL: "smtp://a:hunter/2@b" })).toThrow(/^(?!.*hunter).*must be like/);
 });
+
+it.each([{ secure: false }, { secure: true }])(
+  "sends over TLS to this machine's mail server, whose certificate is its own (%j)",
+  async (options) => {
+    const server = await startMailServer({ disabledCommands: [], allowInsecureAuth: false, ...options });
+    await smtpSender(server.env())({ id: "1", to: ["a@example.org"], subject: "x", text: "y" });
+    expect(server.mails).toMatchObject([{ to: ["a@example.org"] }]);
+  },
+);
