@@ -36,8 +36,9 @@ function filesOf(age: number): [path: string, text: string][] {
   const date = new Date(start * 1000).toISOString().slice(0, 10).replaceAll("-", "");
   const task = ownTask(crabLog([age === 1 ? FAILED : FINISHED], start), age).replaceAll("250601_", `${date.slice(2)}_`);
   const uuid = `${String(age).padStart(8, "0")}${UUID.slice(8)}`;
-  const workflow =
-    age % DAYS_A_WORKFLOW === 1 ? workflowFiles({ uuid, nodes: [{ name: "step", attempts: [{}] }] }) : {};
+  const nodes = [{ name: "step", attempts: [{}] }];
+  // Those of the last month still run.
+  const workflow = age % DAYS_A_WORKFLOW === 1 ? workflowFiles({ uuid, nodes, exit: age < MONTH ? undefined : 0 }) : {};
   return [
     [`condor/${date}.log`, events.join("")],
     [`accounting/${date}`, records.join("")],

@@ -32,6 +32,8 @@ export const RUNS_BY_MACHINE = {
   measures: RUN_MEASURES,
   periods: ["hour", "day", "all"],
   shards: 16,
+  // Every glidein has a name of its own.
+  rowsAnItem: 250,
 } as const satisfies Aggregate;
 
 /** Also holds the two histograms of `TIMES`. */

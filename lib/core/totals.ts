@@ -25,6 +25,8 @@ export interface Aggregate {
   periods: readonly Period[];
   /** How many stored items share the rows of one day or of all time. */
   shards: number;
+  /** For rows that never stop coming: a stored item takes this many, and passes later ones on to items below it. */
+  rowsAnItem?: number;
 }
 
 export type DimensionOf<A extends Aggregate> = A["dimensions"][number];
@@ -56,6 +58,8 @@ export interface TotalsQuery<A extends Aggregate, By extends string> {
   by?: readonly By[];
   /** Also groups by hour or day (UTC). */
   step?: "hour" | "day";
+  /** The caller wants only the first or the last step that has rows, so others may be left out. */
+  only?: "first" | "last";
 }
 
 export type TotalsRow<A extends Aggregate, By extends string = DimensionOf<A> | "host"> = Record<By, string> & {

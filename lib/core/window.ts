@@ -39,18 +39,18 @@ export function spanOf({ from, to }: Window, times: readonly number[], now: numb
   return { from: from ?? end - days * DAY, to: end };
 }
 
-/** The days with rows, up to `to`. All of history is read only if the last few weeks have none. */
+/** The days with rows in the last few weeks up to `to`, or else at least the latest before them. */
 export async function recentDays<A extends Aggregate>(
   dataset: Dataset,
   aggregate: A,
   selection: Pick<TotalsQuery<A, never>, "hosts" | "where">,
   { to, now }: { to?: number; now: number },
 ): Promise<number[]> {
-  const daysIn = async (window: Window) =>
-    (await dataset.totals(aggregate, { ...selection, window, step: "day" })).map(({ start }) => start);
+  const daysIn = async (window: Window, only?: "last") =>
+    (await dataset.totals(aggregate, { ...selection, window, step: "day", only })).map(({ start }) => start);
   const from = periodStart("day", to ?? now) - 4 * DEFAULT_DAYS * DAY;
   const recent = await daysIn({ from, to });
-  return recent.some((day) => day <= now + DAY) ? recent : [...(await daysIn({ to: from })), ...recent];
+  return recent.some((day) => day <= now + DAY) ? recent : [...(await daysIn({ to: from }, "last")), ...recent];
 }
 
 /** The recent days on which each of the systems ended a run. */

@@ -15,6 +15,8 @@ const unconditional = (test) => [
   ],
 ];
 
+const ONE_ROW_AN_ITEM = ["lib/core/job-aggregates.ts", "rowsAnItem: 250", "rowsAnItem: 1"];
+
 /** Each takes one safeguard out of the protocol, as `[file, text, replacement]`. The simulation must notice. */
 export const MUTANTS = {
   "a rewrite is read as an append": [["lib/service/ingest/resume.ts", "digestOf(hash) !== anchor.hash", "false"]],
@@ -70,6 +72,10 @@ export const MUTANTS = {
     ["lib/service/aggregate/add-to-totals.ts", "stored.version >= tick", "false"],
   ],
   "totals are written though a later tick has been added": unconditional('key.pk.startsWith("sheet/")'),
+  "a full item of totals forgets a row that came to nothing": [
+    ONE_ROW_AN_ITEM,
+    ["lib/service/aggregate/add-to-totals.ts", "[...held, FULL]", "[FULL]"],
+  ],
   // Ticks still learn what was taken, from a mark under another key, but nothing stops a second put.
   "a taken rollup leaves no tombstone": [
     [
@@ -110,10 +116,11 @@ export const MUTANTS = {
   "an upload marks its host as refilled": [["lib/service/store/hosts.ts", "known?.format ?? ", ""]],
 };
 
-/** Changes that must do no harm: they make small schedules spill their items and prune their receipts. */
+/** Changes that must do no harm: they make small schedules spill their items, fill their totals and prune their receipts. */
 export const TINY_ITEMS = [
+  ONE_ROW_AN_ITEM,
   ["lib/service/store/documents.ts", "PART_BYTES = 280 * 1024", "PART_BYTES = 300"],
-  ["lib/service/store/entities.ts", "MAX_LIST_ENTRY_BYTES = 16 * 1024", "MAX_LIST_ENTRY_BYTES = 190"],
+  ["lib/service/store/entities.ts", "MAX_LIST_ENTRY_BYTES = 16 * 1024", "MAX_LIST_ENTRY_BYTES = 155"],
   ["lib/service/ingest/entity-update.ts", "MAX_RECEIPTS = 16", "MAX_RECEIPTS = 1"],
 ];
 

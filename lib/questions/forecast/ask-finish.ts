@@ -19,6 +19,8 @@ export interface FinishQuery {
   task?: string;
   workflow?: string;
   user?: string;
+  /** Given if the question is about another time than the present. */
+  at?: number;
 }
 
 type SystemWork = Work & { system: string };
@@ -43,11 +45,11 @@ async function namedBatch(source: JobSource, name: string, { user }: FinishQuery
 }
 
 /** Every batch that is not over. A workflow's jobs are left to it where there is one. */
-async function openBatches(source: JobSource, { user }: FinishQuery, at: number, hasWorkflows: boolean) {
-  const matches = (row: ListedJob) => isOf(user)(row) && !(hasWorkflows && row.dagNode !== null);
-  const open = inBatches(await jobsMatching(source, matches, at, true)).filter(({ rows }) =>
-    rows.some(({ state, since }) => !isFinal(state) || since > at),
-  );
+async function openBatches(source: JobSource, query: FinishQuery, at: number, hasWorkflows: boolean) {
+  const matches = (row: ListedJob) => isOf(query.user)(row) && !(hasWorkflows && row.dagNode !== null);
+  const open = inBatches(
+    await jobsMatching(source, matches, at, query.at === undefined ? "open-now" : "open-then"),
+  ).filter(({ rows }) => rows.some(({ state, since }) => !isFinal(state) || since > at));
   return Promise.all(open.map(({ name, rows }) => batchWork(source, name, rows, at)));
 }
 

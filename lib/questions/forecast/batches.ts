@@ -97,15 +97,16 @@ export async function jobsNumbered(source: JobSource, number: string) {
 }
 
 /**
- * The unfinished jobs that match, and those of the latest that do. With `isBroad`, as where any job of a user matches,
+ * The unfinished jobs that match, and those of the latest that do. With `broad`, as where any job of a user matches,
  * the search ends soon after the oldest that was not over at `at`.
  */
 export async function jobsMatching(
   source: JobSource,
   matches: (row: ListedJob) => boolean,
   at: number,
-  isBroad = false,
+  broad?: "open-now" | "open-then",
 ) {
+  const isBroad = broad !== undefined;
   const found = new Map<string, ListedJob>();
   const take = (row: ListedJob) => {
     const isMatch = submittedAt(row) <= at && matches(row) && isJob(source, row);
@@ -116,6 +117,7 @@ export async function jobsMatching(
   await inParallel(unfinished, async (state) => {
     for await (const row of listed(source, { state })) take(row);
   });
+  if (broad === "open-now" && found.size === 0) return [];
   const oldest = [...found.values()].reduce((first, row) => Math.min(first, submittedAt(row)), at);
   // A search by name goes on until it has found something.
   let [searched, gap] = [0, isBroad || found.size > 0 ? 0 : Number.NEGATIVE_INFINITY];

@@ -4,7 +4,7 @@ import { type Paging, pageOfList } from "../../core/paging.ts";
 import * as p from "../../core/params.ts";
 import { question } from "../../core/question.ts";
 import { groupBy } from "../../core/rows.ts";
-import { periodStart, type SumsOf, type TotalsRow, totalOf } from "../../core/totals.ts";
+import { addSums, periodStart, type SumsOf, type TotalsRow, totalOf } from "../../core/totals.ts";
 import { LOST_RUNS, RUN_EDGES, USAGE, USAGE_DIMENSIONS } from "../../core/usage-aggregates.ts";
 import { checkWindow, type Span } from "../../core/window.ts";
 import { DEFAULT_USAGE_SYSTEM, JOB_SYSTEMS } from "../../systems/index.ts";
@@ -108,9 +108,11 @@ interface Selection {
 
 /** Closes a window's open ends at the first and the last day (UTC) of any run. Null if there is no run. */
 async function closed(dataset: Dataset, selection: Selection, window: Window): Promise<Span | null> {
-  const query = { ...selection, window, step: "day" } as const;
-  const isOpen = window.from === undefined || window.to === undefined;
-  const rows = isOpen ? await Promise.all([dataset.totals(USAGE, query), dataset.totals(RUN_EDGES, query)]) : [];
+  const openEnds = (["first", "last"] as const).filter((end) => window[end === "first" ? "from" : "to"] === undefined);
+  const queries = openEnds.map((only) => ({ ...selection, window, step: "day", only }) as const);
+  const rows = await Promise.all(
+    queries.flatMap((query) => [dataset.totals(USAGE, query), dataset.totals(RUN_EDGES, query)]),
+  );
   const days = [...new Set(rows.flat().map(({ start }) => start))];
   const { from = Math.min(...days), to = Math.max(...days) + DAY } = window;
   return from < to ? { from, to } : null;
@@ -127,11 +129,17 @@ async function utilisationOf(
   if (!span) return null;
   const [from, to] = [span.from, Math.min(span.to, periodStart("quarter", now))];
   if (from >= to) return null;
-  const [ended, [moved = []]] = await Promise.all([
-    dataset.totals(USAGE, { ...selection, window: { from, to } }),
-    prorations(dataset, selection, [{ from, to }]),
+  // From the first day on, all time less what came after reads no day in between.
+  const isFromFirst = window.from === undefined;
+  const part = isFromFirst ? { from: to } : { from, to };
+  const [ever, ended, [moved = []]] = await Promise.all([
+    isFromFirst ? dataset.totals(USAGE, selection) : [],
+    dataset.totals(USAGE, { ...selection, window: part }),
+    prorations(dataset, selection, [part]),
   ]);
-  const { coreSeconds, gpuSeconds } = totalOf(USAGE, [...ended, ...moved]);
+  const used = totalOf(USAGE, ever);
+  addSums(used, totalOf(USAGE, [...ended, ...moved]), isFromFirst ? -1 : 1);
+  const { coreSeconds, gpuSeconds } = used;
   const gpuShare = capacity.gpus && gpuSeconds / capacity.gpus / (to - from);
   return { ...capacity, from, to, coreShare: coreSeconds / capacity.cores / (to - from), gpuShare };
 }

@@ -1,3 +1,4 @@
+import { entryOf } from "../../core/rows.ts";
 import {
   type Aggregate,
   newestSamples,
@@ -10,8 +11,9 @@ import {
 import { type DeltaPage, Totals } from "../../core/totals-delta.ts";
 import { aggregateNamed } from "../../systems/index.ts";
 import { groupsOf, inParallel } from "../../util/concurrency.ts";
+import type { Document } from "../store/documents.ts";
 import type { Database, Key } from "../store/table.ts";
-import { storedRows, totalsKey, totalsOf } from "../store/totals.ts";
+import { keyBelow, storedRows, totalsKey, totalsOf } from "../store/totals.ts";
 
 /** What a tick adds to one stored item of totals. */
 interface Addition {
@@ -25,17 +27,21 @@ interface Addition {
 
 const ITEMS_AT_ONCE = 100;
 
+type Additions = Map<string, Addition>;
+
+function gather(additions: Additions, place: Omit<Addition, "rows">, row: StoredRow): void {
+  entryOf(additions, place.key.pk + place.key.sk, () => ({ ...place, rows: new Totals() })).rows.addRows([row]);
+}
+
 function additionsFor(host: string, pages: readonly DeltaPage[], period: Period): Addition[] {
-  const additions = new Map<string, Addition>();
+  const additions: Additions = new Map();
   for (const [name, time, rows] of pages) {
     const aggregate = aggregateNamed(name);
     if (!aggregate?.periods.includes(period)) continue;
     const start = periodStart(period, time);
     for (const row of rows) {
       const key = totalsKey(aggregate, host, period, start, row[0]);
-      const addition = additions.get(key.pk + key.sk) ?? { key, aggregate, host, period, start, rows: new Totals() };
-      additions.set(key.pk + key.sk, addition);
-      addition.rows.addRows([row]);
+      gather(additions, { key, aggregate, host, period, start }, row);
     }
   }
   return [...additions.values()];
@@ -67,23 +73,57 @@ async function withNewestSamples(database: Database, addition: Addition, stored:
   return new Totals(trimmed).toRows();
 }
 
+/** The key of an empty row that marks an item as full. It then takes no new row, and drops none. */
+const FULL = "";
+
+const keysOf = (rows: readonly StoredRow[]) => new Set(rows.map(([key]) => key));
+
+/**
+ * Adds a tick's rows to one item, and returns those that belong below it. Rows never move and a full item's keys never
+ * change, so whoever repeats the tick passes on the same ones.
+ */
+async function addToItem(
+  database: Database,
+  tick: number,
+  addition: Addition,
+  stored: Document<StoredRow[]> | null,
+): Promise<StoredRow[]> {
+  const { rowsAnItem } = addition.aggregate;
+  const [added, before] = [addition.rows.toRows(), stored?.body ?? []];
+  const held = keysOf(before);
+  const wasFull = rowsAnItem !== undefined && held.has(FULL);
+  const unknown = added.filter(([key]) => !held.has(key));
+  if (stored && stored.version >= tick) return wasFull && stored.version === tick ? unknown : [];
+  const passed = unknown.slice(wasFull ? 0 : Math.max(0, (rowsAnItem ?? Infinity) - held.size));
+  const passedKeys = keysOf(passed);
+  const own = added.filter(([key]) => !passedKeys.has(key));
+  if (added.length === 0 || (wasFull && own.length === 0)) return passed;
+
+  const rows = await withNewestSamples(database, addition, before, new Totals(before).addRows(own).toRows());
+  if (wasFull || passed.length > 0) {
+    const kept = keysOf(rows);
+    for (const key of new Set([...held, FULL])) if (!kept.has(key)) rows.push([key, {}, []]);
+  }
+  const totals = totalsOf(database);
+  if ((await totals.write(addition.key, stored, rows, {}, tick)) || passed.length === 0) return passed;
+  // Another worker has added this same tick, and may have kept other rows.
+  return addToItem(database, tick, addition, await totals.get(addition.key));
+}
+
 /** Adds a tick's sums to every stored item that has not had them. An item's version is the last tick added to it. */
 export async function addToTotals(database: Database, tick: number, host: string, pages: readonly DeltaPage[]) {
-  const totals = totalsOf(database);
   for (const period of PERIODS) {
-    for (const additions of groupsOf(additionsFor(host, pages, period), ITEMS_AT_ONCE)) {
-      const documents = await totals.getMany(additions.map(({ key }) => key));
-      const add = async ([at, addition]: [number, Addition]) => {
-        const stored = documents[at] ?? null;
-        const added = addition.rows.toRows();
-        if (added.length === 0 || (stored && stored.version >= tick)) return;
-        const sum = new Totals(stored?.body);
-        sum.addRows(added);
-        const rows = await withNewestSamples(database, addition, stored?.body ?? [], sum.toRows());
-        // A failed write means that another worker has added this same tick.
-        await totals.write(addition.key, stored, rows, {}, tick);
-      };
-      await inParallel([...additions.entries()], add, 8);
+    for (let level = additionsFor(host, pages, period); level.length > 0; ) {
+      const below: Additions = new Map();
+      for (const additions of groupsOf(level, ITEMS_AT_ONCE)) {
+        const documents = await totalsOf(database).getMany(additions.map(({ key }) => key));
+        const add = async ([at, addition]: [number, Addition]) => {
+          for (const row of await addToItem(database, tick, addition, documents[at] ?? null))
+            gather(below, { ...addition, key: keyBelow(addition.key, row[0]) }, row);
+        };
+        await inParallel([...additions.entries()], add, 8);
+      }
+      level = [...below.values()];
     }
   }
 }

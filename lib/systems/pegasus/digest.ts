@@ -5,6 +5,7 @@ import { sumOf } from "../../core/rows.ts";
 import { shellWord } from "../../util/shell.ts";
 import { count } from "../../util/wording.ts";
 import { SYSTEM } from "./entities/support.ts";
+import type { WorkflowRow } from "./entities/workflow.ts";
 import type { WorkflowSummary } from "./questions/answers.ts";
 import { listWorkflows } from "./questions/workflows.ts";
 
@@ -17,15 +18,14 @@ const CAUSES: Partial<Record<WorkflowSummary["outlook"], string>> = {
 /** Of the workflows that run, or that ended in the period. */
 export async function digestOfWorkflows(scope: DigestScope): Promise<SystemDigest | null> {
   const { dataset, hosts, now, from, to, owner } = scope;
+  const keep = ({ status, ended }: WorkflowRow) =>
+    status === "running" || (ended !== null && ended >= from && ended < to);
   const page = async (cursor: string | null) => {
-    const { workflows, next } = await listWorkflows(dataset, hosts, { cursor, limit: MAX_LIMIT }, now);
+    const { workflows, next } = await listWorkflows(dataset, hosts, { keep, cursor, limit: MAX_LIMIT }, now);
     return { entries: workflows, next };
   };
   const recent: WorkflowSummary[] = [];
-  for await (const workflow of allEntries(page)) {
-    const { status, ended } = workflow;
-    if (status === "running" || (ended !== null && ended >= from && ended < to)) recent.push(workflow);
-  }
+  for await (const workflow of allEntries(page)) recent.push(workflow);
   const own = recent.filter(({ user }) => user === (owner ?? user));
   const unnamed = owner === undefined ? 0 : recent.filter(({ user }) => user === null).length;
   if (own.length + unnamed === 0) return null;

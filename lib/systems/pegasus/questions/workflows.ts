@@ -16,6 +16,8 @@ export interface WorkflowFilters {
   status?: WorkflowStatus;
   /** Only those whose path begins so. */
   path?: string;
+  /** Spares the reads that it takes to sum up the others. */
+  keep?(row: WorkflowRow): boolean;
 }
 
 export interface WorkflowList {
@@ -80,7 +82,7 @@ export async function summarize(
 export async function listWorkflows(
   dataset: Dataset,
   hosts: readonly string[],
-  { status, path, ...paging }: WorkflowFilters & Paging = {},
+  { status, path, keep, ...paging }: WorkflowFilters & Paging = {},
   now?: number,
 ): Promise<WorkflowList> {
   const parts = hosts.map((host) => {
@@ -94,7 +96,7 @@ export async function listWorkflows(
   const { entries, next } = await pageThrough(
     parts,
     paging,
-    ({ row }) => row.shown && row.status === (status ?? row.status),
+    ({ row }) => row.shown && row.status === (status ?? row.status) && (keep?.(row) ?? true),
   );
   const listedHosts = [...new Set(entries.map(({ lookups }) => lookups.host))];
   const counts = await dataset.totals(NODE_COUNTS, { hosts: listedHosts, by: ["host", "workflow"] });
