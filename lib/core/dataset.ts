@@ -18,7 +18,10 @@ export interface RowRange {
   prefix?: string;
   /** For jobs: the caller wants only such jobs, so others may be left out. */
   wanted?: { outcome?: string; user?: string; site?: string };
-  /** The caller does without what running jobs have used so far, which spares the service a read for each. */
+  /**
+   * The caller does without what running jobs have used so far, and their later files of a rotating log.
+   * That spares the service a read for each.
+   */
   brief?: true;
   after?: string | null;
   descending?: boolean;

@@ -15,3 +15,8 @@ export function datedPath(path: string, began: number, ...numbers: string[]): st
 export function withoutLastingPart(path: string): string {
   return path.replace(/\.\d{8}T\d{6}(?:-\d+)+$/, "");
 }
+
+/** Of sorted paths, leaves out the later files of each rotating log. */
+export function firstOfEachLog(paths: readonly string[]): string[] {
+  return paths.filter((path, at) => at === 0 || withoutLastingPart(path) !== withoutLastingPart(paths[at - 1] ?? ""));
+}

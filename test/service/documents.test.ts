@@ -59,6 +59,6 @@ it("keeps ids apart that differ only past the length of a key", () => {
 it("keeps the dictionary and the shards that stored data depends on", () => {
   const hashOf = (bytes) => createHash("sha256").update(bytes).digest("hex").slice(0, 16);
   // Each format's dictionary ends with that of the one before.
-  expect([DICTIONARY.subarray(-1651), DICTIONARY].map(hashOf)).toEqual(["fbe5202f97a0f736", "f670299379f0d7b3"]);
+  expect([DICTIONARY.subarray(-1651), DICTIONARY].map(hashOf)).toEqual(["fbe5202f97a0f736", "5f7b2465f6c6c572"]);
   expect(["a1.a0", "wn01", "Site_A"].map((key) => shardOf(key, 16))).toEqual([2, 2, 12]);
 });

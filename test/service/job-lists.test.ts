@@ -2,8 +2,8 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { Meter } from "../../bench/support/meter.ts";
 import { startService } from "../support/service.ts";
 
-const JOBS = 1500;
-const FAILED = [700, 1310, 1499];
+const JOBS = 3000;
+const FAILED = [700, 1310, 2999];
 const RARE = [3, 1401];
 
 /** PBS numbers from 9,300 on, so that they span blocks and lengths. Every tenth job is still running. */

@@ -3,7 +3,7 @@ import { withoutNumbers } from "../../core/evidence/workload.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import type { JobType, ListedJob } from "../../core/job-type.ts";
 import { firstRows } from "../../core/paging.ts";
-import { livePath, withoutLastingPart } from "../../core/rotation.ts";
+import { firstOfEachLog, livePath, withoutLastingPart } from "../../core/rotation.ts";
 import { entryOf, groupBy, sumOf } from "../../core/rows.ts";
 import { SAMPLES_KEPT } from "../../core/totals.ts";
 import { unpackedName } from "../../parse/decode.ts";
@@ -50,12 +50,13 @@ export async function findSilentLogs(
   let { complete } = listed;
   const silent: (ListedJob & { changed: number })[] = [];
   for (const job of listed.rows.filter(({ since }) => now - since >= SILENT_SECONDS)) {
+    const paths = firstOfEachLog(job.files);
     if (isAbandoned) {
       silent.push({ ...job, changed: lastEvent });
-    } else if (changes.size >= MAX_LOGS && job.files.some((path) => !changes.has(path))) {
+    } else if (changes.size >= MAX_LOGS && paths.some((path) => !changes.has(path))) {
       complete = false;
     } else {
-      const times = job.files.map((path) => entryOf(changes, path, () => lastChange(dataset, host, path)));
+      const times = paths.map((path) => entryOf(changes, path, () => lastChange(dataset, host, path)));
       const changed = Math.max(job.since, ...(await Promise.all(times)));
       if (now - changed >= SILENT_SECONDS) silent.push({ ...job, changed });
     }

@@ -7,10 +7,15 @@ export const DICTIONARY = Buffer.from(
     // Usage and queues
     '"format":1"schedd":"192.168.:9618/schedd_"group":"account":"queue":"name":"gpus":0,"ctime":17"gpuSeconds":"gpusBegan":',
     '},[]]]],["lost",17\\u001ffailed\\u001fexit code 1",{"runs":1,"coreSeconds":\\u001fevicted\\u001f\\u001frequeued\\u001f',
-    ',"reruns":1,"lostCoreSeconds":,"lostCores":1,"lostBegan":},[]]]],["owner-times",17},[]]]],["owner-counts",0,[["',
-    '},[]]]],["queue-events",17\\u001f",{"q1":1,"s1-":1,"ts1",{"e1},[]]]],["queue-levels",17\\u001f\\u001f\\u001f\\u001f",{"h1',
+    ',"reruns":1,"lostCoreSeconds":,"lostCores":1,"lostBegan":"coreLost":},[]]]],["owner-times",17},[]]]],["owner-counts",0,[["',
+    '},[]]]],["queue-events",17},[]]]],["queue-levels",17\\u001f\\u001f\\u001f\\u001f",{"digest":,"h1":1,"waiting":-1,"running":-1',
     '},[]]]],["usage",17,"coreSeconds":,"jobs":1,"cpuSeconds":,"measuredCoreSeconds":},[]]]],["edges",17',
     '\\u001f\\u001f\\u001f\\u001f",{"cores":1,"coresBegan":\\u001f",{"cores":-1,"coresBegan":-',
+    // A job that was read in several batches
+    '"sources":[{"path":"EventLog.202},{"code":1,"at":17,"site":"}],"tail":[]},{"path":"},{"code":5,"at":17',
+    '"change":{"pages":[],"after":"","version":3,"moves":[]}},"":{"sequence":,"change":{"after":"',
+    '],["Running",null,-1,17]],"pages":[["counts",0,[["condor\\u001fCompleted",{"count":1},[]],',
+    '["condor\\u001fRunning",{"count":-1},[]]]],["machines",1700,[["condor\\u001f',
     // A file's record
     '{"host":"","path":".log","size":,"modified":17,"timezone":"UTC","timezoneAssumed":false,"system":"condor",',
     '"format":"condor-text","status":"read","bytesRead":,"problems":[],"problemCount":0}',

@@ -101,10 +101,10 @@ function indexPartition(type: EntityType, host: string, key: Key, { rows, states
 export function listAttributes(type: EntityType, host: string, key: Key, whole: ListEntry): Attributes {
   const areJobs = type.changeFeed === JOBS_FEED;
   const [entry, usage] = areJobs ? splitUsage(whole) : [whole];
-  const encoded = encodeEntry(entry, areJobs);
-  const listed = Buffer.byteLength(encoded) > MAX_LIST_ENTRY_BYTES ? undefined : encoded;
+  const encoded = encodeEntry(entry, { host, system: type.system }, areJobs);
+  const fits = Buffer.byteLength(encoded) + Buffer.byteLength(usage ?? "") <= MAX_LIST_ENTRY_BYTES;
   const listPk = indexPartition(type, host, key, entry);
-  return { listed, usage, listPk, listSk: listPk && key.sk };
+  return { ...(fits && { listed: encoded, usage }), listPk, listSk: listPk && key.sk };
 }
 
 export function resolveEntity<Item>(

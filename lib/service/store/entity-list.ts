@@ -95,7 +95,7 @@ async function* labelledItems(entities: Entities, label: string, range: RowRange
 /** The rows of each item that are in the state asked for. */
 function rowsOf({ database, type, host }: Entities, items: readonly Item[], { state }: RowRange) {
   const entryOf = async (item: Item): Promise<ListEntry | undefined> => {
-    if (item.listed) return decodeEntry(item.listed, item.usage);
+    if (item.listed) return decodeEntry(item.listed, { host, system: type.system }, item.usage);
     const entity = (await entitiesOf(database).get(item))?.body;
     return entity && listEntry(type, entity.id, resolveEntity(type, host, entity));
   };

@@ -3,7 +3,7 @@ import { DICTIONARY } from "./dictionary.ts";
 
 /** Setting up deflate's full-size tables takes longer than packing one job. */
 const SMALL = { dictionary: DICTIONARY, windowBits: 13, memLevel: 4, level: 6, chunkSize: 1200 };
-const LARGE = { dictionary: DICTIONARY, level: 1 };
+const LARGE = { dictionary: DICTIONARY, level: 5 };
 const SMALL_BYTES = 8192;
 
 export function pack(value: unknown): Buffer {
