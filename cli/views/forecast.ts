@@ -57,7 +57,7 @@ function* waitText({ at, job, wait, reason, trackRecord, queues }: Forecast, zon
 
 function finishCell({ outlook, finish, reason, rough }: Pick<Forecast, "outlook" | "finish" | "reason" | "rough">) {
   if (outlook === "finished") return "finished";
-  if (finish) return rangeInWords(finish);
+  if (finish) return rangeInWords(finish) + (reason ? `. ${reason}` : "");
   const rest = rough && (outlook === "held" || outlook === "failed") ? `. The rest: ${rangeInWords(rough)}` : "";
   return `${outlook === "unknown" ? "Cannot tell" : `No date (${outlook})`}. ${reason?.replace(/\.$/, "")}${rest}`;
 }

@@ -23,6 +23,7 @@ function Outlook({ parts }: { parts: Part[] }) {
   const ranges = parts.flatMap(({ outlook, finish }) => (outlook === "under-way" && finish) || []);
   const latest = (level: "p50" | "p90") => Math.max(...ranges.map((range) => range[level]));
   const blocked = parts.filter(({ outlook }) => ["failed", "held", "stalled"].includes(outlook)).length;
+  const late = parts.filter(({ finish, reason }) => finish && reason).length;
   const unknown = parts.filter(({ outlook }) => outlook === "unknown").length;
   return (
     <>
@@ -33,6 +34,7 @@ function Outlook({ parts }: { parts: Part[] }) {
         </p>
       )}
       <p class="note">
+        {late > 0 && `${count(late)} of those may run out of time. `}
         {blocked > 0 && `${count(blocked)} cannot finish without a person. `}
         {unknown > 0 && `${count(unknown)} with too little to go by for a date.`}
       </p>

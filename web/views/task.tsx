@@ -140,7 +140,9 @@ function Details({ task }: { task: TaskDetail }) {
             ],
             [
               "Finishes in",
-              task.finishAt ? finishInWords(task, now) : task.outlookReason && `No date. ${task.outlookReason}`,
+              task.outlookReason
+                ? `${task.finishAt ? finishInWords(task, now) : "No date"}. ${task.outlookReason}`
+                : finishInWords(task, now),
             ],
             ["Dataset", task.dataset],
             ["Reported", `${dateTime(task.reportedAt)}, ${ago(task.reportedAt, now)}`],

@@ -78,5 +78,7 @@ export function timeLeft(batch: Batch): Range {
   const corrected = (byTerm: Record<string, number>) =>
     fromLogTime(Object.entries(terms).reduce((sum, [name, term]) => sum + term * (byTerm[name] ?? 0), estimate));
   const p50 = corrected(WEIGHTS[stage].p50);
-  return { p50, p90: Math.max(p50, corrected(WEIGHTS[stage].p90)) };
+  // The traces' batches tend to speed up. The bound must also hold for one that only keeps its pace.
+  const steady = stage === "draining" ? fromLogTime(estimate + (terms.startPace ?? 0)) : 0;
+  return { p50, p90: Math.max(p50, steady, corrected(WEIGHTS[stage].p90)) };
 }

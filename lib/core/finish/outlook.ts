@@ -11,7 +11,7 @@ type Outlook = (typeof OUTLOOKS)[number];
 
 export interface Finish {
   outlook: Outlook;
-  /** Why there is no date. */
+  /** Why there is no date, or what may keep it from finishing by then. */
   reason: string | null;
   /** Epoch seconds. Unless it is under way, this is a guess, and leaves out the jobs that need a person. */
   endsAt: Range | null;
@@ -28,7 +28,7 @@ export interface Work extends Finish {
 /** What lists show of a `Finish`. */
 export const LISTED_FINISH = s.object({
   outlook: s.oneOf(OUTLOOKS, "`failed`, `held` and `stalled` cannot finish without a person"),
-  outlookReason: s.textOrNull("Why there is no date"),
+  outlookReason: s.textOrNull("Why there is no date, or what may keep it from finishing by then"),
   finishAt: s.orNull(
     s.object({ p50: s.int(), p90: s.int() }),
     "When it will finish, in epoch seconds: the median, and a bound that is meant to hold nine times in ten",

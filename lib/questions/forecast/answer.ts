@@ -8,7 +8,7 @@ const RANGE = s.object({
 });
 
 const WHY_NOT = {
-  reason: s.textOrNull("Why there is no forecast"),
+  reason: s.textOrNull("Why there is no forecast, or what may keep one from coming true"),
   rough: s.orNull(RANGE, "What the method gave all the same. For a finish, it leaves out jobs that need a person"),
 };
 

@@ -93,9 +93,11 @@ function wholeOf(parts: readonly Part[]): Pick<Part, "outlook" | "finish" | "rea
   // A part that has only just begun need not keep a date from the others.
   const open = parts.filter(({ outlook, finish, rough }) => !finish && !(isGoing && outlook === "unknown" && rough));
   const [worst] = open;
-  if (!worst) return { outlook: isGoing ? "under-way" : "finished", finish: range, reason: null, rough: null };
+  const telling = worst ?? parts.find(({ finish, reason }) => finish && reason);
   const others = open.length > 1 ? ` (${count(open.length - 1, "other")} with no date)` : "";
-  const reason = parts.length > 1 ? `${worst.name}: ${worst.reason}${others}` : worst.reason;
+  const reason =
+    telling && parts.length > 1 ? `${telling.name}: ${telling.reason}${others}` : (telling?.reason ?? null);
+  if (!worst) return { outlook: isGoing ? "under-way" : "finished", finish: range, reason, rough: null };
   return { outlook: worst.outlook, finish: null, reason, rough: range.p90 > 0 ? range : null };
 }
 

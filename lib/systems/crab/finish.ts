@@ -22,9 +22,12 @@ function finishByReports({ row }: Task, reports: readonly Progress[], last: Prog
   const lastChange = reports.find((report) => report.finished === finished && report.failed === failed)?.at ?? at;
   const finish = finishOf({ at, submitted, members, walltime: 0 }, lastChange);
   if (failed > 0) return { ...finish, outlook: "failed", reason: `${count(failed, "job")} must be resubmitted` };
-  const lifetimeEnd = submitted + LIFETIME_SECONDS;
-  if (finish.outlook === "under-way" && (finish.endsAt?.p50 ?? 0) > lifetimeEnd) {
-    return noDate("unknown", `At this pace it will not finish before CRAB ends it at ${utcTime(lifetimeEnd)}`);
+  const lifetimeEnd = Math.floor(submitted + LIFETIME_SECONDS);
+  if (finish.outlook === "under-way" && finish.endsAt && finish.endsAt.p90 > lifetimeEnd) {
+    const { p50 } = finish.endsAt;
+    const inTime = `before CRAB ends it at ${utcTime(lifetimeEnd)}`;
+    if (p50 > lifetimeEnd) return noDate("unknown", `At this pace it will not finish ${inTime}`);
+    return { ...finish, endsAt: { p50, p90: lifetimeEnd }, reason: `It may not finish ${inTime}` };
   }
   return finish.outlook === "finished" ? noDate("unknown", "Its jobs are over, but the task is not") : finish;
 }

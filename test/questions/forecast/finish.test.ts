@@ -91,10 +91,26 @@ describe("a task", () => {
     expect(listed).toMatchObject({ outlook: "under-way", finishAt: { p50: now + finish.p50, p90: now + finish.p90 } });
   });
 
+  /** One job finishes each `hours`, and four have. */
+  async function atSteadyPace(total, hours) {
+    const slow = [0, 1, 2, 3, 4].map((finished) => ({ jobs: { finished, running: 1, idle: total - 1 - finished } }));
+    const at = SUBMITTED + HOUR + 4 * hours * HOUR;
+    const ask = await forecaster({ "crab_ttbar/crab.log": crabLog(slow, SUBMITTED + HOUR, hours * HOUR) });
+    return { ...(await ask({ task: "ttbar", at })), lifetimeLeft: SUBMITTED + 30 * 24 * HOUR - at };
+  }
+
+  it("finishes within its bound if it only keeps its pace", async () => {
+    expect((await atSteadyPace(400, 1)).finish.p90).toBeGreaterThanOrEqual(396 * HOUR);
+  });
+
   it("gets no date that lies beyond its lifetime", async () => {
-    const slow = [0, 1, 2, 3, 4].map((finished) => ({ jobs: { finished, running: 1, idle: 4999 - finished } }));
-    const answer = await (await forecaster(filesOf(slow)))({ task: "ttbar", at: now });
-    expect(answer).toMatchObject({ finish: null, reason: expect.stringContaining("before CRAB ends it") });
+    expect(await atSteadyPace(400, 20)).toMatchObject({ finish: null, reason: expect.stringContaining("will not") });
+  });
+
+  it("has its bound at the end of its lifetime if it may not finish by then, and says so", async () => {
+    const { finish, reason, lifetimeLeft } = await atSteadyPace(40, 20);
+    expect(finish.p90).toBe(lifetimeLeft);
+    expect(reason).toBe("It may not finish before CRAB ends it at 2025-07-01 08:00 UTC");
   });
 
   it.each([
