@@ -212,6 +212,11 @@ it("sums a window in the chosen zone, alike in a row, on its page and in its job
   );
 });
 
+it("counts the time that a job has waited so far", async () => {
+  const tab = await served("/jobs/slurm/slurm/6000");
+  expect(await tab.main.innerText()).toMatch(/Queued for\s+10 min so far/);
+});
+
 it("applies a typed date only once it is whole", async () => {
   const { page, ...tab } = await served("/sites?window=dates&from=2025-12-01");
   const entries = await page.evaluate(() => history.length);

@@ -10,7 +10,7 @@ import { WaitRange } from "../parts/forecast.tsx";
 import { Text } from "../parts/log-text.tsx";
 import { Table } from "../parts/table.tsx";
 import { type Lane, Timeline } from "../parts/timeline.tsx";
-import { exitOf, JobState, rowLink, secondsIn } from "./jobs.tsx";
+import { exitOf, JobState, rowLink } from "./jobs.tsx";
 
 const run = columnsOf<Run>();
 const RUN_COLUMNS = [
@@ -74,7 +74,7 @@ function meantJob<T extends Job>(sameId: T[], { at, was }: Place["filters"]): T 
 }
 
 function Details({ newest }: { newest: JobDetail }) {
-  const { place, source } = useSession();
+  const { place, source, now } = useSession();
   const sameId = [...newest.earlier, newest];
   const job = meantJob(sameId, place.filters) ?? newest;
   const waits = job.state === "Wait" || job.state === "Idle";
@@ -86,6 +86,8 @@ function Details({ newest }: { newest: JobDetail }) {
       </p>
     ));
   const time = (at: number | null) => at !== null && dateTime(at);
+  const timeIn = (goesOn: boolean, seconds: number) =>
+    goesOn ? `${duration(seconds + Math.max(0, now - job.since))} so far` : duration(seconds);
   return (
     <>
       <Facts
@@ -105,9 +107,9 @@ function Details({ newest }: { newest: JobDetail }) {
           ["Queue", job.queue],
           ["Submitted", time(job.submitted)],
           ["Ended", time(job.ended)],
-          ["Queued for", duration(secondsIn(job, "queued"))],
-          ["Ran for", duration(secondsIn(job, "running"))],
-          ["Held for", job.heldSeconds > 0 && duration(job.heldSeconds)],
+          ["Queued for", timeIn(waits, job.queuedSeconds)],
+          ["Ran for", timeIn(job.state === "Running", job.runningSeconds)],
+          ["Held for", (job.heldSeconds > 0 || job.state === "Held") && timeIn(job.state === "Held", job.heldSeconds)],
           ["Memory", usedOf(job.memoryUsedMb, job.memoryRequestedMb, (megabytes) => `${count(megabytes)} MB`)],
           ["Cores", usedOf(job.cpusUsed, job.cpusRequested, (cores) => String(Number(cores.toFixed(2))))],
           ["GPUs", job.gpusRequested || null],

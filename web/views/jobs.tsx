@@ -27,7 +27,7 @@ export function JobState({ job }: { job: ListedJobRow }) {
 export const rowLink = (job: JobRow) => jobLink({ ...job, at: job.submitted ?? job.since });
 
 /** A stretch counts once it has ended, so a job in its first has no figure yet. */
-export function secondsIn(job: JobRow, what: "queued" | "running"): number | null {
+function secondsIn(job: JobRow, what: "queued" | "running"): number | null {
   const goesOn = what === "running" ? job.state === "Running" : job.state === "Wait" || job.state === "Idle";
   return job[`${what}Seconds`] || (goesOn ? null : 0);
 }

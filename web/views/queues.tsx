@@ -73,7 +73,7 @@ function Waits() {
       {!source.snapshot && (
         <Filters>
           <TextFilter name="cores" label="Cores" />
-          <TextFilter name="walltime" label="Wall time" hint="such as 12h" />
+          <TextFilter name="walltime" label="Wall time" hint="12h" />
           <TextFilter name="user" label="User" />
         </Filters>
       )}
