@@ -2,7 +2,7 @@ import { zone } from "./data/zone.ts";
 
 export const NONE = "–";
 
-export function count(value: number | null): string {
+export function figure(value: number | null): string {
   return value === null ? NONE : value.toLocaleString("en-US", { maximumFractionDigits: 0 });
 }
 
@@ -15,10 +15,6 @@ export function percent(share: number | null): string {
   if (share === null) return NONE;
   const whole = Math.round(share * 100);
   return whole === 0 && share > 0 ? "<1%" : whole === 100 && share < 1 ? ">99%" : `${whole}%`;
-}
-
-export function plural(amount: number, noun: string): string {
-  return `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function duration(seconds: number | null): string {
@@ -43,7 +39,7 @@ export function utcDate(time: number): string {
 }
 
 export function bytes(size: number): string {
-  return size < 1e4 ? `${count(size)} B` : size < 1e7 ? `${count(size / 1e3)} kB` : `${count(size / 1e6)} MB`;
+  return size < 1e4 ? `${figure(size)} B` : size < 1e7 ? `${figure(size / 1e3)} kB` : `${figure(size / 1e6)} MB`;
 }
 
 /** `black-hole` and `failedRuns` become "black hole" and "failed runs". */

@@ -4,7 +4,7 @@ import { ServiceError } from "../../lib/client/service-error.ts";
 import { QueryError } from "../../lib/core/dataset.ts";
 import { NotFoundError } from "../../lib/core/question.ts";
 import { type Asked, useSession } from "../data/answers.ts";
-import { count, percent } from "../format.ts";
+import { figure, percent } from "../format.ts";
 import type { Href } from "../links.ts";
 
 type Children = { children?: ComponentChildren };
@@ -136,7 +136,7 @@ export function Tiles({ of }: { of: { label: string; value: number | string; ton
         return (
           <li key={label} class={tone}>
             <Tile href={Tile === "a" ? href : undefined}>
-              <strong>{typeof value === "number" ? count(value) : value}</strong> {label}
+              <strong>{typeof value === "number" ? figure(value) : value}</strong> {label}
             </Tile>
           </li>
         );

@@ -1,5 +1,5 @@
 import type { Caveat } from "../../lib/core/caveat.ts";
-import { plural } from "../format.ts";
+import { count } from "../../lib/util/wording.ts";
 import { Prose } from "./blocks.tsx";
 
 /** What the numbers beside it lack. Several are folded, so that they do not hide the numbers. */
@@ -14,7 +14,7 @@ export function Caveats({ of }: { of: readonly Caveat[] }) {
       </p>
       {others.length > 0 && (
         <details>
-          <summary>And {plural(others.length, "more caveat")}</summary>
+          <summary>And {count(others.length, "more caveat")}</summary>
           {others.map((message) => (
             <p key={message}>
               <Prose>{message}</Prose>

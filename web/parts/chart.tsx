@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
 import { zone } from "../data/zone.ts";
-import { count, dateTime, utcDate } from "../format.ts";
+import { dateTime, figure, utcDate } from "../format.ts";
 import type { Tone } from "./blocks.tsx";
 
 interface Series {
@@ -54,7 +54,7 @@ function stacked(series: readonly Series[]): (number | null)[][] {
   );
 }
 
-function draw(element: HTMLElement, { times, series, barSeconds: bar = 0, format = count }: Props): uPlot {
+function draw(element: HTMLElement, { times, series, barSeconds: bar = 0, format = figure }: Props): uPlot {
   const colour = (name: string) => getComputedStyle(element).getPropertyValue(`--${name}`);
   const axis = { stroke: colour("faint"), grid: { stroke: colour("line"), width: 1 }, ticks: { show: false } };
   const [first = 0, last = 0] = [times[0], times.at(-1)];
@@ -77,7 +77,7 @@ function draw(element: HTMLElement, { times, series, barSeconds: bar = 0, format
       {
         ...axis,
         size: 70,
-        values: (_, splits) => splits.map((split) => (format === count && split % 1 ? "" : format(Math.abs(split)))),
+        values: (_, splits) => splits.map((split) => (format === figure && split % 1 ? "" : format(Math.abs(split)))),
       },
     ],
     series: [

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { count, dateTime, decimal, duration, percent } from "../format.ts";
+import { dateTime, decimal, duration, figure, percent } from "../format.ts";
 import type { Href } from "../links.ts";
 import { Badge } from "./blocks.tsx";
 
@@ -23,7 +23,7 @@ type Amount<Row> = (row: Row) => number | null;
 
 /** The kinds of column, for one type of row. */
 export function columnsOf<Row>() {
-  const number = (label: string, value: Amount<Row>, format = count, unit?: string): Column<Row> => ({
+  const number = (label: string, value: Amount<Row>, format = figure, unit?: string): Column<Row> => ({
     label,
     value,
     unit,
@@ -47,7 +47,7 @@ export function columnsOf<Row>() {
     /** A number that leads to the rows that it counts. */
     counted: (label: string, value: Amount<Row>, href: (row: Row) => Href): Column<Row> => ({
       ...number(label, value),
-      show: (row) => (value(row) ? <a href={href(row)}>{count(value(row))}</a> : count(value(row))),
+      show: (row) => (value(row) ? <a href={href(row)}>{figure(value(row))}</a> : figure(value(row))),
     }),
     hours: (label: string, seconds: (row: Row) => number) => number(label, (row) => seconds(row) / 3600, decimal),
     duration: (label: string, seconds: Amount<Row>) => number(label, seconds, duration, "s"),

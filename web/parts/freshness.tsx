@@ -1,8 +1,9 @@
 import { useMemo } from "preact/hooks";
+import { count } from "../../lib/util/wording.ts";
 import { useSession } from "../data/answers.ts";
 import { useList } from "../data/lists.ts";
 import { BROWSER_ZONE } from "../data/zone.ts";
-import { ago, dateTime, plural } from "../format.ts";
+import { ago, dateTime } from "../format.ts";
 import { Choice } from "./filters.tsx";
 
 function ZoneChoice() {
@@ -43,7 +44,7 @@ export function Freshness({ onSignOut }: { onSignOut?: () => void }) {
     );
   }
   const backlog =
-    pending > 0 ? `with ${plural(pending, "upload")} not yet in the reports` : "and the reports have caught up";
+    pending > 0 ? `with ${count(pending, "upload")} not yet in the reports` : "and the reports have caught up";
   return (
     <div class="freshness">
       <p>

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { RunSums } from "../../lib/core/job-aggregates.ts";
 import type { Distributions } from "../../lib/questions/distributions.ts";
 import type { Asked } from "../data/answers.ts";
-import { count, decimal, percent } from "../format.ts";
+import { decimal, figure, percent } from "../format.ts";
 import { recentJobsLink } from "../links.ts";
 import { Answered, Section, Shares, Tiles } from "./blocks.tsx";
 import { type Column, columnsOf } from "./columns.tsx";
@@ -53,7 +53,7 @@ export function JobsHere({ at }: { at: Where }) {
 }
 
 export function RunTiles({ sums, at }: { sums: RunSums; at: Where }) {
-  const hours = (seconds: number) => (seconds < 1000 * 3600 ? decimal : count)(seconds / 3600);
+  const hours = (seconds: number) => (seconds < 1000 * 3600 ? decimal : figure)(seconds / 3600);
   return (
     <>
       <Tiles

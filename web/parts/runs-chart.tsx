@@ -2,7 +2,7 @@ import type { RunSums } from "../../lib/core/job-aggregates.ts";
 import { findZone, UTC } from "../../lib/util/zone.ts";
 import { useSession } from "../data/answers.ts";
 import { STEP_SECONDS, summingZone } from "../data/window.ts";
-import { count, utcDate } from "../format.ts";
+import { figure, utcDate } from "../format.ts";
 import { Empty } from "./blocks.tsx";
 import { Chart, evenSteps } from "./chart.tsx";
 import { columnsOf } from "./columns.tsx";
@@ -49,7 +49,7 @@ export function RunsChart({ unit, step, steps: summed, total }: Props) {
         label={`Good, failed and preempted ${unit} in each ${step}. The numbers follow as a table.`}
         times={times}
         barSeconds={STEP_SECONDS[step]}
-        format={unit === "hours" ? hours : count}
+        format={unit === "hours" ? hours : figure}
         series={KINDS_OF_RUN.map(({ label, tone, seconds, runs }) => ({
           label,
           tone,

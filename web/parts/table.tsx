@@ -1,9 +1,10 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { csvLine } from "../../lib/util/csv.ts";
+import { count } from "../../lib/util/wording.ts";
 import { useRemembered, useSession } from "../data/answers.ts";
 import { MOST_ROWS, type Rest } from "../data/lists.ts";
 import { setFilters } from "../data/place.ts";
-import { count, NONE, plural } from "../format.ts";
+import { figure, NONE } from "../format.ts";
 import { Empty, Prose } from "./blocks.tsx";
 import type { Column } from "./columns.tsx";
 
@@ -58,8 +59,8 @@ function Cells<Row>({ row, columns }: { row: Row; columns: readonly Column<Row>[
 }
 
 function extent(shown: number, loaded: number, length?: number): string {
-  if (length !== undefined) return (shown < length ? `${count(shown)} of ` : "") + plural(length, "row");
-  return loaded === 0 ? "None among those searched so far" : `${count(shown)} of at least ${plural(loaded, "row")}`;
+  if (length !== undefined) return (shown < length ? `${figure(shown)} of ` : "") + count(length, "row");
+  return loaded === 0 ? "None among those searched so far" : `${figure(shown)} of at least ${count(loaded, "row")}`;
 }
 
 /** Sorting and export cover the whole list: they load the rest of it first. */
@@ -149,7 +150,7 @@ export function Table<Row>({ name, rows, columns: all, list, total, shownAtFirst
         <span>
           {extent(visible.length, rows.length, isWhole ? rows.length : props.length)}
           {!isWhole && !isWaiting && (sortedBy || !load) && (
-            <Prose>{`. Sorting and export cover the first ${count(rows.length)}: narrow the list, or use the \`jobtrail\` command`}</Prose>
+            <Prose>{`. Sorting and export cover the first ${figure(rows.length)}: narrow the list, or use the \`jobtrail\` command`}</Prose>
           )}
         </span>
         {isWaiting && (

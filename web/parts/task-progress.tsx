@@ -2,7 +2,7 @@ import { needsNewTask } from "../../lib/systems/crab/model/condition.ts";
 import { jobsIn } from "../../lib/systems/crab/model/facts.ts";
 import { stateWords } from "../../lib/systems/crab/model/headline.ts";
 import type { ListedTask } from "../../lib/systems/crab/questions/tasks.ts";
-import { count, words } from "../format.ts";
+import { figure, words } from "../format.ts";
 import { Badge, Shares, toneOf } from "./blocks.tsx";
 
 /** While CRAB has no job data, those of the last report that had some. */
@@ -24,7 +24,7 @@ export function TaskProgress({ task }: { task: ListedTask }) {
           ["running", running, "busy"],
         ]}
       />{" "}
-      {count(finished)} of {count(jobsTotal)}
+      {figure(finished)} of {figure(jobsTotal)}
     </>
   );
 }

@@ -1,8 +1,9 @@
 import type { Finding } from "../../lib/core/finding.ts";
+import { count } from "../../lib/util/wording.ts";
 import { useAnswer, useSession } from "../data/answers.ts";
 import { useList, WHOLE } from "../data/lists.ts";
 import { link } from "../data/place.ts";
-import { ago, count, plural, words } from "../format.ts";
+import { ago, figure, words } from "../format.ts";
 import { findingLink, type Href, jobsLink } from "../links.ts";
 import { Badge, Empty, Failure, Section, Title, type Tone } from "../parts/blocks.tsx";
 import { Caveats } from "../parts/caveats.tsx";
@@ -24,7 +25,7 @@ interface ToDo {
 }
 
 function counted(amount: number | undefined, noun: string, href: Href, what: string, tone: Tone = "bad"): ToDo[] {
-  return amount ? [{ subject: plural(amount, noun), href, what, tone }] : [];
+  return amount ? [{ subject: count(amount, noun), href, what, tone }] : [];
 }
 
 /** A black hole wastes few hours, as it fails each job at once, so it may rank far down among the findings. */
@@ -50,7 +51,7 @@ function Costliest({ findings }: { findings: Finding[] }) {
         ))}
       </ol>
       <p>
-        Evidence and advice: <a href={link("/findings")}>{plural(findings.length, "finding")}</a>
+        Evidence and advice: <a href={link("/findings")}>{count(findings.length, "finding")}</a>
       </p>
     </Section>
   );
@@ -89,7 +90,7 @@ export function AttentionView() {
       ({ site, failed, ended }): ToDo => ({
         subject: site,
         href: link("/tasks"),
-        what: `failed ${count(failed)} of ${plural(ended, "CRAB job")}`,
+        what: `failed ${figure(failed)} of ${count(ended, "CRAB job")}`,
         tone: "bad",
       }),
     ),

@@ -1,8 +1,9 @@
 import { FINDING_KINDS, type Finding } from "../../lib/core/finding.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
+import { count } from "../../lib/util/wording.ts";
 import { useRemembered, useSession } from "../data/answers.ts";
 import { useList, WHOLE } from "../data/lists.ts";
-import { contains, count, decimal, plural, utcDate, words } from "../format.ts";
+import { contains, decimal, figure, utcDate, words } from "../format.ts";
 import { findingLink, jobLink, nodeLink } from "../links.ts";
 import { Answered, Badge, Empty, Prose, Section, Title } from "../parts/blocks.tsx";
 import { Caveats } from "../parts/caveats.tsx";
@@ -32,7 +33,7 @@ function Sample({ finding: { kind, host, system, workflow }, id }: { finding: Fi
 }
 
 export function lostInWords({ coreHoursLost }: Finding): string {
-  return coreHoursLost > 0 ? `${(coreHoursLost < 100 ? decimal : count)(coreHoursLost)} core-hours lost` : "";
+  return coreHoursLost > 0 ? `${(coreHoursLost < 100 ? decimal : figure)(coreHoursLost)} core-hours lost` : "";
 }
 
 export const toneOfKind = (kind: string) => (/black-hole|fail|badput/.test(kind) ? "bad" : "lost");
@@ -60,7 +61,7 @@ function FindingList({ findings, level: Heading = "h3" }: { findings: readonly F
             {sampleJobs.length > 0 && (
               <p class="samples">
                 {kind === "held" && Number(jobs) > 0 && (
-                  <a href={findingLink(finding)}>{plural(Number(jobs), "job")} held</a>
+                  <a href={findingLink(finding)}>{count(Number(jobs), "job")} held</a>
                 )}
                 For example:
                 {sampleJobs.map((id) => (
@@ -134,7 +135,7 @@ export function FindingsView() {
                 {findings.length > explained && (
                   <p class="below">
                     <span>
-                      {count(explained)} of {plural(findings.length, "finding")}
+                      {figure(explained)} of {count(findings.length, "finding")}
                     </span>
                     <button type="button" onClick={() => explain(2 * explained)}>
                       Show more

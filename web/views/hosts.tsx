@@ -1,9 +1,10 @@
 import type { HostStatus } from "../../lib/core/activity.ts";
 import { FILE_STATUSES } from "../../lib/core/file-record.ts";
 import type { ListedFile } from "../../lib/questions/files.ts";
+import { count } from "../../lib/util/wording.ts";
 import { useSession } from "../data/answers.ts";
 import { useList } from "../data/lists.ts";
-import { ago, bytes, count, dateTime, NONE, plural } from "../format.ts";
+import { ago, bytes, dateTime, figure, NONE } from "../format.ts";
 import { Answered, Section, Title } from "../parts/blocks.tsx";
 import { type Column, columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters, TextFilter } from "../parts/filters.tsx";
@@ -17,7 +18,7 @@ function problemsOf({ problems, problemCount, status }: ListedFile): string[] {
     ({ offset, message }) => (offset > 0 ? `At byte ${offset}: ` : "") + message,
   );
   const others = problemCount - kept.length;
-  return others > 0 ? [...kept, `And ${count(others)} more, which were counted but not kept`] : kept;
+  return others > 0 ? [...kept, `And ${figure(others)} more, which were counted but not kept`] : kept;
 }
 
 function Problems({ file }: { file: ListedFile }) {
@@ -26,7 +27,7 @@ function Problems({ file }: { file: ListedFile }) {
   return (
     <details>
       <summary>
-        {first} (1 of {plural(file.problemCount, "problem")})
+        {first} (1 of {count(file.problemCount, "problem")})
       </summary>
       {others.map((problem) => (
         <p key={problem}>{problem}</p>

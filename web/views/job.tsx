@@ -2,7 +2,7 @@ import { isFinal, type Job, type Run, type StateChange, UNNAMED_SITE } from "../
 import type { JobDetail } from "../../lib/questions/jobs.ts";
 import { useAnswer, useSession } from "../data/answers.ts";
 import { link, type Place } from "../data/place.ts";
-import { count, dateTime, duration, NONE } from "../format.ts";
+import { dateTime, duration, figure, NONE } from "../format.ts";
 import { machineLink, siteLink } from "../links.ts";
 import { Answered, Facts, Section, Title, toneOf } from "../parts/blocks.tsx";
 import { columnsOf } from "../parts/columns.tsx";
@@ -110,7 +110,7 @@ function Details({ newest }: { newest: JobDetail }) {
           ["Queued for", timeIn(waits, job.queuedSeconds)],
           ["Ran for", timeIn(job.state === "Running", job.runningSeconds)],
           ["Held for", (job.heldSeconds > 0 || job.state === "Held") && timeIn(job.state === "Held", job.heldSeconds)],
-          ["Memory", usedOf(job.memoryUsedMb, job.memoryRequestedMb, (megabytes) => `${count(megabytes)} MB`)],
+          ["Memory", usedOf(job.memoryUsedMb, job.memoryRequestedMb, (megabytes) => `${figure(megabytes)} MB`)],
           ["Cores", usedOf(job.cpusUsed, job.cpusRequested, (cores) => String(Number(cores.toFixed(2))))],
           ["GPUs", job.gpusRequested || null],
           ["Logs", job.files.join(", ")],

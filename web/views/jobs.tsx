@@ -5,7 +5,7 @@ import { useAnswers, useOwnHost, useSession } from "../data/answers.ts";
 import type { Rest } from "../data/lists.ts";
 import { useList } from "../data/lists.ts";
 import { windowOf } from "../data/window.ts";
-import { count } from "../format.ts";
+import { figure } from "../format.ts";
 import { jobLink, machineLink } from "../links.ts";
 import { Answered, Badge, Title } from "../parts/blocks.tsx";
 import { Caveats } from "../parts/caveats.tsx";
@@ -132,7 +132,8 @@ export function JobsView() {
         </p>
         {jobs && jobs.length < jobCount && (
           <p class="note">
-            This file lists {count(jobs.length)} of {count(jobCount)} jobs, the unfinished and the failed before others.
+            This file lists {figure(jobs.length)} of {figure(jobCount)} jobs, the unfinished and the failed before
+            others.
           </p>
         )}
       </Title>

@@ -3,7 +3,7 @@ import { sumOf } from "../../lib/core/rows.ts";
 import type { Part } from "../../lib/questions/forecast/answer.ts";
 import type { ProductionSummary } from "../../lib/systems/crab/questions/summary.ts";
 import { useAnswer, useSession } from "../data/answers.ts";
-import { count, percent } from "../format.ts";
+import { figure, percent } from "../format.ts";
 import { Answered, Shares } from "../parts/blocks.tsx";
 import { Caveats } from "../parts/caveats.tsx";
 
@@ -29,14 +29,14 @@ function Outlook({ parts }: { parts: Part[] }) {
     <>
       {ranges.length > 0 && (
         <p>
-          {count(ranges.length)} under way: done in{" "}
+          {figure(ranges.length)} under way: done in{" "}
           <strong>{rangeInWords({ p50: latest("p50"), p90: latest("p90") })}</strong>.
         </p>
       )}
       <p class="note">
-        {late > 0 && `${count(late)} of those may run out of time. `}
-        {blocked > 0 && `${count(blocked)} cannot finish without a person. `}
-        {unknown > 0 && `${count(unknown)} with too little to go by for a date.`}
+        {late > 0 && `${figure(late)} of those may run out of time. `}
+        {blocked > 0 && `${figure(blocked)} cannot finish without a person. `}
+        {unknown > 0 && `${figure(unknown)} with too little to go by for a date.`}
       </p>
     </>
   );
@@ -59,7 +59,7 @@ function Progress({ title, noun, jobs, parts }: { title: string; noun: string; j
         ]}
       />
       <p>
-        {count(finished)} of {count(total)} {noun} finished{failed > 0 && `, ${count(failed)} failed`}.
+        {figure(finished)} of {figure(total)} {noun} finished{failed > 0 && `, ${figure(failed)} failed`}.
       </p>
       <Outlook parts={parts} />
     </li>
@@ -76,7 +76,7 @@ export function Production({ crab }: { crab?: ProductionSummary }) {
   const leftOut = {
     kind: "",
     host: null,
-    message: `${count(partsLeftOut)} more are unfinished, and are not counted here. Choose an owner or a host.`,
+    message: `${figure(partsLeftOut)} more are unfinished, and are not counted here. Choose an owner or a host.`,
   };
   return (
     <>

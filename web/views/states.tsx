@@ -3,7 +3,7 @@ import type { TickSummary } from "../../lib/core/activity.ts";
 import { JOB_STATES, type JobState } from "../../lib/core/job.ts";
 import { useAnswer, useSession } from "../data/answers.ts";
 import { useList } from "../data/lists.ts";
-import { count, duration } from "../format.ts";
+import { duration, figure } from "../format.ts";
 import { jobsLink, tickLink } from "../links.ts";
 import { Answered, Empty, Section, Tiles, Title, toneOf } from "../parts/blocks.tsx";
 import { Caveats } from "../parts/caveats.tsx";
@@ -48,12 +48,12 @@ const COLUMNS = [
     column.number(
       `${state} in`,
       (tick) => moves(tick, state).entered,
-      (amount) => (amount ? `+${count(amount)}` : ""),
+      (amount) => (amount ? `+${figure(amount)}` : ""),
     ),
     column.number(
       `${state} out`,
       (tick) => moves(tick, state).exited,
-      (amount) => (amount ? `−${count(amount)}` : ""),
+      (amount) => (amount ? `−${figure(amount)}` : ""),
     ),
   ]),
 ] satisfies Column<TickSummary>[];

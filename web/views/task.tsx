@@ -1,9 +1,10 @@
 import { finishInWords } from "../../lib/core/finish/outlook.ts";
 import type { TaskDetail, TaskJobList } from "../../lib/systems/crab/questions/task.ts";
+import { count } from "../../lib/util/wording.ts";
 import { useAnswer, useOwnHost, useSession } from "../data/answers.ts";
 import { useList } from "../data/lists.ts";
 import { link } from "../data/place.ts";
-import { ago, count, dateTime, plural, words } from "../format.ts";
+import { ago, dateTime, figure, words } from "../format.ts";
 import { taskJobsLink } from "../links.ts";
 import { Answered, Facts, OutsideLink, Prose, Section, Title } from "../parts/blocks.tsx";
 import { Chart } from "../parts/chart.tsx";
@@ -134,7 +135,7 @@ function Details({ task }: { task: TaskDetail }) {
                     jobDetails?.counts[state] === jobs ? taskJobsLink(task.host, task.taskName, { state }) : undefined
                   }
                 >
-                  {count(jobs)} {state}
+                  {figure(jobs)} {state}
                 </a>,
               ]),
             ],
@@ -149,7 +150,7 @@ function Details({ task }: { task: TaskDetail }) {
             [
               "Resubmission",
               daysLeft !== null &&
-                (daysLeft > 0 ? `possible for ${plural(daysLeft, "more day")}` : "no longer possible"),
+                (daysLeft > 0 ? `possible for ${count(daysLeft, "more day")}` : "no longer possible"),
             ],
             ["On the server", task.statusOnServer],
             ["On the scheduler", task.statusOnScheduler],

@@ -2,12 +2,13 @@ import { useState } from "preact/hooks";
 import { finishInWords } from "../../lib/core/finish/outlook.ts";
 import { stateWords, TASK_STATES } from "../../lib/systems/crab/model/headline.ts";
 import type { ListedTask, TaskList } from "../../lib/systems/crab/questions/tasks.ts";
+import { count } from "../../lib/util/wording.ts";
 import { useAnswer, useSession } from "../data/answers.ts";
 import type { Rest } from "../data/lists.ts";
 import { useList } from "../data/lists.ts";
 import { link } from "../data/place.ts";
 import type { ParamsAt } from "../data/source.ts";
-import { ago, count, percent, plural } from "../format.ts";
+import { ago, figure, percent } from "../format.ts";
 import { taskLink } from "../links.ts";
 import { Answered, Prose, Section, Tiles, Title } from "../parts/blocks.tsx";
 import { Caveats } from "../parts/caveats.tsx";
@@ -162,7 +163,7 @@ export function TasksView() {
                   href: narrowed({ status: "CrabFinished" }),
                 },
                 {
-                  label: `of ${plural(summary.jobsTotal, "job")} finished`,
+                  label: `of ${count(summary.jobsTotal, "job")} finished`,
                   value: percent(summary.progress),
                   tone: "good",
                 },
@@ -171,7 +172,7 @@ export function TasksView() {
             />
             {badSites.map(({ site, failed, ended, failedElsewhere, endedElsewhere }) => (
               <p key={site} class="error">
-                At {site}, {count(failed)} of {plural(ended, "job")} failed, against{" "}
+                At {site}, {figure(failed)} of {count(ended, "job")} failed, against{" "}
                 {percent(failedElsewhere / endedElsewhere)} elsewhere.
               </p>
             ))}

@@ -3,7 +3,7 @@ import type { LostTime, Usage, UsageRow } from "../../lib/questions/usage/answer
 import { useSession } from "../data/answers.ts";
 import { useList } from "../data/lists.ts";
 import { summingZone, windowOf } from "../data/window.ts";
-import { count, dateTime, decimal, percent } from "../format.ts";
+import { dateTime, decimal, figure, percent } from "../format.ts";
 import { Answered, Section, Tiles, Title } from "../parts/blocks.tsx";
 import { Caveats } from "../parts/caveats.tsx";
 import { columnsOf } from "../parts/columns.tsx";
@@ -51,7 +51,7 @@ function Totals({ total, utilisation }: Usage) {
       />
       <p class="note">
         {utilisation
-          ? `Utilisation is of the ${count(utilisation.cores)} cores that were ${utilisation.source}, from ${dateTime(utilisation.from)} to ${dateTime(utilisation.to)}.`
+          ? `Utilisation is of the ${figure(utilisation.cores)} cores that were ${utilisation.source}, from ${dateTime(utilisation.from)} to ${dateTime(utilisation.to)}.`
           : "Utilisation needs the number of cores, which is not known for every cluster here."}
       </p>
     </>

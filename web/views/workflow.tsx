@@ -5,7 +5,7 @@ import type { NodePage, WorkflowDetail } from "../../lib/systems/pegasus/questio
 import { useAnswer, useOwnHost, useSession } from "../data/answers.ts";
 import { useList } from "../data/lists.ts";
 import { link } from "../data/place.ts";
-import { count, dateTime, duration } from "../format.ts";
+import { dateTime, duration, figure } from "../format.ts";
 import { nodeLink, nodesLink, workflowLink } from "../links.ts";
 import { attemptSpans } from "../parts/attempt-spans.ts";
 import { Answered, Badge, Facts, Section, Title } from "../parts/blocks.tsx";
@@ -163,9 +163,9 @@ function Details({ workflow }: { workflow: WorkflowDetail }) {
       {workflow.troubles.length > 0 && (
         <Section title="Failed and held nodes">
           <p class="samples">
-            {failed + held > explained && `Here are ${explained} of ${count(failed + held)}. See all:`}
-            {failed > 0 && <a href={nodesLink(host, workflow.id, { outcome: "failed" })}>{count(failed)} failed</a>}
-            {held > 0 && <a href={nodesLink(host, workflow.id, { state: "Held" })}>{count(held)} held</a>}
+            {failed + held > explained && `Here are ${explained} of ${figure(failed + held)}. See all:`}
+            {failed > 0 && <a href={nodesLink(host, workflow.id, { outcome: "failed" })}>{figure(failed)} failed</a>}
+            {held > 0 && <a href={nodesLink(host, workflow.id, { state: "Held" })}>{figure(held)} held</a>}
           </p>
           <Troubles {...workflow} />
         </Section>

@@ -2,7 +2,7 @@ import { finishInWords } from "../../lib/core/finish/outlook.ts";
 import type { WorkflowSummary } from "../../lib/systems/pegasus/questions/answers.ts";
 import { useSession } from "../data/answers.ts";
 import { type Rest, useList, WHOLE } from "../data/lists.ts";
-import { count } from "../format.ts";
+import { figure } from "../format.ts";
 import { nodesLink, workflowLink } from "../links.ts";
 import { Answered, Shares, Title } from "../parts/blocks.tsx";
 import { type Column, columnsOf } from "../parts/columns.tsx";
@@ -30,7 +30,7 @@ export function WorkflowProgress({ workflow: { succeeded, failed, counts, total 
           ["held", counts.Held, "lost"],
         ]}
       />{" "}
-      {count(succeeded)} of {count(total)}
+      {figure(succeeded)} of {figure(total)}
     </>
   );
 }
