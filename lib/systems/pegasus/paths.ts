@@ -3,7 +3,10 @@ import { posix } from "node:path";
 // Entities are named after normalised paths. Those never hold `//`, which is why it can part a path from a name.
 const SEPARATOR = "//";
 
-export const normalPath = (path: string): string => posix.normalize(path);
+/** Whatever normalising could change. Most paths have none of it, and a workflow has thousands. */
+const UNTIDY = /^$|\/\/|(?:^|\/)\.\.?(?:\/|$)/;
+
+export const normalPath = (path: string): string => (UNTIDY.test(path) ? posix.normalize(path) : path);
 export const directoryOf = (path: string): string => posix.dirname(normalPath(path));
 export const baseName = (path: string): string => posix.basename(path);
 

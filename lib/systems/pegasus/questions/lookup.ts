@@ -1,5 +1,7 @@
 import { posix } from "node:path";
-import { type Dataset, QueryError } from "../../../core/dataset.ts";
+import { type Dataset, type Listed, QueryError } from "../../../core/dataset.ts";
+import type { EntityType } from "../../../core/entity.ts";
+import { entryOf } from "../../../core/rows.ts";
 import { PARENT_LINKS, WORKFLOW_IDS } from "../entities/links.ts";
 import { baseIdOf, namesakeId, WORKFLOWS, type Workflow, type WorkflowRow } from "../entities/workflow.ts";
 import { Lookups } from "../joins/lookups.ts";
@@ -8,6 +10,15 @@ import { baseName, directoryOf, linkedDagPath, memberId, pathFrom, splitMemberId
 export interface FoundWorkflow {
   lookups: Lookups;
   workflow: Workflow;
+}
+
+/** For one answer, whose statistics and forecast both list the nodes. */
+class KeptLookups extends Lookups {
+  private readonly lists = new Map<string, Promise<Listed<unknown>[]>>();
+
+  override rows<Fact, Item, Row>(kind: EntityType<Fact, Item, Row>, prefix: string) {
+    return entryOf(this.lists, `${kind.name}/${prefix}`, () => super.rows(kind, prefix)) as Promise<Listed<Row>[]>;
+  }
 }
 
 async function workflowWithId(lookups: Lookups, id: string): Promise<Workflow | undefined> {
@@ -30,7 +41,7 @@ export async function findWorkflow(
   if (!/^[\w.~-]{1,200}$/.test(id)) return null;
   const candidates = await Promise.all(
     hosts.map(async (host) => {
-      const lookups = new Lookups(dataset, host);
+      const lookups = new KeptLookups(dataset, host);
       const workflow = await workflowWithId(lookups, id);
       return workflow ? [{ lookups, workflow }] : [];
     }),
