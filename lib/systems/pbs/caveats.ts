@@ -8,7 +8,8 @@ const GAPS_NAMED = 10;
 /** A longer gap is named by its ends. */
 const DAYS_NAMED = 4;
 
-function describe({ firstDay, lastDay, before, after }: Gap): string {
+function describe({ firstDay, lastDay, before, after, isCut }: Gap): string {
+  if (isCut) return `the end of ${isoDate(firstDay)} (${before} stops early)`;
   const length = lastDay - firstDay + 1;
   const days =
     length > DAYS_NAMED

@@ -65,6 +65,26 @@ describe("missing days", () => {
   });
 });
 
+describe("a day that is cut short", () => {
+  it("within a record is unread, and has no wrong time", async () => {
+    const [Q, S, E] = wholeJob("1.srv");
+    for (let cut = 1; cut < E.indexOf(" resources_used.cput"); cut++) {
+      expect(await caveats({ log: Q + S + E.slice(0, cut) }), E.slice(0, cut)).toMatchObject([
+        { kind: "unread-files" },
+      ]);
+    }
+    expect(await caveats({ log: Q + S + E.trimEnd() })).toEqual([]);
+  });
+
+  it("at a line's end shows if numbers skip and a run never ends, and not by either alone", async () => {
+    const [Q, S, E] = wholeJob("1.srv", 0, { "Resource_List.walltime": 200 });
+    const message = expect.stringContaining("lacks the end of 2025-03-03 (20250303 stops early)");
+    expect(await caveats(daily([Q, S, ...wholeJob("3.srv", DAY)]))).toMatchObject([{ kind: "missing-days", message }]);
+    expect(await caveats(daily([Q, S, E, ...wholeJob("3.srv", DAY)]))).toEqual([]);
+    expect(await caveats(daily([Q, S, ...wholeJob("2.srv", DAY)]))).toEqual([]);
+  });
+});
+
 it("gives the true hours or a caveat when a day is deleted or a stamp moved, and no caveat otherwise", async () => {
   const hours = async (files) =>
     Array.from((await read(files)).items(pbsJobs))

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { allEntries, type Dataset, type Window } from "../../../core/dataset.ts";
 import { groupBy, sumOf } from "../../../core/rows.ts";
+import type { Span } from "../../../core/window.ts";
 import { DAY } from "../../../util/time.ts";
 import { type AccountingDay, accountingDays, isoDate, type ServerDay } from "./days.ts";
 import { serverOfId } from "./ids.ts";
@@ -17,6 +18,8 @@ export interface Gap {
   /** The files on either side. */
   before: string;
   after: string;
+  /** Only the end of its one day is missing. */
+  isCut?: true;
 }
 
 type Day = AccountingDay & ServerDay;
@@ -82,9 +85,16 @@ async function hasFiles(dataset: Dataset, host: string, { firstDay, lastDay, aft
   return true;
 }
 
+/** The rest of a day after its last record. */
+function restOf({ name, day, last, utcOffset, path }: Day): Gap {
+  const span = { firstDay: day, lastDay: day, from: last + 1, to: (day + 1) * DAY - utcOffset };
+  return { server: name.toLowerCase(), ...span, before: path, after: path, isCut: true };
+}
+
 /**
  * PBS starts a day's file with its first record, so a quiet day has none. Days without records are missing only if
- * job numbers skip across them, or if a job that was due to go on in them is never heard of again.
+ * job numbers skip across them, or if a job that was due to go on in them is never heard of again. A day is cut short
+ * only if both hold, as a refused submission uses up a number too.
  */
 export async function missingDays(
   dataset: Dataset,
@@ -94,18 +104,27 @@ export async function missingDays(
 ): Promise<Gap[]> {
   const gaps: Gap[] = [];
   const licenceDays = new Set(covered.filter(({ servers }) => servers.length === 0).map(({ day }) => day));
+  const touches = ({ from, to }: Span) => to > (window.from ?? from) && from < (window.to ?? to);
   let unfinished: UnfinishedJob[] | undefined;
   for (const days of daysByServer(covered)) {
     const logEnd = days.at(-1)?.last ?? 0;
     for (const [next, after] of days.entries()) {
       const before = days[next - 1];
       if (!before) continue;
+      const rest = restOf(before);
+      if (after.day === before.day + 1 && touches(rest) && skipsNumbers(days, next)) {
+        unfinished ??= await unfinishedJobs(dataset, host);
+        const isLastOfDay = days.every((other) => other.day !== before.day || other.last <= before.last);
+        const isLost = (job: UnfinishedJob) =>
+          job.state === "Running" && job.requestedWallSeconds !== null && wasDueIn(rest, job, logEnd);
+        if (isLastOfDay && unfinished.some(isLost)) gaps.push(rest);
+      }
       let [firstDay, lastDay] = [before.day + 1, after.day - 1];
       while (licenceDays.has(firstDay)) firstDay++;
       while (licenceDays.has(lastDay)) lastDay--;
       if (firstDay > lastDay) continue;
       const [from, to] = [firstDay * DAY - before.utcOffset, (lastDay + 1) * DAY - after.utcOffset];
-      if (to <= (window.from ?? from) || from >= (window.to ?? to)) continue;
+      if (!touches({ from, to })) continue;
       const gap = {
         server: after.name.toLowerCase(),
         firstDay,

@@ -19,6 +19,9 @@ const NOT_OF_JOBS = "UYBFKkL";
 /** `exec_host` of a job on ten thousand nodes is under 1 MB. */
 const MAX_LINE_BYTES = 16 * 1024 * 1024;
 
+/** PBS ends every line, so one without an ending is cut, unless it has the last thing that is read of an E record. */
+const WHOLE_WITHOUT_NEWLINE = / resources_used\.walltime=(?:\d+:\d\d:\d\d|\S+ )|\r$/;
+
 /** A record of any type, with what it says of a job if it is a job's. */
 export interface AccountingLine {
   at: number;
@@ -64,9 +67,10 @@ class AccountingReader implements Reader {
       this.sink.problem({ offset, severity: "damage", code: "line-endings", message });
       return false;
     }
-    const isWhole = this.readLine(rest, 0, rest.length, offset, true) || rest.toString("latin1").trim() === "";
+    const line = rest.toString("latin1");
+    const isRecord = this.readLine(rest, 0, rest.length, offset, true);
     this.days.flush();
-    return isWhole;
+    return line.trim() === "" || (isRecord && WHOLE_WITHOUT_NEWLINE.test(line));
   }
 
   save(): Saved {
@@ -97,9 +101,12 @@ class AccountingReader implements Reader {
     const { zone, latest } = this.file;
     const type = String.fromCharCode(letter);
     const isOfJob = isDigit(bytes[idFrom]) && (isMain(type) || !NOT_OF_JOBS.includes(type));
-    const record = isOfJob ? recordOf(type, bytes, idTo + 1, to) : null;
+    let record = isOfJob ? recordOf(type, bytes, idTo + 1, to) : null;
     let at = zone.earlierInstant(wall);
     this.counts[letter] = (this.counts[letter] ?? 0) + 1;
+    // A number that is cut short is no wrong time, so the record is read up to the attribute before it.
+    if (unended && !isPlausible(at, record, latest) && record)
+      record = recordOf(type, bytes, idTo + 1, Math.max(idTo + 1, bytes.lastIndexOf(" ", to)));
     if (!isPlausible(at, record, latest)) {
       const mended = mendTimes(at, record, this.days.current?.last, latest);
       const outcome = mended === undefined ? "was skipped" : "is dated by what else is known";
