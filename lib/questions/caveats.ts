@@ -1,7 +1,9 @@
 import type { Caveat } from "../core/caveat.ts";
 import type { Dataset, Window } from "../core/dataset.ts";
 import { FLAWED_FILES, SAME_LOGS_TWICE, UNREAD_FILES } from "../core/file-flaws.ts";
+import { FOLDED_ARRAYS } from "../core/folded-arrays.ts";
 import type { Question } from "../core/question.ts";
+import { groupBy, sumOf } from "../core/rows.ts";
 import { SYSTEMS } from "../systems/index.ts";
 import { count } from "../util/wording.ts";
 
@@ -16,11 +18,13 @@ interface CaveatQuery {
   systems?: readonly string[];
   /** By default the clock's. */
   now?: number;
+  /** The answer counts the jobs that were waiting at this time. */
+  waitingAt?: number;
 }
 
 type Flawed = { path: string; cause: string };
 
-function someOf(files: readonly Flawed[], describe: (file: Flawed) => string): string {
+function someOf<T>(files: readonly T[], describe: (file: T) => string): string {
   const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : "";
   return files.slice(0, FILES_NAMED).map(describe).join(", ") + more;
 }
@@ -59,6 +63,22 @@ export async function fileCaveats(dataset: Dataset, { hosts, window, systems }: 
   }));
 }
 
+async function arrayCaveats(dataset: Dataset, { hosts, systems, waitingAt }: CaveatQuery): Promise<Caveat[]> {
+  if (waitingAt === undefined) return [];
+  const all = await dataset.totals(FOLDED_ARRAYS, { hosts, by: ["host", "system", "id"] });
+  const asked = all.filter(({ system, sums }) => (systems?.includes(system) ?? true) && sums.submitted <= waitingAt);
+  return groupBy(asked, ({ host }) => host).map((arrays) => {
+    const jobs = count(
+      sumOf(arrays, ({ sums }) => sums.uncounted),
+      "waiting job",
+    );
+    const message =
+      `The counts may lack ${jobs} of arrays that the logs do not list task by task: ${someOf(arrays, ({ id }) => id)}. ` +
+      "Each task counts once it starts, or is listed by itself.";
+    return { kind: "unlisted-jobs", host: arrays[0].host, message };
+  });
+}
+
 async function refillCaveats(dataset: Dataset, hosts: readonly string[]): Promise<Caveat[]> {
   const refilling = (await dataset.refillingHosts?.()) ?? [];
   const message = "Totals are still being computed from what an earlier release stored. Ask again in a few minutes.";
@@ -73,6 +93,7 @@ export async function caveatsOf(dataset: Dataset, query: CaveatQuery): Promise<C
   const found = await Promise.all([
     fileCaveats(dataset, query),
     ...asked.map((system) => system.caveats?.(scope) ?? []),
+    arrayCaveats(dataset, query),
     refillCaveats(dataset, hosts),
   ]);
   return found.flat();

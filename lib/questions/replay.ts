@@ -134,6 +134,7 @@ export class Replay {
       hosts: [host],
       window: until === null ? {} : { to: until + 1 },
       systems,
+      waitingAt: until ?? undefined,
     });
     if (this.others.length === 0) return caveats;
     const message = `The jobs of ${this.others.join(" and ")} are left out: give --system all to replay them too.`;

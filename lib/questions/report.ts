@@ -153,7 +153,7 @@ export async function reportCaveats(dataset: Dataset, hosts: readonly string[], 
   const { system, site, from, to } = filters;
   const window = { from, to };
   const [shared, unnamed] = await Promise.all([
-    caveatsOf(dataset, { hosts, window, systems: system ? [system] : JOB_SYSTEMS }),
+    caveatsOf(dataset, { hosts, window, systems: system ? [system] : JOB_SYSTEMS, waitingAt: Infinity }),
     namesOwner(filters)
       ? dataset.totals(USAGE, { hosts, window, where: { system, site, user: "" }, by: ["host", "system"] })
       : [],

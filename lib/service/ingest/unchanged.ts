@@ -50,6 +50,24 @@ async function restatedUpdates(database: Database, batch: Batch): Promise<Entity
   return restated;
 }
 
+/** A listing need not end the jobs that it lacks, as one without subjobs does not. Those that go on keep their figures. */
+async function leftOut(database: Database, host: string, previous: Relisted, listed: readonly EntityUpdate[]) {
+  const listedKeys = new Set(listed.map(({ kind, id }) => relistedKey(entityTypeNamed(kind), id)));
+  const lacking = Object.entries(previous).flatMap(([key, last]) =>
+    listedKeys.has(key) ? [] : { key, last, type: entityTypeNamed(key.slice(0, key.indexOf("/"))) },
+  );
+  const kept: Relisted = {};
+  for (const some of groupsOf(lacking, ENTITIES_AT_ONCE)) {
+    const keys = some.map(({ key, type }) => entityKey(type, host, key.slice(type.name.length + 1)));
+    const entities = await entitiesOf(database).getMany(keys);
+    for (const [at, { key, last, type }] of some.entries()) {
+      const items = entities[at] ? resolveEntity(type, host, entities[at].body) : [];
+      if (items.some((item) => type.status(item).activeFiles.length > 0)) kept[key] = { ...last, leftOut: true };
+    }
+  }
+  return kept;
+}
+
 /**
  * Takes out of a listing's batch the jobs that it only lists again, and keeps their running times with the file.
  * This comes before the commit, so that every worker that finishes the batch applies the same updates.
@@ -60,8 +78,9 @@ export async function withoutUnchanged(database: Database, batch: Batch, file: F
   const listed = batch.pieces.filter(
     ({ kind, facts, tail }) => facts.length === 0 && tail.length > 0 && entityTypeNamed(kind).relisting,
   );
-  // A listing that is empty or cut short says nothing of the jobs that it lacks.
-  const relisted: Relisted = listed.length > 0 && file.record.status === "read" ? {} : { ...previous };
+  // A file that is empty or cut short says nothing of the jobs that it lacks.
+  const isWhole = batch.pieces.length > 0 && file.record.status === "read";
+  const relisted = isWhole ? await leftOut(database, host, previous, listed) : { ...previous };
   const unchanged = new Set(await restatedUpdates(database, batch));
   for (const updates of groupsOf(listed, ENTITIES_AT_ONCE)) {
     const entities = await entitiesOf(database).getMany(
@@ -72,14 +91,14 @@ export async function withoutUnchanged(database: Database, batch: Batch, file: F
       const key = relistedKey(type, update.id);
       // The listing before may have lacked it, and then a join can still mark it as gone.
       const wasListedLast =
-        key in previous ||
+        (key in previous && !previous[key]?.leftOut) ||
         stored?.sources.some(({ path, version }) => path === source.path && version === source.version - 1);
       const item = stored && wasListedLast && unchangedItem(type, stored, update, batch);
       delete relisted[key];
       if (!item) continue;
       unchanged.add(update);
       const [known, next] = [previous[key], relistingOf(type, item)];
-      relisted[key] = known && known.time > next.time ? known : next;
+      relisted[key] = known && !known.leftOut && known.time > next.time ? known : next;
     }
   }
   const pieces = batch.pieces.filter((update) => !unchanged.has(update));

@@ -57,6 +57,8 @@ export interface Relisting {
   time: number;
   since: unknown;
   usage?: unknown[];
+  /** The latest listing lacked the job, which may yet go on. */
+  leftOut?: true;
 }
 
 /** By type and id. */

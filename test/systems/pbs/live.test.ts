@@ -203,3 +203,27 @@ describe.each(SYNTAXES)("pbsnodes as %s", (syntax) => {
     ]);
   });
 });
+
+describe("an array that a listing without -t folds", () => {
+  const whole = { "7[].srv": "B", "7[1].srv": "R", "7[2].srv": "Q" };
+  const folded = { "7[].srv": { job_state: "B", array_state_count: "Queued:40 Running:1 Exiting:0 Expired:0" } };
+
+  it.each([60, 9000])("keeps its subjobs until a listing speaks for them (every %d s)", async (step) => {
+    const after = async (...lists) => {
+      const jobs = await jobsOf([whole, ...lists].map((list, at) => snapshot(at * step, list)));
+      return [jobs["7[1].srv"], jobs["7[2].srv"]].map(({ state, unlisted }) =>
+        unlisted ? (unlisted - T0) / step : state,
+      );
+    };
+    expect(await after(folded, folded)).toEqual(["Running", "Idle"]);
+    expect(await after(folded, folded, { "8[].srv": "Q" })).toEqual([3, 3]);
+    expect(await after(folded, { "7[].srv": "B", "7[2].srv": "R" }, folded)).toEqual([2, "Running"]);
+    expect(await after({ "7[].srv": "F" })).toEqual([1, 1]);
+  });
+
+  it("has its waiting subjobs named in a report's caveat", async () => {
+    const caveats = async (jobs) => (await siteReport((await read([snapshot(0, jobs)])).dataset, ["local"])).caveats;
+    expect(await caveats(folded)).toMatchObject([{ kind: "unlisted-jobs", message: expect.stringContaining(" 40 ") }]);
+    expect(await caveats({ ...whole, ...folded })).toEqual([]);
+  });
+});

@@ -131,6 +131,28 @@ it("keeps a job running that one listing lacked, when no tick comes before it is
   expect(await service.all("/v1/jobs?host=back", "jobs")).toMatchObject([{ state: "Running" }, { state: "Running" }]);
 });
 
+const ARRAY = ["7[].srv", "7[1].srv", "7[2].srv"];
+it.each([
+  ["an empty queue", [ARRAY, ARRAY, [], ARRAY, ARRAY], "Running"],
+  ["listings without subjobs", [ARRAY, ARRAY, ["7[].srv"], ["7[].srv"]], "Running"],
+  ["the end of a folded array", [ARRAY, ARRAY, ["7[].srv"], ["7[].srv"], ["8[].srv"]], "Completed"],
+])("answers as the command does after %s, with ticks between or none", async (name, queues, state) => {
+  const files = queues.map((ids, at) => {
+    const job = { stime: T0, "resources_used.walltime": 4000 * at };
+    return fileAt(4000 * at, "qstat.json", qstat.json(Object.fromEntries(ids.map((id) => [id, job])), 4000 * at));
+  });
+  for (const wait of ["caughtUp", "ingested"]) {
+    const host = `${name} ${wait}`.replaceAll(" ", "-").toLowerCase();
+    for (const { path, content, modified } of files) {
+      await service.upload(host, path, content, { mtime: modified, timezone: "UTC" });
+      await service[wait]();
+    }
+    await service.caughtUp();
+    const jobs = await expectOfflineAnswers(service, host, files);
+    expect(jobs.find(({ id }) => id === "7[1].srv").state).toBe(state);
+  }
+});
+
 it("pages nodes, and the command joins the pages", async () => {
   const names = Array.from({ length: 1200 }, (_, index) => [`n${index}`, { state: "free", np: 2 }]);
   await upload("big", fileAt(0, "nodes", pbsnodes.text(Object.fromEntries(names))));

@@ -51,6 +51,8 @@ export interface QstatJob extends JobValues {
   /** Why it is held, or still waits. */
   comment?: string;
   estimatedStart?: number;
+  /** Of an array that is listed by its parent alone. */
+  waitingSubjobs?: number;
   /** From a table, whose names may be cut. */
   abridged?: true;
   /** `out` is the entry that a moved job leaves behind, and `in` its entry at a server other than its first. */

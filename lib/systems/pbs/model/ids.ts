@@ -21,6 +21,12 @@ export function isArrayParent(id: string): boolean {
   return id.includes("[]");
 }
 
+/** `7[].srv` for `7[3].srv`, and null for any id but a subjob's. */
+export function parentOf(id: string): string | null {
+  const parent = id.replace(/\[\d+\]/, "[]");
+  return parent === id ? null : parent;
+}
+
 /** The server that gave the id out, or empty text if it names none. */
 export function serverOfId(id: string): string {
   return shortServer(id.split(".", 2)[1] ?? "");

@@ -1,4 +1,5 @@
 import type { EntityType } from "../../../core/entity.ts";
+import { addFoldedArray, FOLDED_ARRAYS } from "../../../core/folded-arrays.ts";
 import { defineJobType, type ListedJob } from "../../../core/job-type.ts";
 import { PBS_RULES } from "../job-rules.ts";
 import { addQueue, QUEUE_COUNTS } from "./aggregates.ts";
@@ -11,7 +12,7 @@ const shared = defineJobType<JobFact>({
   rules: PBS_RULES,
   resolve: resolveJobs,
   compact: dropOldListings,
-  aggregates: [QUEUE_COUNTS],
+  aggregates: [QUEUE_COUNTS, FOLDED_ARRAYS],
 });
 
 /** An array's parent stands for its subjobs, which are counted themselves, so it adds to no count and no total. */
@@ -21,10 +22,10 @@ export const pbsJobs: EntityType<JobFact, PbsJob, ListedJob> = {
   resolve: resolveJobs,
   relisting: { time: "lastListed", usage: ["wallSeconds", "cpuSeconds", "cpusUsed", "memoryUsedMb", "imageSizeKb"] },
   // Without the time of the latest snapshot, a waiting job's entry in the index stays as it is.
-  row: ({ lastListed: _lastListed, ...job }) => shared.row(job),
+  row: ({ lastListed: _lastListed, waitingSubjobs: _waitingSubjobs, ...job }) => shared.row(job),
   status: (job) => (isArrayParent(job.id) ? { state: null, since: job.since, activeFiles: [] } : shared.status(job)),
   addTotals(job, add, wants) {
-    if (isArrayParent(job.id)) return;
+    if (isArrayParent(job.id)) return addFoldedArray(job, job.waitingSubjobs ?? 0, add);
     shared.addTotals?.(job, add, wants);
     if (wants(QUEUE_COUNTS)) addQueue(job, add);
   },

@@ -18,6 +18,8 @@ export interface PbsJob extends Job {
   unlisted: number | null;
   /** Its Q record named only the queue and no snapshot lists it, so nothing told whose it was until it started. */
   describedAtStart?: true;
+  /** Of a live array's parent: the waiting subjobs that its latest listing left out. */
+  waitingSubjobs?: number;
 }
 
 interface LatestListing extends SnapshotRef {
@@ -142,6 +144,7 @@ function resolveJob(entityId: string, facts: JobFacts, absence: Absence | undefi
     unlisted: isUnlisted ? (unlistedAt ?? null) : null,
   };
   if (isBare && !seen) resolved.describedAtStart = true;
+  if (!isFinal(state) && seen?.listed.waitingSubjobs) resolved.waitingSubjobs = seen.listed.waitingSubjobs;
   return resolved;
 }
 

@@ -1,5 +1,8 @@
 import type { EntityType, Source } from "../../../core/entity.ts";
 import type { SnapshotRef } from "./facts.ts";
+import { parentOf } from "./ids.ts";
+
+export type Server = string | null;
 
 /** The jobs that one snapshot lists for one server. */
 export interface QueueFact {
@@ -8,9 +11,11 @@ export interface QueueFact {
    * Null where nothing names it, as in an idle Torque's `<Data></Data>`. Such a snapshot speaks for every server.
    * One user's jobs are under `server/user`.
    */
-  server: string | null;
+  server: Server;
   complete: boolean;
   ids: string[];
+  /** The live arrays that it lists by their parent alone, as without `-t`. It says nothing of their subjobs. */
+  folded?: string[];
 }
 
 export type QueueSnapshot = QueueFact & SnapshotRef;
@@ -20,10 +25,13 @@ export interface QueueHour {
   snapshots: QueueSnapshot[];
 }
 
-interface QueueHourRow {
+export interface QueueHourRow {
   /** The servers that it lists jobs of, and those that it has a complete snapshot of. */
-  listed: (string | null)[];
-  complete: (string | null)[];
+  listed: Server[];
+  complete: Server[];
+  /** The arrays that it lists subjobs of, and those whose subjobs none of its complete snapshots speaks for. */
+  arrays?: string[];
+  folded?: [array: string, server: Server][];
   newest: number;
 }
 
@@ -44,8 +52,27 @@ function lastListings(sources: readonly Source<QueueFact>[]): QueueSnapshot[] {
   return snapshots;
 }
 
-function serversOf(snapshots: readonly QueueSnapshot[]): (string | null)[] {
+function serversOf(snapshots: readonly QueueSnapshot[]): Server[] {
   return [...new Set(snapshots.map(({ server }) => server))];
+}
+
+/** The snapshots that would list these jobs: one of the same user, of the whole server, or of every server. */
+export function scopesOf(server: Server): Server[] {
+  return [server, server?.split("/", 1)[0] ?? null, null];
+}
+
+/** Whether a snapshot would list a job of `server` that is still there. `array` is a subjob's parent. */
+export function speaksFor(snapshot: QueueFact, server: Server, array: string | null): boolean {
+  return (
+    snapshot.complete && scopesOf(server).includes(snapshot.server) && !(array && snapshot.folded?.includes(array))
+  );
+}
+
+function arraysOf(snapshots: readonly QueueSnapshot[]): Pick<QueueHourRow, "arrays" | "folded"> {
+  const arrays = [...new Set(snapshots.flatMap(({ ids }) => ids.flatMap((id) => parentOf(id) ?? [])))];
+  const servers = new Map(snapshots.flatMap(({ folded = [], server }) => folded.map((array) => [array, server])));
+  const folded = [...servers].filter(([array, server]) => !snapshots.some((each) => speaksFor(each, server, array)));
+  return { ...(arrays.length > 0 && { arrays }), ...(folded.length > 0 && { folded }) };
 }
 
 /**
@@ -64,6 +91,7 @@ export const queueHours: EntityType<QueueFact, QueueHour, QueueHourRow> = {
   row: ({ snapshots }) => ({
     listed: serversOf(snapshots.filter(({ ids }) => ids.length > 0)),
     complete: serversOf(snapshots.filter(({ complete }) => complete)),
+    ...arraysOf(snapshots),
     newest: snapshots.at(-1)?.at ?? 0,
   }),
   compact(sources) {
@@ -72,7 +100,7 @@ export const queueHours: EntityType<QueueFact, QueueHour, QueueHourRow> = {
       ...source,
       facts: snapshots
         .filter(({ path, version }) => path === source.path && version === source.version)
-        .map(({ at, server, complete, ids }) => ({ at, server, complete, ids })),
+        .map(({ path: _path, version: _version, ...fact }) => fact),
     }));
   },
 };

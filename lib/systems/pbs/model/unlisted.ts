@@ -2,10 +2,9 @@ import pLimit from "p-limit";
 import { allEntries, type Dataset } from "../../../core/dataset.ts";
 import type { DerivedFacts, Join } from "../../../core/system.ts";
 import { type Absence, isNewer } from "./facts.ts";
+import { parentOf } from "./ids.ts";
 import { pbsJobs } from "./job-type.ts";
-import { type QueueSnapshot, queueHours } from "./queue-hours.ts";
-
-type Server = string | null;
+import { type QueueSnapshot, queueHours, type Server, scopesOf, speaksFor } from "./queue-hours.ts";
 
 interface Departure {
   id: string;
@@ -15,11 +14,6 @@ interface Departure {
 const HOURS_A_PAGE = 24;
 const PARALLEL_READS = 16;
 
-/** The snapshots that would list these jobs: one of the same user, of the whole server, or of every server. */
-function scopesOf(server: Server): Server[] {
-  return [server, server?.split("/", 1)[0] ?? null, null];
-}
-
 /**
  * The hours whose jobs may have a new first absence, each with the later hours that hold the next complete snapshot
  * of its servers. It goes back from the newest hour, and as a rule stops at the one before it.
@@ -27,37 +21,46 @@ function scopesOf(server: Server): Server[] {
 async function hoursToExamine(changed: Set<string>, dataset: Dataset, host: string): Promise<Map<string, string[]>> {
   const oldestChanged = [...changed].sort()[0] ?? "";
   const nextComplete = new Map<Server, string>();
+  const nextOf = (server: Server) =>
+    scopesOf(server)
+      .flatMap((scope) => nextComplete.get(scope) ?? [])
+      .sort()
+      .slice(0, 1);
+  /** For an array that the next complete snapshots fold, the first hour after those, if there is one. */
+  const pastFold = new Map<string, { server: Server; next: string[] }>();
   const hours = new Map<string, string[]>();
   const page = (after: string | null) =>
     dataset.rows(queueHours, host, { after, descending: true, limit: HOURS_A_PAGE });
   for await (const { id, row } of allEntries(page)) {
-    const closing = row.listed.flatMap((server) => {
-      const candidates = scopesOf(server).flatMap((scope) => nextComplete.get(scope) ?? []);
-      return candidates.sort().slice(0, 1);
-    });
+    const { arrays = [], folded = [] } = row;
+    const closing = [...row.listed.flatMap(nextOf), ...arrays.flatMap((array) => pastFold.get(array)?.next ?? [])];
     if (changed.has(id) || closing.some((hour) => changed.has(hour))) hours.set(id, [...new Set(closing)].sort());
+    const stillFolded = new Map(folded);
+    for (const [array, { server }] of pastFold) {
+      if (!stillFolded.has(array) && scopesOf(server).some((scope) => row.complete.includes(scope)))
+        pastFold.delete(array);
+    }
+    for (const [array, server] of folded)
+      if (!pastFold.has(array)) pastFold.set(array, { server, next: nextOf(server) });
     if (row.complete.includes(null)) nextComplete.clear();
     for (const server of row.complete) nextComplete.set(server, id);
-    if (id < oldestChanged && ![...nextComplete.values()].some((hour) => changed.has(hour))) break;
+    const closers = [...nextComplete.values(), ...[...pastFold.values()].flatMap(({ next }) => next)];
+    if (id < oldestChanged && !closers.some((hour) => changed.has(hour))) break;
   }
   return hours;
 }
 
-/** For each job that `snapshots` list last, the first complete snapshot of its server after that. */
+/** For each job that `snapshots` list last, the first snapshot after that which speaks for it. */
 function* departures(snapshots: readonly QueueSnapshot[], later: readonly QueueSnapshot[]): Generator<Departure> {
   const listedLater = new Set(later.flatMap(({ ids }) => ids));
-  const complete = [...snapshots, ...later].filter((snapshot) => snapshot.complete);
   for (const listing of snapshots) {
-    const next = complete.find((other) => scopesOf(listing.server).includes(other.server) && isNewer(other, listing));
-    if (!next) continue;
-    const absence = {
-      type: "unlisted",
-      at: next.at,
-      path: next.path,
-      version: next.version,
-      listedAt: listing.at,
-    } as const;
-    for (const id of listing.ids) if (!listedLater.has(id)) yield { id, absence };
+    const newer = [...snapshots, ...later].filter((other) => isNewer(other, listing));
+    for (const id of listing.ids) {
+      const next = !listedLater.has(id) && newer.find((other) => speaksFor(other, listing.server, parentOf(id)));
+      if (!next) continue;
+      const { at, path, version } = next;
+      yield { id, absence: { type: "unlisted", at, path, version, listedAt: listing.at } };
+    }
   }
 }
 

@@ -1,8 +1,9 @@
+import { isFinal } from "../../../core/job.ts";
 import { DAY } from "../../../util/time.ts";
 import { wallTime, type Zone } from "../../../util/zone.ts";
 import { isoDate } from "../model/days.ts";
 import type { LiveState, QstatJob } from "../model/facts.ts";
-import { entityIdOf, serverOfId, shortServer } from "../model/ids.ts";
+import { entityIdOf, isArrayParent, parentOf, serverOfId, shortServer } from "../model/ids.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { hourId, queueHours } from "../model/queue-hours.ts";
 import { qstatRedactor } from "../redact.ts";
@@ -71,6 +72,7 @@ function qstatJobOf(
     memoryAskedKb: fromText(sizeKb, get("Resource_List.mem")),
     comment: isWaiting ? pooled(get("comment")) : undefined,
     estimatedStart: isWaiting ? timeOf(get("estimated.start_time"), zone) : undefined,
+    waitingSubjobs: Number(/Queued:(\d{1,9})/.exec(get("array_state_count") ?? "")?.[1]) || undefined,
   };
 }
 
@@ -115,6 +117,8 @@ export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) =
       }
       const listedBy = named ? shortServer(named) : undefined;
       const idsByScope = new Map<string | null, string[]>();
+      const unfolded = new Set(Array.from(jobs.keys(), parentOf));
+      const foldedArrays = new Set<string>();
       for (const [id, { listed, server }] of jobs) {
         const entityId = entityIdOf(id);
         const { state, wall } = listed;
@@ -122,6 +126,8 @@ export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) =
         if (abridged) Object.assign(listed, { abridged, gpus: undefined });
         listed.domain = pooled(id.slice(entityId.length));
         if (state === "Running" && wall !== undefined && at !== UNDATED) listed.start ??= at - wall;
+        if (isArrayParent(id) && !unfolded.has(id) && !isFinal(state)) foldedArrays.add(entityId);
+        else if (listed.waitingSubjobs) listed.waitingSubjobs = undefined;
         sink.fact(pbsJobs, entityId, listed);
 
         if (listed.moved === "out") continue;
@@ -133,7 +139,10 @@ export const qstatFormat = snapshotFormat("qstat", qstatRedactor, (file, sink) =
       if (idsByScope.size === 0 && complete && !skipped)
         idsByScope.set(listedBy ?? [...jobs.values()][0]?.server ?? null, []);
       // Last, so that whoever sees the snapshot also sees its jobs.
-      for (const [server, ids] of idsByScope) sink.fact(queueHours, hourId(at), { at, server, complete, ids });
+      for (const [server, ids] of idsByScope) {
+        const folded = ids.filter((id) => foldedArrays.has(id));
+        sink.fact(queueHours, hourId(at), { at, server, complete, ids, ...(folded.length > 0 && { folded }) });
+      }
     },
   };
 });
