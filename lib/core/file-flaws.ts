@@ -51,6 +51,7 @@ export const FILE_FLAWS: EntityType<Flaw[], FlawedFile, FlawedFile> = {
 /** `twins` are the other hosts that have uploaded the same log. */
 export function flawsOf(record: FileRecord, format: Format | undefined, twins: readonly string[] = []): Flaw[] {
   const { status, problems, system, modified } = record;
+  if (status === "read" && problems.length + twins.length === 0) return [];
   const causes = new Map<string, string>();
   // A job's output or submit file is often cut short, and no count rests on it.
   if (status === "refused" || (status === "partial" && !format?.supporting)) {

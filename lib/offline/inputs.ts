@@ -20,6 +20,8 @@ export interface Input {
   /** For a pack: whether a file in it, by its path there, passes the patterns. */
   wants?(path: string): boolean;
   open(): Chunks;
+  /** All of a small file at once, until the next is asked for. Null leaves the file to `open`. */
+  readSmall?(): Buffer | null;
 }
 
 export interface NamePatterns {
@@ -54,10 +56,35 @@ async function* fileChunks(path: string, size: number | null): Chunks {
   }
 }
 
+let smallFile: Buffer | undefined;
+
+function readSmall(path: string, size: number | null): Buffer | null {
+  if (size === null || size >= CHUNK_BYTES) return null;
+  smallFile ??= Buffer.allocUnsafe(CHUNK_BYTES);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, "r");
+    return readSync(descriptor, smallFile, 0, CHUNK_BYTES, null) === size ? smallFile.subarray(0, size) : null;
+  } catch {
+    // `open` meets the same error, where it is reported.
+    return null;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
 function fileInput(path: string, stats: Stats, named: boolean): Input {
   const size = stats.isFile() ? stats.size : null;
   const [modified, modifiedFraction] = [Math.floor(stats.mtimeMs / 1000), (Math.floor(stats.mtimeMs) % 1000) / 1000];
-  return { path, modified, modifiedFraction, size, named, open: () => fileChunks(path, size) };
+  return {
+    path,
+    modified,
+    modifiedFraction,
+    size,
+    named,
+    open: () => fileChunks(path, size),
+    readSmall: () => readSmall(path, size),
+  };
 }
 
 function failingInput(path: string, error: unknown): Input {
@@ -86,22 +113,25 @@ export async function filterOf({ include = [], exclude = [] }: NamePatterns): Pr
 function walk(root: string, wanted: Filter): Input[] {
   const inputs: Input[] = [];
   const folders = new FolderWalk(() => inputs.length);
-  function guarded(relative: string, step: (path: string) => void): void {
-    const path = posix.join(root, relative);
+  function guarded(path: string, relative: string, step: () => void): void {
     try {
-      step(path);
+      step();
     } catch (error) {
       if (wanted(relative)) inputs.push(failingInput(path, error));
     }
   }
   function list(below: string): void {
+    // Joined once for all names, as `join` takes as long as a look at the file.
+    const [pathStart, relativeStart] = [posix.join(root, below, "_").slice(0, -1), below && `${below}/`];
+    const holdsPacks = posix.basename(below) === PACK_FOLDER;
     for (const name of withoutInternalFiles(readdirSync(posix.join(root, below))).sort()) {
-      const relative = posix.join(below, name);
-      guarded(relative, (path) => {
+      const [path, relative] = [pathStart + name, relativeStart + name];
+      guarded(path, relative, () => {
         const entry = lstatSync(path);
         const stats = entry.isSymbolicLink() ? statSync(path) : entry;
-        if (stats.isDirectory()) folders.enter(path, stats !== entry, () => guarded(relative, () => list(relative)));
-        else if (stats.isFile() && posix.basename(below) === PACK_FOLDER)
+        if (stats.isDirectory())
+          folders.enter(path, stats !== entry, () => guarded(path, relative, () => list(relative)));
+        else if (stats.isFile() && holdsPacks)
           inputs.push({ ...fileInput(path, stats, false), wants: (inner) => wanted(posix.join(below, "..", inner)) });
         else if (stats.isFile() && wanted(relative)) inputs.push(fileInput(path, stats, false));
       });

@@ -27,7 +27,7 @@ export async function* withPacksOpened(inputs: readonly Input[]): AsyncGenerator
       const open = (): Chunks => {
         throw error;
       };
-      yield { ...pack, open };
+      yield { ...pack, open, readSmall: undefined };
     }
   }
 }

@@ -5,7 +5,7 @@ import type { FileRecord } from "../core/file-record.ts";
 import type { Format, Sink } from "../core/format.ts";
 import type { Reading } from "../core/system.ts";
 import { addSums } from "../core/totals.ts";
-import type { Chunks } from "../parse/decode.ts";
+import { type Chunks, isPlain } from "../parse/decode.ts";
 import { type Fault, isFault, LimitExceeded } from "../parse/faults.ts";
 import { addProblem, noProblems, type Problems, readStatus } from "../parse/read-status.ts";
 import { Scan } from "../parse/scan.ts";
@@ -65,18 +65,21 @@ async function* counted(chunks: Chunks, onBytes: (length: number) => void): Chun
   }
 }
 
-async function scanToEnd(input: Input, scan: Scan) {
-  let fault: Fault | null = null;
+async function pushAll(input: Input, scan: Scan): Promise<Fault | null> {
   try {
     for await (const chunk of input.open()) {
       scan.push(chunk);
       if (scan.unknown) break;
     }
+    return null;
   } catch (error) {
-    if (isFault(error)) fault = error;
-    else if (input.named) throw new QueryError(`Cannot read ${input.path}: ${causeOf(error)}`);
-    else fault = new LimitExceeded("unreadable", `Cannot be read: ${causeOf(error)}`);
+    if (isFault(error)) return error;
+    if (input.named) throw new QueryError(`Cannot read ${input.path}: ${causeOf(error)}`);
+    return new LimitExceeded("unreadable", `Cannot be read: ${causeOf(error)}`);
   }
+}
+
+function endScan(scan: Scan, fault: Fault | null) {
   if (fault instanceof LimitExceeded) return { complete: false, fault };
   try {
     scan.end();
@@ -100,8 +103,7 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
   const timezone = { get: () => zone.name, enumerable: true };
   let bytesBefore = 0;
 
-  /** `sizeOf` is asked once the file is read, as a pipe's is not known before. */
-  async function readFile(input: Input, sizeOf: () => number): Promise<void> {
+  function beginFile(input: Input) {
     const { path, modified } = input;
     const version = (versions.get(path) ?? 0) + 1;
     versions.set(path, version);
@@ -114,11 +116,16 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
       { path, zone, modified, modifiedFraction: input.modifiedFraction, received: input.received },
       sink,
     );
-    const { complete, fault } = await scanToEnd(input, scan);
+    return { path, modified, version, problems, sink, scan };
+  }
+
+  function endFile(file: ReturnType<typeof beginFile>, size: number, readFault: Fault | null): void {
+    const { path, modified, version, problems, sink, scan } = file;
+    const { complete, fault } = endScan(scan, readFault);
     const formatCounts = counts.get(scan.known?.format) ?? {};
     addSums(formatCounts, scan.recordCounts());
     counts.set(scan.known?.format, formatCounts);
-    const named = Object.defineProperty({ host: host.name, path, size: sizeOf(), modified }, "timezone", timezone);
+    const named = Object.defineProperty({ host: host.name, path, size, modified }, "timezone", timezone);
     const status = readStatus(scan, problems, complete, fault);
     const record = Object.assign(named, { timezoneAssumed: options.zone === undefined }, status) as FileRecord;
     dataset.fileRecords.push(record);
@@ -126,17 +133,34 @@ export async function readInputs(inputs: readonly Input[], options: ReadOptions 
     if (flaws.length > 0 || version > 1) sink.fact(FILE_FLAWS, path, flaws);
   }
 
-  for await (const input of await withoutPacks(inputs)) {
+  /** Streaming a small file would take longer than parsing it. */
+  function readAtOnce(input: Input): boolean {
+    const bytes = input.readSmall?.();
+    if (!bytes || !isPlain(bytes)) return false;
+    bytesBefore += bytes.length;
+    options.onProgress?.({ path: input.path, bytesDone: bytesBefore, bytesTotal });
+    const file = beginFile(input);
+    file.scan.adopt(bytes);
+    endFile(file, bytes.length, null);
+    return true;
+  }
+
+  async function readInChunks(input: Input): Promise<void> {
     let bytes = 0;
     const onBytes = (length: number) => {
       bytes += length;
       options.onProgress?.({ path: input.path, bytesDone: bytesBefore + bytes, bytesTotal });
     };
     const sizeOf = () => Math.max(input.size ?? 0, bytes);
-    for await (const file of unpackedInputs(input, () => counted(input.open(), onBytes)))
-      await readFile(file, file.path === input.path ? sizeOf : () => file.size ?? 0);
+    for await (const unpacked of unpackedInputs(input, () => counted(input.open(), onBytes))) {
+      const file = beginFile(unpacked);
+      const fault = await pushAll(unpacked, file.scan);
+      endFile(file, unpacked.path === input.path ? sizeOf() : (unpacked.size ?? 0), fault);
+    }
     bytesBefore += sizeOf();
   }
+
+  for await (const input of await withoutPacks(inputs)) if (!readAtOnce(input)) await readInChunks(input);
 
   await runJoins(dataset, host);
   return {

@@ -1,5 +1,5 @@
 import { asFault, BrokenPacking, LimitExceeded } from "./faults.ts";
-import { decoderFor } from "./text.ts";
+import { decoderFor, isUtf16 } from "./text.ts";
 import { type Chunks, PACKINGS, type Packing } from "./unpackers.ts";
 
 export type { Chunks };
@@ -88,18 +88,28 @@ export interface Decoded {
   isTar: boolean;
 }
 
+function packingOf(start: Buffer): Packing | undefined {
+  const hex = start.toString("hex", 0, 10);
+  return PACKINGS.find(({ magic }) => magic.test(hex));
+}
+
+const isTar = (start: Buffer) => /^ustar( {2})?\0/.test(start.toString("latin1", 257, 265));
+
+/** A file that begins so is no archive, and `decode` would leave it as it is. */
+export function isPlain(start: Buffer): boolean {
+  return !packingOf(start) && !isUtf16(start) && !isTar(start);
+}
+
 /** Undoes packing, which is told from the content, and turns UTF-16 into UTF-8. */
 export async function decode(raw: Chunks): Promise<Decoded> {
   let [start, chunks] = await peek(raw, TAR_HEADER_BYTES);
-  const packing = PACKINGS.find(({ magic }) => magic.test(start.toString("hex", 0, 10)));
+  const packing = packingOf(start);
   if (packing) [start, chunks] = await peek(unpacked(chunks, packing), TAR_HEADER_BYTES);
-  const decoder = decoderFor(start);
-  const isUtf16 = decoder.encoding !== "utf-8";
   return {
-    chunks: isUtf16 ? asUtf8(chunks, decoder) : chunks,
-    packed: isUtf16 || packing !== undefined,
+    chunks: isUtf16(start) ? asUtf8(chunks, decoderFor(start)) : chunks,
+    packed: isUtf16(start) || packing !== undefined,
     packing: packing?.name ?? null,
-    isTar: /^ustar( {2})?\0/.test(start.toString("latin1", 257, 265)),
+    isTar: isTar(start),
   };
 }
 

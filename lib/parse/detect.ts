@@ -8,8 +8,8 @@ const START_BYTES = 2048;
 /** The format with the lowest claim on a file's head; of equal claims, the first listed. */
 export function detectFormat(formats: readonly KnownFormat[], head: Buffer, path: string): KnownFormat | null {
   // Nothing outranks a sign at the very start, and finding it spares every other format a search of the whole head.
-  const start = head.subarray(0, head.lastIndexOf(10, START_BYTES) + 1);
-  const atStart = head.length > 4 * START_BYTES && formats.find(({ format }) => format.claim(start, path) === 0);
+  const start = head.length > 4 * START_BYTES && head.subarray(0, head.lastIndexOf(10, START_BYTES) + 1);
+  const atStart = start && formats.find(({ format }) => format.claim(start, path) === 0);
   // A claim may also depend on the head's length, as those of a job's small and large output do.
   if (atStart && atStart.format.claim(head, path) === 0) return atStart;
   let best: KnownFormat | null = null;

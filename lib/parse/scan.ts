@@ -31,6 +31,8 @@ const GROWN_IN_STEPS_BYTES = 8 * 2 ** 20;
 
 const BYTE_ORDER_MARK_BYTES = 3;
 
+const NO_BYTES = Buffer.alloc(0);
+
 function isBlank(bytes: Buffer): boolean {
   return bytes.every((byte) => byte === 0x20 || (byte >= 0x09 && byte <= 0x0d));
 }
@@ -56,11 +58,11 @@ export class Scan {
     { path, zone, modified, modifiedFraction, received = Date.now() / 1000 }: ScannedFile,
     private readonly sink: Sink,
     from: Position = START,
-    behind: Buffer = Buffer.alloc(0),
+    behind: Buffer = NO_BYTES,
   ) {
     const latest = Math.floor(received) + ZONE_SLACK_SECONDS;
     this.file = { path: unpackedName(path), zone, modified, modifiedFraction, latest };
-    this.buffer = Buffer.from(behind);
+    this.buffer = behind.length > 0 ? Buffer.from(behind) : NO_BYTES;
     this.heldFrom = this.heldTo = behind.length;
     this.offset = from.offset;
     this.hasRecords = from.format !== null;
@@ -91,7 +93,7 @@ export class Scan {
 
   /** The end of the bytes pushed. */
   get seenTo(): number {
-    return this.offset + this.held.length;
+    return this.offset + this.heldTo - this.heldFrom;
   }
 
   /** The bytes from `BEHIND_BYTES` before `position`, or from the file's start, up to `seenTo`. */
@@ -108,6 +110,12 @@ export class Scan {
     this.append(chunk);
     if (!this.reader && this.heldTo >= HEAD_BYTES + BYTE_ORDER_MARK_BYTES) this.detect();
     this.readHeld();
+  }
+
+  /** Takes all of a file in the place of `push`, without a copy. The bytes are the scan's to overwrite. */
+  adopt(bytes: Buffer): void {
+    this.buffer = bytes;
+    this.heldTo = bytes.length;
   }
 
   /** There are no more bytes, for now. */
@@ -148,8 +156,10 @@ export class Scan {
   }
 
   private detect(): void {
-    if (this.offset === 0) this.offset = this.heldFrom = this.held.length - withoutByteOrderMark(this.held).length;
-    const known = detectFormat(this.formats, this.held.subarray(0, HEAD_BYTES), this.file.path);
+    const { held } = this;
+    const text = this.offset === 0 ? withoutByteOrderMark(held) : held;
+    if (this.offset === 0) this.offset = this.heldFrom = held.length - text.length;
+    const known = detectFormat(this.formats, text.subarray(0, HEAD_BYTES), this.file.path);
     if (known) this.open(known, null);
     else this.unknown = true;
   }
@@ -186,7 +196,7 @@ export class Scan {
       this.heldFrom += used - dropped;
       this.heldTo -= dropped;
     }
-    if (this.held.length > maxHeldBytes) {
+    if (this.heldTo - this.heldFrom > maxHeldBytes) {
       const limit = `the limit of ${Math.round(maxHeldBytes / 2 ** 20)} MB for ${this.known.format.name}`;
       throw new LimitExceeded("too-large", `${whole ? "The file" : "A record"} is larger than ${limit}`);
     }

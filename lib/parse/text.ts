@@ -20,6 +20,10 @@ export function decoderFor(start: Buffer) {
   return new TextDecoder(getBOMEncoding(start) ?? undefined);
 }
 
+export function isUtf16(start: Buffer): boolean {
+  return (getBOMEncoding(start) ?? "utf-8") !== "utf-8";
+}
+
 export function withoutByteOrderMark(start: Buffer): Buffer {
   return getBOMEncoding(start) === "utf-8" ? start.subarray(3) : start;
 }

@@ -1,5 +1,5 @@
-/** Most logs hold a job or two, and a folder may hold thousands of them. */
-const FEW_SLOTS = 1 << 4;
+/** Most logs hold a job or two, and a folder may hold thousands of them. V8 keeps keys this few in its heap. */
+const FEW_SLOTS = 1 << 3;
 /** Several times the jobs that most logs have in hand at once. */
 const MANY_SLOTS = 1 << 13;
 

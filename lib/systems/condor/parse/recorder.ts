@@ -17,8 +17,12 @@ const GLOBAL_HEADER = /Global JobLog:(?: ctime=(\d{1,11}))?.{0,300}? sequence=(\
 /** Part of the stored format. */
 export type SavedRecorder = SavedChecks & { previous: number | null; skipping: boolean };
 
+/** Kept, as a new string is slow to use as a key, and a folder may hold thousands of logs. */
+const codeTexts: string[] = [];
+
 function codeText(code: number): string {
-  return String(code).padStart(3, "0");
+  codeTexts[code] ??= String(code).padStart(3, "0");
+  return codeTexts[code];
 }
 
 /** What the readers of all three encodings share: it dates and counts events, and passes on facts and problems. */

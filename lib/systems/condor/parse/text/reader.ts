@@ -9,6 +9,7 @@ import { type EventListener, Scanner } from "./scanner.ts";
 /** Small enough to stay in the processor's cache between finding its lines and reading them. */
 const WINDOW_BYTES = 64 * 1024;
 const LF = 10;
+const NO_WINDOW = new WithoutNuls(Buffer.alloc(0), () => {});
 
 /** What the next byte may continue: a run of NULs or an oversized line, both already reported. */
 type Within = "nuls" | "long-line" | null;
@@ -27,7 +28,7 @@ export class TextReader implements Reader, EventListener {
   private readonly recorder: Recorder;
   private within: Within;
   /** The window being scanned, and where in the file it starts. */
-  private window = new WithoutNuls(Buffer.alloc(0), () => {});
+  private window = NO_WINDOW;
   private offset = 0;
 
   constructor(
@@ -69,6 +70,7 @@ export class TextReader implements Reader, EventListener {
 
   /** The last `...` counts without its newline. */
   finish(rest: Buffer, offset: number): boolean {
+    if (rest.length === 0) return true;
     if (!rest.includes(LF) && rest.includes("\r...\r")) {
       this.recorder.damage.report(offset, "bare-cr", "Lines end with CR alone, which is not read: convert them to LF");
     }
