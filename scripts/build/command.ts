@@ -24,6 +24,23 @@ function withPrologue(code: string): string {
   return `"use strict";${code.includes("__moduleUrl") ? url : ""}\n${code}`;
 }
 
+/** esbuild would define each export twice, one call at a time, which is slow for the hundreds of the largest chunk. */
+function withExportsInOneObject(code: string): string {
+  const [list, names] = /^export \{([\w$\s,]*)\};\s*$(?![\s\S])/m.exec(code) ?? [];
+  if (!list || !names || code.match(/^export /gm)?.length !== 1) return code;
+  const getters = names.split(",").map((entry) => {
+    const [local, name = local] = entry.trim().split(" as ");
+    return `get ${name}() { return ${local}; }`;
+  });
+  return `${code.slice(0, -list.length)}module.exports = { __proto__: null, __esModule: true, ${getters} };`;
+}
+
+/** A chunk is the function that the loader calls, so that the loader need not copy its text to wrap it. */
+async function chunkOf(module: string): Promise<string> {
+  const { code } = await transform(withExportsInOneObject(module), COMMON_JS);
+  return `(function (module, require, __filename) {${withPrologue(code)}\n})`;
+}
+
 /**
  * The command is split into chunks so that each subcommand loads only what it uses. esbuild splits only ES modules,
  * but their loader would add half of Node's own start-up time to every run, so each chunk is turned into CommonJS.
@@ -40,11 +57,7 @@ export async function buildCommand(): Promise<void> {
     write: false,
   });
   mkdirSync(outdir, { recursive: true });
-  await Promise.all(
-    outputFiles.map(async ({ path, text }) =>
-      writeFileSync(path, withPrologue((await transform(text, COMMON_JS)).code)),
-    ),
-  );
+  await Promise.all(outputFiles.map(async ({ path, text }) => writeFileSync(path, await chunkOf(text))));
   copyFileSync(new URL("loader.cjs", import.meta.url), join(outdir, "loader.cjs"));
   writeFileSync(join(DIST, "package.json"), '{ "type": "commonjs" }\n');
   writeFileSync(join(DIST, "cli.js"), `${SHEBANG}\nrequire("./command/loader.cjs").load("./main.js");\n`, {

@@ -12,7 +12,8 @@ function load(name) {
   const filename = join(__dirname, name);
   if (!chunks.has(filename)) {
     const cachedData = existsSync(filename + BYTECODE) ? readFileSync(filename + BYTECODE) : undefined;
-    const source = `(function (module, require, __filename) {${readFileSync(filename, "utf8")}\n})`;
+    // Asking `readFileSync` for text would read 8 KB at a time.
+    const source = readFileSync(filename).toString();
     const chunk = { script: new Script(source, { filename, cachedData }), exports: {} };
     chunks.set(filename, chunk);
     chunk.script.runInThisContext()(chunk, load, filename);
