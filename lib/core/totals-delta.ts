@@ -65,9 +65,15 @@ export class Totals {
   toRows(): StoredRow[] {
     const rows: StoredRow[] = [];
     for (const [key, cell] of this.cells) {
-      const sums = Object.entries(cell.sums).filter(([, amount]) => amount !== 0);
+      let sums: Sums | undefined;
+      for (const name in cell.sums) {
+        const amount = cell.sums[name] ?? 0;
+        if (amount === 0) continue;
+        sums ??= {};
+        sums[name] = amount;
+      }
       const samples = netSamples(cell.samples);
-      if (sums.length + samples.length > 0) rows.push([key, Object.fromEntries(sums), samples]);
+      if (sums || samples.length > 0) rows.push([key, sums ?? {}, samples]);
     }
     return rows;
   }

@@ -81,7 +81,7 @@ export const SAMPLES_KEPT = 3;
 const SEPARATOR = "\u001f";
 
 export function rowKey(values: readonly string[]): string {
-  return values.map((value) => value.replaceAll(SEPARATOR, " ")).join(SEPARATOR);
+  return values.map((value) => (value.includes(SEPARATOR) ? value.replaceAll(SEPARATOR, " ") : value)).join(SEPARATOR);
 }
 
 export function periodStart(period: Period, time: number): number {

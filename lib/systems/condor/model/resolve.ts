@@ -16,23 +16,6 @@ const UNDATED_LISTING_SECONDS = 7 * 86_400;
 const ZONE_STEP_SECONDS = 900;
 const MAX_ZONE_ERROR_SECONDS = 26 * 3600;
 
-/** The fields that a job takes from its ad, if its log does not have them. */
-const FILLED_FIELDS = [
-  "submitted",
-  "started",
-  "dagNode",
-  "holdReason",
-  "holdCode",
-  "holdSubcode",
-  "imageSizeKb",
-  "memoryUsedMb",
-  "memoryRequestedMb",
-  "cpusUsed",
-  "cpusRequested",
-  "gpusRequested",
-  "cpuSeconds",
-] as const;
-
 const holdsAds = (source: Source<CondorFact>): source is Source<JobAd> => isJobAd(source.facts[0]);
 const holdsEvents = (source: Source<CondorFact>): source is Source<CondorEvent> => !holdsAds(source);
 
@@ -101,6 +84,27 @@ function takeState(job: Job, ad: JobAd): void {
   noteHold(job);
 }
 
+/** The ad names the job, and fills in what its log does not have. A loop over the names would be far slower. */
+function takeDetails(job: Job, ad: JobAd): void {
+  job.user = ad.user ?? job.user;
+  job.group = ad.group ?? job.group;
+  job.account = ad.account ?? job.account;
+  job.name = ad.name ?? job.name;
+  job.submitted ??= ad.submitted ?? null;
+  job.started ??= ad.started ?? null;
+  job.dagNode ??= ad.dagNode ?? null;
+  job.holdReason ??= ad.holdReason ?? null;
+  job.holdCode ??= ad.holdCode ?? null;
+  job.holdSubcode ??= ad.holdSubcode ?? null;
+  job.imageSizeKb ??= ad.imageSizeKb ?? null;
+  job.memoryUsedMb ??= ad.memoryUsedMb ?? null;
+  job.memoryRequestedMb ??= ad.memoryRequestedMb ?? null;
+  job.cpusUsed ??= ad.cpusUsed ?? null;
+  job.cpusRequested ??= ad.cpusRequested ?? null;
+  job.gpusRequested ??= ad.gpusRequested ?? null;
+  job.cpuSeconds ??= ad.cpuSeconds ?? null;
+}
+
 function withAds(id: string, host: Host, logged: Job | null, ads: JobAds): Job {
   const job = logged ?? newJob(id, host.name, []);
   const ad = ads.newest;
@@ -109,8 +113,7 @@ function withAds(id: string, host: Host, logged: Job | null, ads: JobAds): Job {
   if (job.submitted === null) job.starts = Math.max(job.starts, ad.starts ?? 0);
   addAdRuns(job.runs, ads, !decides);
   if (decides) takeState(job, ad);
-  for (const field of FILLED_FIELDS) (job[field] as unknown) ??= ad[field] ?? null;
-  for (const field of ["user", "group", "account", "name"] as const) job[field] = ad[field] ?? job[field];
+  takeDetails(job, ad);
   if (job.state === "Wait" || job.state === "Idle") job.waitReason = ad.waitReason ?? null;
   job.files = logged || ads.files.length > 1 ? [...new Set([...job.files, ...ads.files])].sort() : ads.files;
   return job;

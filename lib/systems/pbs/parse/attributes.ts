@@ -1,5 +1,5 @@
+import { findByte, Phrase, viewOf } from "../../../parse/byte-search.ts";
 import { decodeText } from "../../../parse/text.ts";
-import { findSpace, viewOf } from "./byte-search.ts";
 
 const SPACE = 32;
 const DOUBLE_QUOTE = 34;
@@ -11,32 +11,15 @@ const KEYS_REMEMBERED = 2000;
 const FOLLOWERS_REMEMBERED = 6;
 
 /** The key of an attribute. A server writes its keys in a fixed order, so each learns which ones follow it. */
-export class Key {
-  /** With the `=`. */
-  readonly length: number;
+export class Key extends Phrase {
   readonly followers: Key[] = [];
-  /** The text and its `=`, four bytes to a number. The last four may overlap those before. */
-  private readonly words: number[] = [];
 
   /** `index` is its place among the keys that were asked for, or -1. */
   constructor(
     readonly name: string,
     readonly index: number,
   ) {
-    const bytes = Buffer.from(`${name}=`);
-    this.length = bytes.length;
-    for (let at = 0; at < this.length && this.length >= 4; at += 4) {
-      this.words.push(bytes.readInt32LE(Math.min(at, this.length - 4)));
-    }
-  }
-
-  /** Never true of a key that is shorter than one word. */
-  isAt(view: DataView, from: number, to: number): boolean {
-    const { words, length } = this;
-    const last = words.length - 1;
-    if (last < 0 || from + length > to || view.getInt32(from + length - 4, true) !== words[last]) return false;
-    for (let word = 0; word < last; word++) if (view.getInt32(from + word * 4, true) !== words[word]) return false;
-    return true;
+    super(Buffer.from(`${name}=`));
   }
 }
 
@@ -93,7 +76,7 @@ export function scanAttributes(
   let unclosedDouble = false;
   let unclosedSingle = false;
 
-  for (let at = start; at < end; at = findSpace(view, at, end) + 1) {
+  for (let at = start; at < end; at = findByte(view, at, end, SPACE) + 1) {
     const key = keys.at(bytes, view, at, end, last);
     if (key === undefined) continue;
     if (open !== -1) visit(last, open, trimmedEnd(bytes, open, at - 1));

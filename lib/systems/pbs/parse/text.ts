@@ -1,5 +1,5 @@
+import { ByteCache, viewOf } from "../../../parse/byte-search.ts";
 import { decodeText } from "../../../parse/text.ts";
-import { ByteCache, viewOf } from "./byte-search.ts";
 import { fromText } from "./values.ts";
 
 /** Far above PBS's own limits on names. */
@@ -8,7 +8,7 @@ const MAX_TEXT_BYTES = 512;
 export const MAX_VALUE_BYTES = 4 * 1024 * 1024;
 
 const names = new ByteCache(12, decodeText);
-const ownNames = new ByteCache(10, decodeText);
+const ownNames = new ByteCache(13, decodeText);
 
 /** A name. Most recur, and finding one costs less than making a string and keeping it. Empty text is no name. */
 export function pooledBytes(bytes: Buffer, from: number, to: number): string | undefined {

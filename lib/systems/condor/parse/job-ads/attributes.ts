@@ -70,6 +70,14 @@ function slotOf(ad: Ad): Pick<JobAd, "cores" | "gpus" | "overridesSlot"> {
   return { cores: slotCount(cores * slots) ?? cores, gpus: slotCount(gpus * slots) ?? gpus, overridesSlot: true };
 }
 
+function siteOf(ad: Ad, names: readonly string[]): string | undefined {
+  for (const name of names) {
+    const site = usableName(ad.text(name));
+    if (site !== undefined && site !== "Local Job") return site;
+  }
+  return undefined;
+}
+
 function cpuSecondsOf(ad: Ad): number | undefined {
   const all = ad.number("CumulativeRemoteUserCpu");
   const user = all ?? ad.number("RemoteUserCpu");
@@ -80,14 +88,16 @@ function cpuSecondsOf(ad: Ad): number | undefined {
 /** The ad's times by name, with the latest credible one in the place of each that cannot be true. */
 function timesOf(ad: Ad, latest: number, fallback: number) {
   const stated = new Map<string, number>();
+  let [oldest, newest] = [Infinity, 0];
   for (const name of TIME_NAMES) {
     const time = ad.integer(name) ?? 0;
-    if (time > 0) stated.set(name, time);
+    if (time <= 0) continue;
+    stated.set(name, time);
+    oldest = Math.min(oldest, time);
+    newest = Math.max(newest, time);
   }
+  if (newest > 0 && newest <= latest && newest - oldest <= MAX_GAP_SECONDS) return { times: stated, last: newest };
   const all = [...stated.values()];
-  const newest = Math.max(...all);
-  if (all.length > 0 && newest <= latest && newest - Math.min(...all) <= MAX_GAP_SECONDS)
-    return { times: stated, last: newest };
   const median = upperMedian(all.filter((time) => time <= latest)) ?? 0;
   const isCredible = (time: number) => time <= latest && Math.abs(time - median) <= MAX_GAP_SECONDS;
   const last = Math.max(0, ...all.filter(isCredible)) || fallback;
@@ -164,7 +174,7 @@ export function readJobAd(ad: Ad, latest: number, modified: number): { fact: Job
     attempts: ad.integer("NumShadowStarts") ?? starts,
     runStart,
     runSeconds: seconds(epochEnd ? epochEnd - (runStart ?? epochEnd) : ad.number("LastRemoteWallClockTime")),
-    site: (epochEnd ? EPOCH_SITES : SITES).map(named).find((site) => site !== undefined && site !== "Local Job"),
+    site: siteOf(ad, epochEnd ? EPOCH_SITES : SITES),
     machine: machineOfSlot(ad.text("RemoteHost") ?? ad.text("LastRemoteHost")),
     lostBy,
     vacateReason: lostBy && usableReason(ad.text("VacateReason")),

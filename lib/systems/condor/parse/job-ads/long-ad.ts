@@ -1,4 +1,5 @@
 // The lines of one ad in the long form. Two thirds of them are not read, so names are told apart without making strings.
+import { ByteCache, findByte, Phrase, viewOf } from "../../../../parse/byte-search.ts";
 import { decodeText } from "../../../../parse/text.ts";
 import { Ad, Expression } from "../classad/ad.ts";
 import { ALLOWED_ATTRIBUTES } from "./attributes.ts";
@@ -12,49 +13,50 @@ const INDEX_BY_NAME = Object.fromEntries(ALLOWED_ATTRIBUTES.map((name, index) =>
 
 const isBlank = (byte: number | undefined) => byte === SPACE || byte === TAB;
 
-// A trie of the allowed names, in either case. Each node is a row of `CHILDREN`, with a cell for each ASCII byte.
-const ROW_BITS = 7;
-const [NO_NAME, ROOT] = [0, 1];
-const MAX_NODES = ALLOWED_ATTRIBUTES.join("").length + 2;
-const CHILDREN = new Uint16Array(MAX_NODES << ROW_BITS);
-/** One more than the place in `ALLOWED_ATTRIBUTES` of the name that ends at a node, or 0. */
-const NAME_AT = new Uint8Array(MAX_NODES);
+const LOWER_CASE_NAMES = ALLOWED_ATTRIBUTES.map((name) => name.toLowerCase());
 
-/** Waits for the first ad, as most commands never read one. */
-function buildTrie(): void {
-  let nodes = ROOT + 1;
-  for (const [index, name] of ALLOWED_ATTRIBUTES.entries()) {
-    let node = ROOT;
-    for (const char of name) {
-      const row = node << ROW_BITS;
-      node = CHILDREN[row + char.charCodeAt(0)] || nodes++;
-      CHILDREN[row + char.toLowerCase().charCodeAt(0)] = CHILDREN[row + char.toUpperCase().charCodeAt(0)] = node;
-    }
-    NAME_AT[node] = index + 1;
+/** The start of a line, up to its `=`. Ads list their attributes in much the same order, so each predicts the next. */
+class Label extends Phrase {
+  next: Label | undefined;
+  /** The name's place in `ALLOWED_ATTRIBUTES`, or -1. */
+  readonly index: number;
+
+  constructor(bytes: Buffer) {
+    super(bytes);
+    this.index = LOWER_CASE_NAMES.indexOf(/[^ \t=]+/.exec(bytes.toString("latin1"))?.[0].toLowerCase() ?? "");
   }
 }
-let hasTrie = false;
 
-/** Users, sites and expressions come again and again, and decoding them is slow. */
-const knownValues = new Map<string, unknown>();
-const MAX_KNOWN_VALUES = 1000;
-const MAX_KNOWN_LENGTH = 200;
+const BEFORE_FIRST_LINE = new Label(Buffer.alloc(0));
+const labels = new ByteCache(12, (bytes, from, to) => new Label(bytes.subarray(from, to)));
+
+/** The label of the line at `from`, if it has one. The line's newline stops the loops. */
+function labelAt(bytes: Buffer, view: DataView, from: number): Label | undefined {
+  let at = from;
+  while (isBlank(bytes[at])) at++;
+  const nameStart = at;
+  while ((bytes[at] as number) > SPACE && bytes[at] !== EQUALS) at++;
+  if (at === nameStart) return undefined;
+  while (isBlank(bytes[at])) at++;
+  return bytes[at] === EQUALS ? labels.get(bytes, view, from, at + 1) : undefined;
+}
 
 /** In a string, `\"` is a quote unless it ends the line, and any other backslash is itself. */
 function spelledValue(bytes: Buffer, from: number, to: number): unknown {
+  const isQuoted = bytes[from] === QUOTE;
+  if (isQuoted && findByte(viewOf(bytes), from + 1, to, QUOTE) === to - 1) return decodeText(bytes, from + 1, to - 1);
   const text = bytes.toString("latin1", from, to);
-  let value = knownValues.get(text);
-  if (value !== undefined) return value;
-  if (bytes[from] === QUOTE && STRING.test(text)) value = decodeText(bytes, from + 1, to - 1).replaceAll('\\"', '"');
-  else if (NUMBER.test(text)) return Number(text);
-  else value = /^(?:true|false)$/i.test(text) ? text.length === 4 : new Expression(text);
-  if (knownValues.size === MAX_KNOWN_VALUES) knownValues.clear();
-  if (text.length <= MAX_KNOWN_LENGTH) knownValues.set(text, value);
-  return value;
+  if (isQuoted && STRING.test(text)) return decodeText(bytes, from + 1, to - 1).replaceAll('\\"', '"');
+  if (NUMBER.test(text)) return Number(text);
+  return /^(?:true|false)$/i.test(text) ? text.length === 4 : new Expression(text);
 }
 
+/** Users, sites and expressions come again and again, and decoding them is slow. */
+const spelledValues = new ByteCache(10, spelledValue);
+
 /** Most values are whole numbers, written as `36` or `36.0`. */
-function valueAt(bytes: Buffer, from: number, to: number): unknown {
+function valueAt(bytes: Buffer, view: DataView, from: number, to: number): unknown {
+  if (from >= to) return spelledValue(bytes, from, to);
   const end = bytes[to - 2] === DOT && bytes[to - 1] === ZERO ? to - 2 : to;
   let whole = 0;
   let at = from;
@@ -63,7 +65,7 @@ function valueAt(bytes: Buffer, from: number, to: number): unknown {
     if (digit < 0 || digit > 9) break;
     whole = whole * 10 + digit;
   }
-  return at === end && end > from && end - from <= MAX_EXACT_DIGITS ? whole : spelledValue(bytes, from, to);
+  return at === end && end > from && end - from <= MAX_EXACT_DIGITS ? whole : spelledValues.get(bytes, view, from, to);
 }
 
 const ID_INDEXES = [INDEX_BY_NAME.ClusterId, INDEX_BY_NAME.ProcId];
@@ -81,31 +83,27 @@ export class LongAd extends Ad {
 
   /** Reads `Name = value` lines from `from` on, and returns the start of the first line that is none or has no end. */
   readLines(bytes: Buffer, from: number): number {
-    if (!hasTrie) buildTrie();
-    hasTrie = true;
-    // Every line before this has a newline, which stops the loops.
-    const end = bytes.lastIndexOf(LF);
+    const view = viewOf(bytes);
+    const end = bytes.lastIndexOf(LF) + 1;
+    let label = BEFORE_FIRST_LINE;
     for (let line = from; ; ) {
-      if (line > end) return line;
-      let at = line;
-      let byte = bytes[at] as number;
-      while (isBlank(byte)) byte = bytes[++at] as number;
-      let node = ROOT;
-      for (; node !== NO_NAME && byte > SPACE && byte !== EQUALS; byte = bytes[++at] as number) {
-        node = byte < 1 << ROW_BITS ? (CHILDREN[(node << ROW_BITS) + byte] as number) : NO_NAME;
+      if (line >= end) return line;
+      let { next } = label;
+      if (next === undefined || !next.isAt(view, line, end)) {
+        next = labelAt(bytes, view, line);
+        if (next === undefined) return line;
+        label.next = next;
       }
-      while (byte > SPACE && byte !== EQUALS) byte = bytes[++at] as number;
-      while (isBlank(byte)) byte = bytes[++at] as number;
-      if (byte !== EQUALS || node === ROOT) return line;
-      let valueStart = ++at;
-      while (bytes[at] !== LF) at++;
+      label = next;
+      let valueStart = line + label.length;
+      let at = findByte(view, valueStart, end, LF);
       line = at + 1;
 
-      const index = (NAME_AT[node] as number) - 1;
+      const { index } = label;
       if (index === -1) continue;
       while (isBlank(bytes[valueStart])) valueStart++;
       while (at > valueStart && (bytes[at - 1] as number) <= SPACE) at--;
-      const value = valueAt(bytes, valueStart, at);
+      const value = valueAt(bytes, view, valueStart, at);
       const before = this.allowed[index];
       if (before !== undefined && before !== value && ID_INDEXES.includes(index)) this.isTwoAds = true;
       this.allowed[index] = value;

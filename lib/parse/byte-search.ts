@@ -1,4 +1,4 @@
-/** Byte searches and look-ups that go four bytes at a time. A loop over single bytes is too slow for a year of logs. */
+/** Byte searches and look-ups that go several bytes at a time. A loop over single bytes is too slow for a year of logs. */
 
 let viewed: Buffer | undefined;
 let view: DataView = new DataView(new ArrayBuffer(0));
@@ -20,15 +20,45 @@ function firstMarked(marks: number): number {
   return (31 - Math.clz32(marks & (0 - marks))) >> 3;
 }
 
-/** Where the first space is, or `to`. */
-export function findSpace(words: DataView, from: number, to: number): number {
+/** Where an ASCII `byte` first is, or `to`. */
+export function findByte(words: DataView, from: number, to: number, byte: number): number {
+  const fourTimes = Math.imul(byte, 0x01010101);
   let at = from;
   for (; at + 4 <= to; at += 4) {
-    const marks = zeroMarks(words.getInt32(at, true) ^ 0x20202020);
+    const marks = zeroMarks(words.getInt32(at, true) ^ fourTimes);
     if (marks !== 0) return at + firstMarked(marks);
   }
-  while (at < to && words.getUint8(at) !== 0x20) at++;
+  while (at < to && words.getUint8(at) !== byte) at++;
   return at;
+}
+
+/** Bytes that are expected at some place. They hold no NUL, so eight of them can be compared as one float. */
+export class Phrase {
+  readonly length: number;
+  /** Eight bytes to a number, or four in a shorter phrase. The last may overlap those before. */
+  private readonly words: number[] = [];
+
+  constructor(bytes: Buffer) {
+    const { length } = bytes;
+    const size = length < 8 ? 4 : 8;
+    for (let at = 0; at < length && length >= size; at += size) {
+      const from = Math.min(at, length - size);
+      this.words.push(size === 8 ? bytes.readDoubleLE(from) : bytes.readInt32LE(from));
+    }
+    this.length = length;
+  }
+
+  /** A shortcut, which may miss a phrase that has under four bytes or is not ASCII. */
+  isAt(view: DataView, from: number, to: number): boolean {
+    const { words, length } = this;
+    const last = words.length - 1;
+    if (last < 0 || from + length > to) return false;
+    if (length < 8)
+      return view.getInt32(from, true) === words[0] && view.getInt32(from + length - 4, true) === words[last];
+    if (view.getFloat64(from + length - 8, true) !== words[last]) return false;
+    for (let word = 0; word < last; word++) if (view.getFloat64(from + word * 8, true) !== words[word]) return false;
+    return true;
+  }
 }
 
 /** The last four bytes, which may overlap the word before them, or all of fewer. */
