@@ -1,6 +1,8 @@
+import type { Basis } from "../lib/core/caveat.ts";
 import type { FileRecord } from "../lib/core/file-record.ts";
 import { findInputs } from "../lib/offline/inputs.ts";
 import { type OfflineReading, type Progress, type ReadOptions, readInputs } from "../lib/offline/read.ts";
+import { caveatsOf } from "../lib/questions/caveats.ts";
 import { formatNamed } from "../lib/systems/index.ts";
 import { TEXTS } from "../lib/systems/pegasus/entities/text.ts";
 import { byteSize, plural } from "../lib/util/printable.ts";
@@ -72,3 +74,7 @@ export function checkHasLog(reading: OfflineReading, paths: readonly string[]): 
 export async function readLogs(paths: readonly string[], options: Options): Promise<OfflineReading> {
   return checkHasLog(await readFiles(paths, options), paths);
 }
+
+/** For a command that asks no question. */
+export const caveatsIn = ({ dataset, host }: OfflineReading, basis: Basis) =>
+  caveatsOf(dataset, { ...basis, hosts: [host] });

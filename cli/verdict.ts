@@ -3,11 +3,12 @@ import type { Reading } from "../lib/core/system.ts";
 import { JOB_SYSTEMS } from "../lib/systems/index.ts";
 import { CommandError, EXIT } from "./errors.ts";
 import { type LogOptions, withLogOptions } from "./options.ts";
-import { readLogs } from "./read.ts";
+import { reportCaveats, withStrict } from "./output/caveats.ts";
+import { caveatsIn, readLogs } from "./read.ts";
 
-/** A command that prints nothing and answers by its exit code: 0 if `holds`, else 1. */
+/** A command that prints only its caveats, and answers by its exit code: 0 if `holds`, else 1. */
 export function defineVerdict(command: Command, holds: (reading: Reading) => boolean): Command {
-  return withLogOptions(command)
+  return withStrict(withLogOptions(command))
     .argument("<logs...>", "logs of jobs: files, folders, or - for standard input")
     .action(async (paths: string[], options: LogOptions) => {
       const reading = await readLogs(paths, options);
@@ -20,6 +21,7 @@ export function defineVerdict(command: Command, holds: (reading: Reading) => boo
       if (candidates.length === 0) {
         throw new CommandError(`${command.name()} reads logs of jobs, and none is among the paths`);
       }
+      reportCaveats({ caveats: await caveatsIn(reading, { systems: JOB_SYSTEMS }) }, "table");
       process.exitCode = holds(reading) ? EXIT.ok : EXIT.no;
     });
 }

@@ -1,13 +1,15 @@
 import type { Command } from "commander";
 import { JOB_STATES } from "../../lib/core/job.ts";
 import { diffJobs, everyJob, type JobDiff } from "../../lib/questions/diff.ts";
+import { JOB_SYSTEMS } from "../../lib/systems/index.ts";
 import { csvText } from "../../lib/util/csv.ts";
 import { printable } from "../../lib/util/printable.ts";
 import { CommandError } from "../errors.ts";
 import { type QueryOptions, withExamples, withFormat, withLogOptions } from "../options.ts";
+import { withStrict } from "../output/caveats.ts";
 import { tableText } from "../output/table.ts";
 import { printAnswer, type View } from "../output/views.ts";
-import { readLogs } from "../read.ts";
+import { caveatsIn, readLogs } from "../read.ts";
 
 const CHANGES = ["entered", "exited"] as const;
 
@@ -39,7 +41,7 @@ const VIEW: View<JobDiff> = {
 };
 
 export function define(command: Command): void {
-  withLogOptions(withFormat(command))
+  withStrict(withLogOptions(withFormat(command)))
     .description("Show which jobs entered and exited each state between two copies of a log, or of a folder of logs.")
     .argument("<old>", "a file, a folder, or - for standard input")
     .argument("<new>", "the same, later")
@@ -47,7 +49,9 @@ export function define(command: Command): void {
       if (oldPath === "-" && newPath === "-") throw new CommandError("standard input can be only one of the two");
       const before = await readLogs([oldPath], options);
       const after = await readLogs([newPath], options);
-      printAnswer(options.format, diffJobs(everyJob(before), everyJob(after)), VIEW);
+      const caveats = await Promise.all([before, after].map((reading) => caveatsIn(reading, { systems: JOB_SYSTEMS })));
+      const answer = { ...diffJobs(everyJob(before), everyJob(after)), caveats: caveats.flat() };
+      printAnswer(options.format, answer, VIEW);
     });
   withExamples(command, [["diff yesterday/job.log job.log", "what happened since a copy was taken"]]);
 }

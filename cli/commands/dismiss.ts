@@ -18,7 +18,7 @@ function projectHere(directory: string | null): string {
 
 export const define = queryCommand<{ undo?: boolean; in?: string }>({
   description: `Set aside a CRAB task that was replaced: it is no longer polled, alerted on or summed. This adds a line to ${OWN_LOG} beside the task's log, which reaches the service with the next sync.`,
-  asks: [taskQuestion],
+  asks: [],
   argument: ["<name>", "the task's name, request name or task id"],
   options: [
     new Option("--undo", "restore a dismissed task"),

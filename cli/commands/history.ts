@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { HistoryRecorder, type PbsHistory } from "../../lib/systems/pbs/model/history.ts";
+import { HistoryRecorder } from "../../lib/systems/pbs/model/history.ts";
 import type { PbsEvent } from "../../lib/systems/pbs/model/replay.ts";
 import { accountingFormat } from "../../lib/systems/pbs/parse/accounting.ts";
 import { CommandError } from "../errors.ts";
@@ -12,9 +12,10 @@ import {
   withLogOptions,
   zoneOf,
 } from "../options.ts";
+import { withStrict } from "../output/caveats.ts";
 import { timeCell } from "../output/cells.ts";
 import { printList } from "../output/views.ts";
-import { readLogs } from "../read.ts";
+import { caveatsIn, readLogs } from "../read.ts";
 import { parseWindow, TIME_HELP, type WindowOptions } from "../time.ts";
 
 interface Options extends QueryOptions, WindowOptions {
@@ -34,34 +35,40 @@ function* pagesOf(events: readonly PbsEvent[]): Generator<PbsEvent[]> {
   for (let from = 0; from < events.length; from += EVENTS_A_PAGE) yield events.slice(from, from + EVENTS_A_PAGE);
 }
 
-async function readHistory(paths: string[], options: Options): Promise<PbsHistory> {
+async function readHistory(paths: string[], options: Options) {
   const recorder = new HistoryRecorder();
   const reading = await readLogs(paths, { ...options, recordsOf: recorder.recordsOf });
   const isEmpty = (file: { system: string | null; status: string }) => file.system === null && file.status === "read";
   if (!reading.files.some((file) => file.format === accountingFormat.name || isEmpty(file))) {
     throw new CommandError("found no PBS accounting log: the server keeps them in server_priv/accounting");
   }
-  return recorder.history(reading);
+  const caveats = await caveatsIn(reading, { systems: ["pbs"], window: parseWindow(options) });
+  return { events: (await recorder.history(reading)).events(options.job), caveats };
 }
 
 async function history(paths: string[], options: Options): Promise<void> {
   const { from = Number.NEGATIVE_INFINITY, to = Number.POSITIVE_INFINITY } = parseWindow(options);
-  const events = (await readHistory(paths, options)).events(options.job);
+  const { events, caveats } = await readHistory(paths, options);
   if (options.job !== undefined && events.length === 0) {
     throw new CommandError(`there is no job ${options.job}; \`jobtrail jobs\` lists the ids`);
   }
   const wanted = events.filter(({ time, type }) => time >= from && time < to && (options.type?.includes(type) ?? true));
   const zone = zoneOf(options);
-  await printList(options.format, pagesOf(wanted.slice(0, options.limit)), {
-    name: "events",
-    columns: [
-      { title: "TIME", cell: (event) => timeCell(event.time, zone) },
-      { title: "TYPE", cell: (event) => event.type },
-      { title: "ID", cell: (event) => event.id },
-      { title: "MESSAGE", cell: (event) => event.message },
-    ],
-    fields: ["time", "type", "id", "message"],
-  });
+  await printList(
+    options.format,
+    pagesOf(wanted.slice(0, options.limit)),
+    {
+      name: "events",
+      columns: [
+        { title: "TIME", cell: (event) => timeCell(event.time, zone) },
+        { title: "TYPE", cell: (event) => event.type },
+        { title: "ID", cell: (event) => event.id },
+        { title: "MESSAGE", cell: (event) => event.message },
+      ],
+      fields: ["time", "type", "id", "message"],
+    },
+    { caveats },
+  );
 }
 
 export function define(command: Command): void {
@@ -72,7 +79,7 @@ export function define(command: Command): void {
     .option("--from <time>", "only records at or after this time")
     .option("--to <time>", "only records before this time")
     .action(history);
-  withExamples(withLimit(command, "records"), [
+  withExamples(withLimit(withStrict(command), "records"), [
     ["history accounting/ --job 4215033.server", "one job's records, over however many days"],
     ["history accounting/ --type R --from 7d", "the last week's reruns"],
   ]);

@@ -167,9 +167,9 @@ export const define = queryCommand<{
         found(await orNull(query.whole(taskQuestion, { name })), unknown),
         taskView(query.zone),
       );
-    const { jobs } = found(await orNull(query.whole(taskJobsQuestion, { name })), unknown);
+    const { jobs, caveats } = found(await orNull(query.whole(taskJobsQuestion, { name })), unknown);
     if (jobs.length === 0) warn("no jobs match; single jobs are known only from `crab status --json`");
     const rows = jobs.map((job): Partial<TaskJob> => (field ? { id: job.id, [field]: job[field] } : job));
-    await printList(format, [rows], taskJobsView(query.zone, field));
+    await printList(format, [rows], taskJobsView(query.zone, field), { caveats });
   },
 });

@@ -74,12 +74,12 @@ export const define = queryCommand<{ changes?: boolean; since?: string }>({
     if (since && query.asksService)
       throw new CommandError("--since compares two folders; for the service, use --changes");
     const diffs = since ? diffWorkflows(await query.withPaths([since]).reading(), await query.reading()) : null;
-    const workflows: ListedWorkflow[] = (await query.whole(workflowsQuestion)).workflows;
+    const { workflows, ...rest }: { workflows: ListedWorkflow[] } = await query.whole(workflowsQuestion);
     for (const workflow of workflows) {
       const diff = diffs?.get(workflow.id);
       if (diffs) workflow.changes = diff ? countChanges(diff) : null;
       for (const notice of workflow.notices) warn(`${workflow.name}: ${notice}`);
     }
-    await printList(format, [workflows], workflowsView(query.zone, Boolean(changes ?? since)));
+    await printList(format, [workflows], workflowsView(query.zone, Boolean(changes ?? since)), rest);
   },
 });

@@ -1,8 +1,10 @@
 import type { Activity, ChangeFilters, TickDetail } from "../core/activity.ts";
+import type { Basis } from "../core/caveat.ts";
 import { allEntries } from "../core/dataset.ts";
 import { MAX_LIMIT, pageOfList } from "../core/paging.ts";
 import type { OfflineReading } from "../offline/read.ts";
 import type { AlertConfig } from "../questions/alerts/config.ts";
+import { caveatsOf } from "../questions/caveats.ts";
 import { typesInFeed } from "../questions/change-feed.ts";
 import { Client } from "./client.ts";
 
@@ -74,6 +76,8 @@ export function filesClient(reading: ReadFiles, options: FileOptions = {}): Clie
     const { now = Math.floor(Date.now() / 1000), alertConfig } = options;
     const isAsked = host === (params.host ?? host);
     const activity = activityOf(reading, isAsked, now, alertConfig);
-    return question.run({ dataset, hosts: isAsked ? [host] : [], now, activity }, params as never);
+    const hosts = isAsked ? [host] : [];
+    const caveats = (basis: Basis) => caveatsOf(dataset, { ...basis, hosts, now });
+    return question.run({ dataset, hosts, now, activity, caveats }, params as never);
   }, Number.POSITIVE_INFINITY);
 }

@@ -1,4 +1,5 @@
 import type { Activity } from "./activity.ts";
+import { type Basis, type Caveat, FIRST_PAGE_CAVEATS } from "./caveat.ts";
 import { type Dataset, QueryError } from "./dataset.ts";
 import { host, type Params, paging, type ValuesOf } from "./params.ts";
 import type { Schema } from "./schema.ts";
@@ -10,6 +11,8 @@ export interface Asked {
   hosts: readonly string[];
   now: number;
   activity: Activity;
+  /** All that this part of the hosts' logs lacks. */
+  caveats(basis: Basis): Promise<Caveat[]>;
 }
 
 /** Declared once, it gives a route, its OpenAPI entry, a command's flags, a library function and the dashboard's types. */
@@ -45,6 +48,26 @@ export function question<const Path extends string, Answer, P extends Params = R
   },
 ): Question<Path, Given<Path, P>, Answer> {
   return { ...parts, params: { host, ...parts.params, ...(parts.list && paging) } };
+}
+
+/** Adds what the logs lack to a question's answer, before any caveats of its own. */
+export function withCaveats<Path extends string, Values extends { cursor?: string | null }, Answer extends object>(
+  plain: Question<Path, Values, Answer>,
+  basisOf: (params: Values, asked: Asked) => Basis,
+): Question<Path, Values, Answer & { caveats: Caveat[] }> {
+  const { json } = plain.answer;
+  const properties = { ...(json.properties as object), caveats: FIRST_PAGE_CAVEATS.json };
+  return {
+    ...plain,
+    answer: { json: { ...json, properties, required: [...new Set([...(json.required as string[]), "caveats"])] } },
+    async run(asked, params) {
+      const [answer, shared] = await Promise.all([
+        plain.run(asked, params),
+        params.cursor ? [] : asked.caveats(basisOf(params, asked)),
+      ]);
+      return { ...answer, caveats: [...shared, ...((answer as { caveats?: Caveat[] }).caveats ?? [])] };
+    },
+  };
 }
 
 export function pathNames(path: string): string[] {

@@ -1,8 +1,8 @@
-import type { Caveat } from "../core/caveat.ts";
-import type { Dataset, Window } from "../core/dataset.ts";
+import { posix } from "node:path";
+import type { Basis, Caveat } from "../core/caveat.ts";
+import type { Dataset } from "../core/dataset.ts";
 import { FLAWED_FILES, SAME_LOGS_TWICE, UNREAD_FILES } from "../core/file-flaws.ts";
 import { FOLDED_ARRAYS } from "../core/folded-arrays.ts";
-import type { Question } from "../core/question.ts";
 import { groupBy, sumOf } from "../core/rows.ts";
 import { SYSTEMS } from "../systems/index.ts";
 import { count } from "../util/wording.ts";
@@ -11,15 +11,10 @@ const FILES_NAMED = 3;
 
 const SEE_FILES = "`jobtrail files` gives each problem.";
 
-interface CaveatQuery {
+interface CaveatQuery extends Basis {
   hosts: readonly string[];
-  window?: Window;
-  /** The systems that the answer rests on. By default, all. */
-  systems?: readonly string[];
   /** By default the clock's. */
   now?: number;
-  /** The answer counts the jobs that were waiting at this time. */
-  waitingAt?: number;
 }
 
 type Flawed = { path: string; cause: string };
@@ -44,11 +39,20 @@ function messageOf(kind: string, host: string, files: readonly Flawed[]): string
     : `${named}. ${SEE_FILES}`;
 }
 
+function isBeside(file: string, path: string): boolean {
+  const folder = posix.dirname(posix.normalize(file));
+  return folder === "." || posix.normalize(path).startsWith(posix.join(folder, "/"));
+}
+
 /** What is wrong with single files, as one caveat for each host and kind. */
-export async function fileCaveats(dataset: Dataset, { hosts, window, systems }: CaveatQuery): Promise<Caveat[]> {
+export async function fileCaveats(dataset: Dataset, query: CaveatQuery): Promise<Caveat[]> {
+  const { hosts, window, systems } = query;
   const groups = new Map<string, { kind: string; host: string; files: Flawed[] }>();
-  for (const row of await dataset.totals(FLAWED_FILES, { hosts, by: ["host", "kind", "path", "system", "cause"] })) {
-    const { host, kind, system, cause, sums } = row;
+  const rows = await dataset.totals(FLAWED_FILES, { hosts, by: ["host", "kind", "path", "system", "cause"] });
+  const own = rows.length > 0 && (await query.beside?.());
+  for (const row of rows) {
+    const { host, kind, path, system, cause, sums } = row;
+    if (own && (host !== own.host || !isBeside(own.path, path))) continue;
     // A file that was refused before its format could be told may be any system's.
     if (system !== "" && systems && !systems.includes(system)) continue;
     if (sums.until <= (window?.from ?? 0) || (kind === SAME_LOGS_TWICE && !hosts.includes(cause))) continue;
@@ -97,20 +101,4 @@ export async function caveatsOf(dataset: Dataset, query: CaveatQuery): Promise<C
     refillCaveats(dataset, hosts),
   ]);
   return found.flat();
-}
-
-/** Adds the shared caveats to the answers of a system's own question, which is in a lower layer. */
-export function withCaveats<Path extends string, Values, Answer extends { caveats: Caveat[] }>(
-  question: Question<Path, Values, Answer>,
-  system: string,
-): Question<Path, Values, Answer> {
-  const run: typeof question.run = async (asked, params) => {
-    const { dataset, hosts, now } = asked;
-    const [answer, shared] = await Promise.all([
-      question.run(asked, params),
-      caveatsOf(dataset, { hosts, now, systems: [system] }),
-    ]);
-    return { ...answer, caveats: [...shared, ...answer.caveats] };
-  };
-  return { ...question, run };
 }

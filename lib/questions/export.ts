@@ -1,4 +1,4 @@
-import { CAVEATS } from "../core/caveat.ts";
+import { FIRST_PAGE_CAVEATS } from "../core/caveat.ts";
 import type { Dataset } from "../core/dataset.ts";
 import { sortKey } from "../core/entity.ts";
 import { isFinal, JOB_OUTCOME, JOB_ROW, type Job, type JobRow, jobRow, outcomeOf, RUN, type Run } from "../core/job.ts";
@@ -111,8 +111,7 @@ async function answer<Row>({ dataset, hosts, now }: Asked, filters: Filters, row
   return { ...(await pageOfRows(dataset, hosts, filters, rowsOf)), caveats };
 }
 
-const pageOf = <T>(row: s.Schema<T>) =>
-  s.object({ rows: s.list(row), next: s.next, caveats: s.describe(CAVEATS, "Only the first page has them") });
+const pageOf = <T>(row: s.Schema<T>) => s.object({ rows: s.list(row), next: s.next, caveats: FIRST_PAGE_CAVEATS });
 
 export const exportJobsQuestion = question({
   path: "/v1/export/jobs",

@@ -9,7 +9,6 @@ import {
   workflowTickQuestion,
 } from "../systems/pegasus/questions/index.ts";
 import { alertsQuestion } from "./alerts/alerts.ts";
-import { withCaveats } from "./caveats.ts";
 import { changesQuestion, tickQuestion } from "./changes.ts";
 import { diagnosisQuestion } from "./diagnosis/diagnose.ts";
 import { digestQuestion } from "./digest/digest.ts";
@@ -38,7 +37,7 @@ export const QUESTIONS = {
   job: jobQuestion,
   exportJobs: exportJobsQuestion,
   exportRuns: exportRunsQuestion,
-  tasks: withCaveats(tasksQuestion, "crab"),
+  tasks: tasksQuestion,
   task: taskQuestion,
   taskJobs: taskJobsQuestion,
   alerts: alertsQuestion,

@@ -2,13 +2,13 @@ import { CAVEATS, type Caveat } from "../core/caveat.ts";
 import { type Dataset, type Listed, QueryError } from "../core/dataset.ts";
 import { sortKey } from "../core/entity.ts";
 import { STATE_COUNTS } from "../core/item-aggregates.ts";
-import { JOB_OUTCOME, JOB_ROW, RUN, STATE_CHANGE, withOutcome } from "../core/job.ts";
+import { isFinal, JOB_OUTCOME, JOB_ROW, RUN, STATE_CHANGE, withOutcome } from "../core/job.ts";
 import { STATES_BY_OWNER } from "../core/job-aggregates.ts";
 import { chosenJob, JOB_FILTERS, type JobFilters, unindexedFilter } from "../core/job-filter.ts";
 import type { JobType, ListedJob } from "../core/job-type.ts";
 import { type Paging, type Part, pageThrough } from "../core/paging.ts";
 import * as p from "../core/params.ts";
-import { found, question } from "../core/question.ts";
+import { found, question, withCaveats } from "../core/question.ts";
 import { sumOf } from "../core/rows.ts";
 import * as s from "../core/schema.ts";
 import { JOB_SYSTEMS, JOB_TYPES } from "../systems/index.ts";
@@ -107,17 +107,24 @@ async function noUsers(dataset: Dataset, hosts: readonly string[], system?: stri
   });
 }
 
-export const jobsQuestion = question({
-  path: "/v1/jobs",
-  summary: "Jobs by host, system and id. A filter may leave a page empty with `next` set",
-  params: { system: p.choice(JOB_SYSTEMS, "only this batch system"), ...JOB_FILTERS },
-  answer: s.object({ jobs: s.list(LISTED_JOB), next: s.next, caveats: CAVEATS }),
-  list: "jobs",
-  run: async ({ dataset, hosts }, params) => ({
-    ...(await listJobs(dataset, hosts, params)),
-    caveats: params.user === undefined ? [] : await noUsers(dataset, hosts, params.system),
+export const jobsQuestion = withCaveats(
+  question({
+    path: "/v1/jobs",
+    summary: "Jobs by host, system and id. A filter may leave a page empty with `next` set",
+    params: { system: p.choice(JOB_SYSTEMS, "only this batch system"), ...JOB_FILTERS },
+    answer: s.object({ jobs: s.list(LISTED_JOB), next: s.next, caveats: CAVEATS }),
+    list: "jobs",
+    run: async ({ dataset, hosts }, params) => ({
+      ...(await listJobs(dataset, hosts, params)),
+      caveats: params.user === undefined ? [] : await noUsers(dataset, hosts, params.system),
+    }),
   }),
-});
+  // A later gap may hide how a job ended, so the window has no end.
+  ({ system, from, changedFrom }) => ({
+    systems: system ? [system] : JOB_SYSTEMS,
+    window: { from: changedFrom ?? from },
+  }),
+);
 
 export const jobQuestion = question({
   path: "/v1/jobs/{host}/{system}/{id}",
@@ -128,10 +135,17 @@ export const jobQuestion = question({
     id: p.text("such as 1234.0 or 4215033.server"),
     submitted: p.time("of a reused id, the job that was submitted at this time (default: the newest)"),
   },
-  answer: s.object({ ...JOB.fields, earlier: s.list(JOB, "Older jobs that had the same id, oldest first") }),
-  run: async ({ dataset, hosts }, { host, system, id, submitted }) =>
-    found(
+  answer: s.object({
+    ...JOB.fields,
+    earlier: s.list(JOB, "Older jobs that had the same id, oldest first"),
+    caveats: CAVEATS,
+  }),
+  async run({ dataset, hosts, caveats }, { host, system, id, submitted }) {
+    const job = found(
       hosts.includes(host) ? await findJob(dataset, host, system, id, submitted) : null,
       `No log of ${host} holds the ${system} job ${id}`,
-    ),
+    );
+    const window = { from: job.submitted ?? undefined, to: isFinal(job.state) ? job.since + 1 : undefined };
+    return { ...job, caveats: await caveats({ systems: [system], window }) };
+  },
 });

@@ -2,10 +2,11 @@ import { type Dataset, QueryError } from "../core/dataset.ts";
 import { compareText } from "../core/entity.ts";
 import { RUNS_BY_MACHINE, runSums } from "../core/job-aggregates.ts";
 import * as p from "../core/params.ts";
-import { found, question } from "../core/question.ts";
+import { found, question, withCaveats } from "../core/question.ts";
 import * as s from "../core/schema.ts";
 import { newestSamples, PERIOD_SECONDS, periodStart, totalOf } from "../core/totals.ts";
 import { activeDays, checkWindow } from "../core/window.ts";
+import { JOB_SYSTEMS } from "../systems/index.ts";
 import { localDayStart } from "../util/local-day.ts";
 import { DAY } from "../util/time.ts";
 import { DAY_ZONE, RUN_FILTERS, RUN_SUMS, SPAN, STEPS, seriesOf, stepsIn } from "./report.ts";
@@ -88,15 +89,18 @@ export async function machineDetail(
   };
 }
 
-export const machineQuestion = question({
-  path: "/v1/machines/{machine}",
-  summary: "One machine's good, failed and preempted time, over time, and the jobs of its latest failed runs",
-  params: { machine: p.text("the machine's name"), ...FILTERS },
-  answer: MACHINE,
-  keptUntilTick: true,
-  run: async ({ dataset, hosts, now }, { machine, ...params }) =>
-    found(
-      await machineDetail(dataset, hosts, now, machine, params),
-      "No run has ended on a machine of that name; /v1/report lists the machines",
-    ),
-});
+export const machineQuestion = withCaveats(
+  question({
+    path: "/v1/machines/{machine}",
+    summary: "One machine's good, failed and preempted time, over time, and the jobs of its latest failed runs",
+    params: { machine: p.text("the machine's name"), ...FILTERS },
+    answer: MACHINE,
+    keptUntilTick: true,
+    run: async ({ dataset, hosts, now }, { machine, ...params }) =>
+      found(
+        await machineDetail(dataset, hosts, now, machine, params),
+        "No run has ended on a machine of that name; /v1/report lists the machines",
+      ),
+  }),
+  ({ system, from, to }) => ({ systems: system ? [system] : JOB_SYSTEMS, window: { from, to } }),
+);

@@ -1,6 +1,7 @@
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { connect, NotFoundError, openLogs, QueryError, ServiceError, Summary } from "../../lib/index.ts";
 import { QUESTIONS } from "../../lib/questions/index.ts";
@@ -141,4 +142,21 @@ it("gives a Summary the same ids, and verdicts on every system's jobs", async ()
   expect(summary.job(id.split(".")[0])?.id).toBe(id);
   expect([summary.hasPendingJobs(), summary.jobFailed()]).toEqual([true, false]);
   expect((await Summary.read(join(folder, "new.log"))).job("8805.001.000")?.id).toBe("8805.1");
+});
+
+/** These tell of the service's own doings, or are not JSON. */
+const WITHOUT_CAVEATS = "metrics alerts changes tick files hosts workflowChanges workflowTick".split(" ");
+const OF_ONE_FOLDER = "task taskJobs workflow workflowNodes workflowNode".split(" ");
+
+it("names an unread file in every answer that may rest on it, and in no other", async () => {
+  const names = Object.keys(QUESTIONS).filter((name) => !WITHOUT_CAVEATS.includes(name));
+  const silentAfter = async (...paths) => {
+    for (const path of paths) await service.upload("alpha", path, gzipSync("x".repeat(1000)).fill(255, 10));
+    await service.caughtUp();
+    const answers = await Promise.all(names.map((name) => clients.service[name](samples[name])));
+    return names.filter((_, at) => !answers[at].caveats.some(({ kind }) => kind === "unread-files"));
+  };
+  expect(await silentAfter()).toEqual(names);
+  expect(await silentAfter("pegasus/sweep2/old.gz")).toEqual(OF_ONE_FOLDER);
+  expect(await silentAfter("pegasus/sweep/old.gz", "crab/crab_ttbar/old.gz")).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { type Job, zeroCounts } from "../../lib/core/job.ts";
 import { chosenJob, type JobFilters, unindexedFilter } from "../../lib/core/job-filter.ts";
 import { NotFoundError } from "../../lib/core/question.ts";
 import type { Diagnosis } from "../../lib/questions/diagnosis/diagnose.ts";
+import type { Report } from "../../lib/questions/report.ts";
 import { failureCode } from "../../lib/systems/crab/model/job-failures.ts";
 import { tasksIn } from "./snapshot-tasks.ts";
 import type { Path, Source } from "./source.ts";
@@ -15,13 +16,16 @@ function jobTest(filters: JobFilters & { host?: string }) {
     (["host", "state", "system"] as const).every((name) => (filters[name] ?? job[name]) === job[name]) && passes(job);
 }
 
-function jobsPage({ jobs }: Snapshot, { limit, cursor, ...filters }: Parameters) {
+/** A file keeps no caveats with its jobs, so those of its report stand for them. */
+const jobCaveats = (answers: Snapshot["answers"]) => (answers[answerKey("/v1/report")] as Report).caveats;
+
+function jobsPage({ jobs, answers }: Snapshot, { limit, cursor, ...filters }: Parameters) {
   const found = jobs.filter(jobTest(filters));
   const [from, to] = [Number(cursor ?? 0), Number(cursor ?? 0) + Number(limit ?? 100)];
   return {
     jobs: (filters.order === "desc" ? found.reverse() : found).slice(from, to),
     next: to < found.length ? String(to) : null,
-    caveats: [],
+    caveats: jobCaveats(answers),
   };
 }
 
@@ -102,7 +106,8 @@ function answersOf(snapshot: Snapshot): (route: Path, parameters?: Parameters) =
     if (route === "/v1/changes/{tick}" && state) return tickIn(snapshot, tick, String(state));
     if (route !== "/v1/jobs/{host}/{system}/{id}") return recorded(snapshot, route, parameters);
     const jobs = jobsById.get(`${host} ${system} ${id}`);
-    return chosenJob(jobs ?? [], parameters.submitted ? Number(parameters.submitted) : undefined) ?? undefined;
+    const job = chosenJob(jobs ?? [], parameters.submitted ? Number(parameters.submitted) : undefined);
+    return job ? { ...job, caveats: jobCaveats(snapshot.answers) } : undefined;
   };
 }
 

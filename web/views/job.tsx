@@ -5,6 +5,7 @@ import { link, type Place } from "../data/place.ts";
 import { dateTime, duration, figure, NONE } from "../format.ts";
 import { machineLink, siteLink } from "../links.ts";
 import { Answered, Facts, Section, Title, toneOf } from "../parts/blocks.tsx";
+import { Caveats } from "../parts/caveats.tsx";
 import { columnsOf } from "../parts/columns.tsx";
 import { WaitRange } from "../parts/forecast.tsx";
 import { Text } from "../parts/log-text.tsx";
@@ -149,7 +150,14 @@ export function JobView({ host, system, id }: { host: string; system: string; id
   return (
     <>
       <Title text={`Job ${id}`} trail={[["Jobs", link("/jobs")]]} />
-      <Answered to={job}>{(answer) => <Details newest={answer} />}</Answered>
+      <Answered to={job}>
+        {(answer) => (
+          <>
+            <Caveats of={answer.caveats} />
+            <Details newest={answer} />
+          </>
+        )}
+      </Answered>
     </>
   );
 }

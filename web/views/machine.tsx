@@ -4,6 +4,7 @@ import { link } from "../data/place.ts";
 import { summingZone, windowOf } from "../data/window.ts";
 import { type Href, jobLink, siteLink } from "../links.ts";
 import { Answered, Section, Title } from "../parts/blocks.tsx";
+import { Caveats } from "../parts/caveats.tsx";
 import { columnsOf } from "../parts/columns.tsx";
 import { Filters, WindowChoice } from "../parts/filters.tsx";
 import { JobsHere, RunTiles } from "../parts/run-sums.tsx";
@@ -42,8 +43,9 @@ export function MachineView({ machine }: { machine: string }) {
         <WindowChoice />
       </Filters>
       <Answered to={detail}>
-        {({ total, step, series, sampleJobs }) => (
+        {({ total, step, series, sampleJobs, caveats }) => (
           <>
+            <Caveats of={caveats} />
             <RunTiles sums={total} at={{ machine, site }} />
             <Section title={`Runs by the ${step}`}>
               <RunsChart unit="runs" step={step} steps={series} total={total} />

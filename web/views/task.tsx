@@ -7,6 +7,7 @@ import { link } from "../data/place.ts";
 import { ago, dateTime, figure, words } from "../format.ts";
 import { taskJobsLink } from "../links.ts";
 import { Answered, Facts, OutsideLink, Prose, Section, Title } from "../parts/blocks.tsx";
+import { Caveats } from "../parts/caveats.tsx";
 import { Chart } from "../parts/chart.tsx";
 import { columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters, TextFilter } from "../parts/filters.tsx";
@@ -200,7 +201,14 @@ export function TaskView({ name }: { name: string }) {
   return (
     <>
       <Title text={name} trail={[["CRAB tasks", link("/tasks")]]} />
-      <Answered to={task}>{(answer) => <Details task={answer} />}</Answered>
+      <Answered to={task}>
+        {(answer) => (
+          <>
+            <Caveats of={answer.caveats} />
+            <Details task={answer} />
+          </>
+        )}
+      </Answered>
     </>
   );
 }

@@ -9,6 +9,7 @@ import { dateTime, duration, figure } from "../format.ts";
 import { nodeLink, nodesLink, workflowLink } from "../links.ts";
 import { attemptSpans } from "../parts/attempt-spans.ts";
 import { Answered, Badge, Facts, Section, Title } from "../parts/blocks.tsx";
+import { Caveats } from "../parts/caveats.tsx";
 import { columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters } from "../parts/filters.tsx";
 import { Text } from "../parts/log-text.tsx";
@@ -191,7 +192,14 @@ export function WorkflowView({ id }: { id: string }) {
   return (
     <>
       <Title text={workflow.answer?.name ?? "Workflow"} trail={[["Workflows", link("/workflows")]]} />
-      <Answered to={workflow}>{(answer) => <Details workflow={answer} />}</Answered>
+      <Answered to={workflow}>
+        {(answer) => (
+          <>
+            <Caveats of={answer.caveats} />
+            <Details workflow={answer} />
+          </>
+        )}
+      </Answered>
     </>
   );
 }

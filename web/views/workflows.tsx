@@ -5,6 +5,7 @@ import { type Rest, useList, WHOLE } from "../data/lists.ts";
 import { figure } from "../format.ts";
 import { nodesLink, workflowLink } from "../links.ts";
 import { Answered, Shares, Title } from "../parts/blocks.tsx";
+import { Caveats } from "../parts/caveats.tsx";
 import { type Column, columnsOf } from "../parts/columns.tsx";
 import { Choice, Filters, OwnerFilter } from "../parts/filters.tsx";
 import { Table } from "../parts/table.tsx";
@@ -111,7 +112,12 @@ export function WorkflowsView() {
         <Choice name="trouble" label="Show" unset="All workflows" options={[["true", "Those in trouble"]]} />
       </Filters>
       <Answered to={list}>
-        {({ workflows }) => <WorkflowTable workflows={workflows.filter(isShown)} list={list} />}
+        {({ workflows, caveats }) => (
+          <>
+            <Caveats of={caveats} />
+            <WorkflowTable workflows={workflows.filter(isShown)} list={list} />
+          </>
+        )}
       </Answered>
     </>
   );

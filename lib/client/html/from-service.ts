@@ -34,7 +34,7 @@ export async function recordActivity(client: Client, recorder: Recorder): Promis
     rows.map(({ host, system, id }) => [JSON.stringify([host, system, id]), { host, system, id }]),
   );
   const found = await inParallel([...wanted.values()], (job) => orNull(client.whole(QUESTIONS.job, job)), 4);
-  const jobs = found.flatMap((job) => job ?? []).map(({ earlier: _earlier, ...job }) => job);
+  const jobs = found.flatMap((job) => job ?? []).map(({ earlier: _earlier, caveats: _caveats, ...job }) => job);
   if (lists.some((list) => list.jobs.length === MOST.jobsOfAKind))
     recorder.omissions.add(
       `Up to ${MOST.jobsOfAKind} jobs of each state, and as many failed ones, are listed. Sums cover them all.`,

@@ -1,11 +1,13 @@
 import { gzipSync } from "node:zlib";
 import { type Context, Hono } from "hono";
 import type { Activity } from "../../core/activity.ts";
+import type { Basis } from "../../core/caveat.ts";
 import { QueryError } from "../../core/dataset.ts";
 import { checked } from "../../core/params.ts";
 import { NotFoundError } from "../../core/question.ts";
 import { entryOf } from "../../core/rows.ts";
 import { hideSecretsIn } from "../../parse/secrets.ts";
+import { caveatsOf } from "../../questions/caveats.ts";
 import type { ApiOptions, Caller } from "../access/authenticate.ts";
 import { authenticate } from "../access/authenticate.ts";
 import { HttpError, problemResponse } from "../access/problem.ts";
@@ -76,7 +78,9 @@ export function createApi(services: Services, options: ApiOptions = {}): Hono {
       const dataset = storedDataset(services, new Map());
       const hosts = route.open ? [] : (await dataset.hosts()).filter(covers);
       const activity = storedActivity(services, options, covers);
-      const result = await route.run({ dataset, hosts, now: services.now(), activity }, params as never);
+      const now = services.now();
+      const caveats = (basis: Basis) => caveatsOf(dataset, { ...basis, hosts, now });
+      const result = await route.run({ dataset, hosts, now, activity, caveats }, params as never);
       if (route.contentType) return String(result);
       // What an earlier release stored may still hold secrets.
       return JSON.stringify(route.open ? result : hideSecretsIn(result));

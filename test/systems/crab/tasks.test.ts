@@ -179,7 +179,7 @@ describe("the command", () => {
     const jobs = { 1: { State: "failed", Error: [8021, "Bad read"] }, 2: { State: "running" } };
     const cwd = folderWith({ status: statusText({ ...RUNNING, below: [JSON.stringify(jobs)] }) });
     const args = ["task", "ttbar", "status", "--state", "failed", "--field", "error"];
-    expect(await jobtrailJson(args, { cwd })).toEqual({ jobs: [{ id: "1", error: "Bad read" }] });
+    expect(await jobtrailJson(args, { cwd })).toEqual({ jobs: [{ id: "1", error: "Bad read" }], caveats: [] });
   });
 
   it("says nothing of the other files in a project folder", async () => {

@@ -1,5 +1,7 @@
+import type { Basis } from "../../../core/caveat.ts";
 import { type Dataset, QueryError } from "../../../core/dataset.ts";
 import { type Paging, pageOfList } from "../../../core/paging.ts";
+import type { Asked } from "../../../core/question.ts";
 import type { Infer } from "../../../core/schema.ts";
 import { advise } from "../advice/next-step.ts";
 import { failureCode } from "../model/job-failures.ts";
@@ -21,6 +23,15 @@ async function locate(dataset: Dataset, hosts: readonly string[], now: number, n
   if (others.length === 0) return entry && load(entry);
   const examples = named.map(({ taskName }) => taskName).sort();
   throw new QueryError(`${named.length} tasks are called ${name}, such as ${examples.slice(-3).join(", ")}`);
+}
+
+/** A flaw in another task's folder takes nothing from this one. */
+export function taskBasis({ name }: { name: string }, { dataset, hosts, now }: Asked): Basis {
+  const beside = async () => {
+    const found = await locate(dataset, hosts, now, name);
+    return found ? { host: found.host, path: found.item.row.path } : null;
+  };
+  return { systems: ["crab"], beside };
 }
 
 export async function findTask(

@@ -1,7 +1,7 @@
 import type { Dataset } from "../../../core/dataset.ts";
 import { type Paging, pageOfList } from "../../../core/paging.ts";
 import * as p from "../../../core/params.ts";
-import { question } from "../../../core/question.ts";
+import { question, withCaveats } from "../../../core/question.ts";
 import * as s from "../../../core/schema.ts";
 import { QUEUE_COUNTS } from "../model/aggregates.ts";
 import { NODE, NODE_TOTALS, NODES_ID, nodeTotals, pbsNodes } from "../model/nodes.ts";
@@ -77,11 +77,14 @@ export async function listNodes(
   };
 }
 
-export const nodesQuestion = question({
-  path: "/v1/nodes",
-  summary: "PBS nodes and slots from each host's newest pbsnodes snapshot, and the jobs in each queue now",
-  params: FILTERS,
-  answer: NODES,
-  list: "nodes",
-  run: ({ dataset, hosts }, params) => listNodes(dataset, hosts, params),
-});
+export const nodesQuestion = withCaveats(
+  question({
+    path: "/v1/nodes",
+    summary: "PBS nodes and slots from each host's newest pbsnodes snapshot, and the jobs in each queue now",
+    params: FILTERS,
+    answer: NODES,
+    list: "nodes",
+    run: ({ dataset, hosts }, params) => listNodes(dataset, hosts, params),
+  }),
+  () => ({ systems: ["pbs"], waitingAt: Infinity }),
+);

@@ -1,7 +1,8 @@
 import { TICK, TICK_NUMBER, TICK_PAGE, TICK_SUMMARY, type Transition } from "../../../core/activity.ts";
+import type { Basis } from "../../../core/caveat.ts";
 import { JOB_STATES } from "../../../core/job.ts";
 import * as p from "../../../core/params.ts";
-import { type Asked, found, question } from "../../../core/question.ts";
+import { type Asked, found, question, withCaveats } from "../../../core/question.ts";
 import * as s from "../../../core/schema.ts";
 import { inParallel } from "../../../util/concurrency.ts";
 import { SYSTEM } from "../entities/support.ts";
@@ -30,60 +31,84 @@ async function changeScope({ dataset, hosts }: Asked, id: string) {
   return { system: SYSTEM, host: lookups.host, group: workflow.key };
 }
 
-export const workflowsQuestion = question({
-  path: "/v1/workflows",
-  summary: "Pegasus and DAGMan workflows by host and path, with their progress and their nodes by state",
-  params: {
-    status: p.choice(WORKFLOW_STATUSES, "only workflows with this status"),
-    path: p.text("only those whose path begins so", "prefix"),
-    changes: p.flag("from the service: add the nodes that last entered (+) and exited (-) each state"),
-  },
-  answer: s.object({ workflows: s.list(s.object({ ...SUMMARY.fields, changes: CHANGES })), next: s.next }),
-  list: "workflows",
-  async run({ dataset, hosts, now, activity }, { changes, ...params }) {
-    const list = await listWorkflows(dataset, hosts, params, now);
-    if (!changes) return list;
-    const workflows = await inParallel(list.workflows, async (workflow) => {
-      const { ticks } = await activity.ticks({ system: SYSTEM, host: workflow.host, group: workflow.path, limit: 1 });
-      return { ...workflow, changes: ticks[0] ?? null };
-    });
-    return { ...list, workflows };
-  },
-});
+/** A flaw in another workflow's folder takes nothing from this one. */
+function workflowBasis({ id }: { id: string }, { dataset, hosts }: Asked): Basis {
+  const beside = async () => {
+    const own = await findWorkflow(dataset, hosts, id);
+    return own && { host: own.lookups.host, path: own.workflow.key };
+  };
+  return { systems: [SYSTEM], beside };
+}
 
-export const workflowNodesQuestion = question({
-  path: "/v1/workflows/{id}/nodes",
-  summary: "A page of a workflow's nodes alone, which costs far less in a large one. It takes the same cursors",
-  params: NODE_FILTERS,
-  answer: NODE_PAGE,
-  list: "nodes",
-  run: async ({ dataset, hosts }, { id, ...params }) =>
-    found(await listWorkflowNodes(dataset, hosts, id, params), unknown(id)),
-});
+export const workflowsQuestion = withCaveats(
+  question({
+    path: "/v1/workflows",
+    summary: "Pegasus and DAGMan workflows by host and path, with their progress and their nodes by state",
+    params: {
+      status: p.choice(WORKFLOW_STATUSES, "only workflows with this status"),
+      path: p.text("only those whose path begins so", "prefix"),
+      changes: p.flag("from the service: add the nodes that last entered (+) and exited (-) each state"),
+    },
+    answer: s.object({ workflows: s.list(s.object({ ...SUMMARY.fields, changes: CHANGES })), next: s.next }),
+    list: "workflows",
+    async run({ dataset, hosts, now, activity }, { changes, ...params }) {
+      const list = await listWorkflows(dataset, hosts, params, now);
+      if (!changes) return list;
+      const workflows = await inParallel(list.workflows, async (workflow) => {
+        const { ticks } = await activity.ticks({ system: SYSTEM, host: workflow.host, group: workflow.path, limit: 1 });
+        return { ...workflow, changes: ticks[0] ?? null };
+      });
+      return { ...list, workflows };
+    },
+  }),
+  () => ({ systems: [SYSTEM] }),
+);
 
-export const workflowQuestion = question({
-  path: "/v1/workflows/{id}",
-  summary: "One workflow: its statistics, why nodes failed or are held, and a page of nodes with their attempts",
-  params: NODE_FILTERS,
-  answer: DETAIL,
-  list: "nodes",
-  laterPages: workflowNodesQuestion,
-  run: async ({ dataset, hosts }, { id, ...params }) =>
-    found(await describeWorkflow(dataset, hosts, id, params), unknown(id)),
-});
+export const workflowNodesQuestion = withCaveats(
+  question({
+    path: "/v1/workflows/{id}/nodes",
+    summary: "A page of a workflow's nodes alone, which costs far less in a large one. It takes the same cursors",
+    params: NODE_FILTERS,
+    answer: NODE_PAGE,
+    list: "nodes",
+    run: async ({ dataset, hosts }, { id, ...params }) =>
+      found(await listWorkflowNodes(dataset, hosts, id, params), unknown(id)),
+  }),
+  workflowBasis,
+);
 
-export const workflowNodeQuestion = question({
-  path: "/v1/workflows/{id}/nodes/{name}",
-  summary: "One node, with the captured stdout and stderr of one attempt",
-  params: {
-    id,
-    name: p.text("the node's name"),
-    attempt: p.count(1, 1e9, "this attempt of the node, from 1 (default: the latest)", "number"),
-  },
-  answer: NODE_DETAIL,
-  run: async ({ dataset, hosts }, params) =>
-    found(await findWorkflowNode(dataset, hosts, params), `There is no node ${params.name} in a workflow ${params.id}`),
-});
+export const workflowQuestion = withCaveats(
+  question({
+    path: "/v1/workflows/{id}",
+    summary: "One workflow: its statistics, why nodes failed or are held, and a page of nodes with their attempts",
+    params: NODE_FILTERS,
+    answer: DETAIL,
+    list: "nodes",
+    laterPages: workflowNodesQuestion,
+    run: async ({ dataset, hosts }, { id, ...params }) =>
+      found(await describeWorkflow(dataset, hosts, id, params), unknown(id)),
+  }),
+  workflowBasis,
+);
+
+export const workflowNodeQuestion = withCaveats(
+  question({
+    path: "/v1/workflows/{id}/nodes/{name}",
+    summary: "One node, with the captured stdout and stderr of one attempt",
+    params: {
+      id,
+      name: p.text("the node's name"),
+      attempt: p.count(1, 1e9, "this attempt of the node, from 1 (default: the latest)", "number"),
+    },
+    answer: NODE_DETAIL,
+    run: async ({ dataset, hosts }, params) =>
+      found(
+        await findWorkflowNode(dataset, hosts, params),
+        `There is no node ${params.name} in a workflow ${params.id}`,
+      ),
+  }),
+  workflowBasis,
+);
 
 export const workflowChangesQuestion = question({
   path: "/v1/workflows/{id}/changes",
