@@ -9,6 +9,7 @@ import type { Format } from "./format.ts";
 import type { STATE_COUNTS } from "./item-aggregates.ts";
 import type { QueueHistory } from "./queue-state.ts";
 import type { TotalsRow } from "./totals.ts";
+import type { Span } from "./window.ts";
 
 export interface EntityRef {
   kind: string;
@@ -103,6 +104,8 @@ export interface System {
   examine?(scope: Scope): Promise<Examined | null>;
   /** What only the system can tell is missing, such as days of accounting. Offline, its first `totals` share the answer's pass. */
   caveats?(scope: Scope): Promise<Caveat[]>;
+  /** From the first to the last time that its logs speak for, where that tells more than the ends of runs do. */
+  covered?(dataset: Dataset, host: string): Promise<Span | null>;
   /** What the host's newest listing of nodes adds up to, for utilisation. */
   capacity?(dataset: Dataset, host: string): Promise<{ cores: number; gpus: number | null } | null>;
   /** For a system whose records tell a replay more than its jobs' state changes do. Null if it has none. */

@@ -99,6 +99,63 @@ describe("prorating", () => {
   });
 });
 
+describe("a month that the logs cover in part", () => {
+  const APRIL = at("2025-04-01T00:00Z");
+  const range = (first, last, step = 1) =>
+    Array.from({ length: (last - first) / step + 1 }, (_, n) => first + n * step);
+  /** A job at noon on each of these days of April, which may lie outside it. */
+  const jobsOn = (days, hour = 12) =>
+    days.map((day) => APRIL + (day - 1) * DAY + hour * HOUR).map((start) => ({ start, end: start + 600 }));
+  const eventLog = (jobs) =>
+    logText(
+      jobs.flatMap(({ start, end }, n) => [
+        submit(`${n + 1}.0`, start),
+        execute(`${n + 1}.0`, start),
+        terminate(`${n + 1}.0`, end),
+      ]),
+    );
+  const query = { month: "2025-04", by: "system", system: "all" };
+  const said = ({ caveats }) =>
+    caveats.map(({ kind, message }) => `${kind} ${/\w+ logs cover only \S+ to [\d-]+/.exec(message)}`);
+
+  it.each([
+    ["all its days", range(1, 30), null],
+    ["every fifth day, as a quiet cluster's do", range(3, 28, 5), null],
+    ["the months around it", [-5, 40], null],
+    ["all but its first day", range(2, 35), "2025-04-02 to 2025-05-05"],
+    ["all but its last day", range(-3, 29), "2025-03-28 to 2025-04-29"],
+    ["none of it", range(100, 101), "2025-07-09 to 2025-07-10"],
+  ])("is told from logs of %s", async (_, days, span) => {
+    for (const [system, write] of Object.entries({ pbs: accounting, condor: eventLog })) {
+      const ask = await asker({ log: write(jobsOn(days)) });
+      const own = said(await ask(query)).filter((text) => text.startsWith("partial-month"));
+      expect(own).toEqual(span ? [`partial-month ${system} logs cover only ${span}`] : []);
+    }
+  });
+
+  it("goes by local days, by any record of PBS, and only up to now", async () => {
+    const lateEvenings = await asker({ log: eventLog(jobsOn(range(1, 30), 22)) });
+    expect(said(await lateEvenings(query))).toEqual([]);
+    expect(said(await lateEvenings({ ...query, timezone: "Asia/Kolkata" }))).toHaveLength(1);
+    const { dataset } = await asker({
+      log: accounting([{ start: APRIL + HOUR, end: APRIL + DAY + HOUR }, ...jobsOn(range(2, 10))]),
+    });
+    expect(said(await usage(dataset, ["local"], APRIL + 10 * DAY, query))).toEqual([]);
+  });
+
+  it("is told for each system, by the service too, but not for one that closed long before", async () => {
+    const files = { accounting: accounting(jobsOn(range(1, 30))), "job.log": eventLog(jobsOn(range(1, 12))) };
+    const expected = ["partial-month condor logs cover only 2025-04-01 to 2025-04-12"];
+    expect(said(await (await asker(files))(query))).toEqual(expected);
+    const service = await startService();
+    onTestFinished(() => service.stop());
+    for (const [path, text] of Object.entries(files)) await service.upload("hub", path, text, { timezone: "UTC" });
+    await service.upload("closed", "job.log", eventLog(jobsOn([-60])), { timezone: "UTC" });
+    await service.caughtUp();
+    expect(said(await service.get(`/v1/usage?${new URLSearchParams(query)}`))).toEqual(expected);
+  });
+});
+
 it("lists lost time by cause, the costliest first", async () => {
   const ran = (exit, cores) => ({ start: T0, end: T0 + HOUR, exit, cores });
   const ask = await asker({ log: accounting([ran(0, 50), ran(1, 2), ran(1, 3), ran(265, 8), ran(2, 1)]) });

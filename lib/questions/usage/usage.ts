@@ -16,6 +16,7 @@ import { OWNER_FILTERS } from "../report.ts";
 import { type LostTime, USAGE_ANSWER, type Usage, type UsageRow, type UsageSums, type Utilisation } from "./answer.ts";
 import { type Capacity, capacityOf } from "./capacity.ts";
 import { noUsers, otherSystems, runningJobs, unknownGpus } from "./caveats.ts";
+import { partialMonth, runsAtEdges } from "./coverage.ts";
 import { monthsOf, type Segment, windowOfMonth } from "./months.ts";
 import { prorations } from "./prorate.ts";
 
@@ -51,11 +52,8 @@ function checked({ by = "user", month, timezone = "UTC", from, to }: UsageFilter
   const zone = findZone(timezone);
   if (!zone) throw new QueryError(`"${timezone}" is not a time zone`);
   if (month !== undefined && (from ?? to) !== undefined) throw new QueryError("month cannot be given with from or to");
-  return {
-    keys,
-    zone,
-    window: checkWindow(month === undefined ? { from, to } : windowOfMonth(month, zone), "quarter"),
-  };
+  const monthSpan = month === undefined ? null : windowOfMonth(month, zone);
+  return { keys, zone, monthSpan, window: checkWindow(monthSpan ?? { from, to }, "quarter") };
 }
 
 const systemsIn = (system: string) => JOB_SYSTEMS.filter((name) => system === "all" || name === system);
@@ -151,7 +149,7 @@ export async function usage(
   now: number,
   query: UsageFilters & Paging = {},
 ): Promise<Usage> {
-  const { keys, zone, window } = checked(query);
+  const { keys, zone, monthSpan, window } = checked(query);
   const { prorate = false, system: asked = "all" } = query;
   const caveatsFor = (system: string) => caveatsOf(dataset, { hosts, window, systems: systemsIn(system), now });
   // Rows keep their system, so that one pass over the jobs serves whichever turns out to be the default.
@@ -159,13 +157,14 @@ export async function usage(
   const by = USAGE_DIMENSIONS.filter((dimension) => dimension === "system" || keys.includes(dimension));
   const span = keys.includes("month") ? await closed(dataset, selection, window) : null;
   const segments: Segment[] = span ? monthsOf(span, window, zone) : [window];
-  const [counts, everyone, lost, ended, moved, ofAsked] = await Promise.all([
+  const [counts, everyone, lost, ended, moved, ofAsked, atEdges] = await Promise.all([
     dataset.totals(STATE_COUNTS, { hosts, by: ["host", "type", "state"] }),
     dataset.totals(USAGE, { hosts, window, by: ["host", "system", "user"] }),
     dataset.totals(LOST_RUNS, { ...selection, window, by: ["outcome", "cause", "system"] }),
     Promise.all(segments.map((segment) => dataset.totals(USAGE, { ...selection, window: segment, by }))),
     prorate ? prorations(dataset, { ...selection, by }, segments) : [],
     caveatsFor(asked),
+    monthSpan ? runsAtEdges(dataset, hosts, monthSpan) : [],
   ]);
 
   const system =
@@ -187,6 +186,7 @@ export async function usage(
     (key) => keys.includes(key) || query[key] !== undefined,
   );
   const running = present.filter(({ state }) => state === "Running");
+  const logs = groupBy(present, (row) => [row.host, row.system]).map(([row]) => row);
   return {
     by: keys.join(","),
     system,
@@ -200,6 +200,7 @@ export async function usage(
     causeCount: causes.length,
     caveats: [
       ...(system === asked ? ofAsked : await caveatsFor(system)),
+      ...(monthSpan ? await partialMonth(dataset, logs, atEdges, { ...monthSpan, zone, now }) : []),
       ...(query.system === undefined
         ? otherSystems(
             system,

@@ -3,6 +3,7 @@ import type { Reading, System } from "../../core/system.ts";
 import { missingDayCaveats } from "./caveats.ts";
 import { accountingDays } from "./model/days.ts";
 import { pbsJobs } from "./model/job-type.ts";
+import { coveredSpan } from "./model/missing-days.ts";
 import { nodeTotals, pbsNodes, seenCapacity } from "./model/nodes.ts";
 import { queueHours } from "./model/queue-hours.ts";
 import { queueHistory } from "./model/queue-steps.ts";
@@ -30,6 +31,7 @@ export const pbs: System = {
   formats: [accountingFormat, qstatFormat, pbsnodesFormat],
   entities: [pbsJobs, queueHours, pbsNodes, accountingDays],
   caveats: missingDayCaveats,
+  covered: coveredSpan,
   queueHistory,
   capacity: seenCapacity,
   joins: [unlistedJobs],

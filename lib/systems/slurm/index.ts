@@ -1,7 +1,7 @@
 import { compareText, naturalKey } from "../../core/entity.ts";
 import type { Reading, System } from "../../core/system.ts";
 import { slurmJobs } from "./model/job-type.ts";
-import { gapCaveats, polledDays } from "./model/polls.ts";
+import { gapCaveats, polledDays, polledSpan } from "./model/polls.ts";
 import { jobcompFormat } from "./parse/jobcomp.ts";
 import { jsonFormat } from "./parse/json.ts";
 import { tableFormat } from "./parse/table.ts";
@@ -18,5 +18,6 @@ export const slurm: System = {
   entities: [slurmJobs, polledDays],
   statusCommands: [sacctCommand],
   caveats: gapCaveats,
+  covered: polledSpan,
   describe,
 };

@@ -38,6 +38,12 @@ export async function coveredDays(dataset: Dataset, host: string): Promise<Accou
   return days.flat().sort((a, b) => a.day - b.day);
 }
 
+export async function coveredSpan(dataset: Dataset, host: string): Promise<Span | null> {
+  const days = await coveredDays(dataset, host);
+  const [first, last] = [days[0], days.at(-1)];
+  return first && last ? { from: first.first, to: last.last } : null;
+}
+
 /** A moved job keeps its first server's name in its new server's logs, which are no logs of the first. */
 function daysByServer(days: readonly AccountingDay[]): Day[][] {
   const parts = days.flatMap((day) => day.servers.map((server) => ({ ...day, ...server })));

@@ -1,5 +1,5 @@
 import type { Caveat } from "../../../core/caveat.ts";
-import { allEntries, type Scope } from "../../../core/dataset.ts";
+import { allEntries, type Dataset, type Scope } from "../../../core/dataset.ts";
 import type { EntityType } from "../../../core/entity.ts";
 
 /** The time that one poll asked `sacct` about. */
@@ -45,12 +45,22 @@ export const polledDays: EntityType<Span, Span[], Span[]> = {
 const DAYS_A_PAGE = 1000;
 const GAPS_NAMED = 5;
 
+async function polledSpans(dataset: Dataset, host: string): Promise<Span[]> {
+  const spans: Span[] = [];
+  for await (const { row } of allEntries((after) => dataset.rows(polledDays, host, { after, limit: DAYS_A_PAGE })))
+    spans.push(...row);
+  return joined(spans);
+}
+
+export async function polledSpan(dataset: Dataset, host: string) {
+  const spans = await polledSpans(dataset, host);
+  const [first, last] = [spans[0], spans.at(-1)];
+  return first && last ? { from: first[0], to: last[1] } : null;
+}
+
 export async function gapCaveats({ dataset, hosts, from = 0, to = Infinity }: Scope): Promise<Caveat[]> {
   const ofHost = async (host: string): Promise<Caveat[]> => {
-    const spans: Span[] = [];
-    for await (const { row } of allEntries((after) => dataset.rows(polledDays, host, { after, limit: DAYS_A_PAGE })))
-      spans.push(...row);
-    const covered = joined(spans);
+    const covered = await polledSpans(dataset, host);
     const gaps = covered.slice(1).map(([end], place): Span => [covered[place]?.[1] ?? end, end]);
     const named = gaps.filter(([start, end]) => end > from && start < to).map((gap) => gap.map(isoTime).join(" to "));
     if (named.length === 0) return [];
