@@ -25,7 +25,7 @@ export interface JobValues {
   memoryAskedKb?: number;
 }
 
-/** One accounting record of a job. */
+/** One accounting record of a job. A new field also goes in `store.ts`. */
 export interface JobRecord extends JobValues {
   /** The record's letter, but `C held` for a checkpoint that stopped the job. */
   type: string;
@@ -38,6 +38,17 @@ export interface JobRecord extends JobValues {
   unended?: true;
   /** Why a D or A record removed the job. */
   reason?: string;
+}
+
+/** Records of one shape keep V8's fast paths. JSON leaves out what stays undefined. */
+export function blankRecord(type: string): JobRecord {
+  const none = undefined;
+  // biome-ignore format: a list of names
+  return {
+    type, at: 0, fileStart: 0, utcOffset: none, domain: none, user: none, group: none, account: none, queue: none,
+    name: none, machine: none, cores: none, gpus: none, ctime: none, qtime: none, start: none, end: none, exit: none, wall: none,
+    cpu: none, memoryKb: none, virtualKb: none, wallAsked: none, memoryAskedKb: none,
+  };
 }
 
 export type LiveState = "Idle" | "Held" | "Running" | "Completed" | "Removed";

@@ -6,12 +6,14 @@ import { addQueue, QUEUE_COUNTS } from "./aggregates.ts";
 import type { JobFact } from "./facts.ts";
 import { entityIdOf, isArrayParent } from "./ids.ts";
 import { dropOldListings, type PbsJob, resolveJobs } from "./job.ts";
+import { PackedRecords } from "./store.ts";
 
 const shared = defineJobType<JobFact>({
   system: "pbs",
   rules: PBS_RULES,
   resolve: resolveJobs,
   compact: dropOldListings,
+  createStore: () => new PackedRecords(),
   aggregates: [QUEUE_COUNTS, FOLDED_ARRAYS],
 });
 

@@ -3,7 +3,7 @@ import { decodeText } from "../../../parse/text.ts";
 import type { Json } from "../../../util/json.ts";
 import { DAY } from "../../../util/time.ts";
 import { type DayFact, isoDate } from "../model/days.ts";
-import { HOLDING_CHECKPOINT, isMain, type JobRecord } from "../model/facts.ts";
+import { blankRecord, HOLDING_CHECKPOINT, isMain, type JobRecord } from "../model/facts.ts";
 import { pbsJobs } from "../model/job-type.ts";
 import { DayRecorder } from "./day-recorder.ts";
 import { isPlausible, mendTimes } from "./implausible-time.ts";
@@ -149,17 +149,6 @@ function recordOf(type: string, bytes: Buffer, from: number, to: number): JobRec
 function removalReason(type: string, message: string): string | undefined {
   const requestor = /^requestor=([^@\s]+)/.exec(message)?.[1];
   return pooled(type === "A" ? message.trim() || "Aborted by the server" : requestor && `Deleted by ${requestor}`);
-}
-
-/** Records of one shape keep V8's fast paths. JSON leaves out what stays undefined. */
-function blankRecord(type: string): JobRecord {
-  const none = undefined;
-  // biome-ignore format: a list of names
-  return {
-    type, at: 0, fileStart: 0, utcOffset: none, domain: none, user: none, group: none, account: none, queue: none,
-    name: none, machine: none, cores: none, gpus: none, ctime: none, qtime: none, start: none, end: none, exit: none, wall: none,
-    cpu: none, memoryKb: none, virtualKb: none, wallAsked: none, memoryAskedKb: none,
-  };
 }
 
 export const accountingFormat: Format = {
