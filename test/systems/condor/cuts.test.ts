@@ -41,7 +41,7 @@ describe.each(["text", "xml", "json"])("a %s reader that is saved and opened aga
 it("scans alike in WebAssembly and in plain JavaScript", () => {
   const [compiled, plain] = [compiledEngine, plainEngine].map((engine) => {
     const scanner = new Scanner(engine);
-    return (file, sink, saved) => new TextReader(CONDOR_FORMATS[0], file, sink, saved, scanner);
+    return (file, sink, saved) => new TextReader(CONDOR_FORMATS[0], file, sink, saved, () => scanner);
   });
   const random = seededRandom(2);
   for (let seed = 0; seed < 200; seed++) {

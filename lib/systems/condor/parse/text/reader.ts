@@ -4,7 +4,7 @@ import { CLUSTER_REMOVE, CLUSTER_SUBMIT, changesState, GENERIC, IMAGE_SIZE, JOB_
 import { MAX_RECORD_BYTES } from "../damage.ts";
 import { Recorder, type SavedRecorder } from "../recorder.ts";
 import { WithoutNuls, withoutNuls } from "./nuls.ts";
-import { type EventListener, Scanner } from "./scanner.ts";
+import { type EventListener, plainEngine, Scanner } from "./scanner.ts";
 
 /** Small enough to stay in the processor's cache between finding its lines and reading them. */
 const WINDOW_BYTES = 64 * 1024;
@@ -16,27 +16,38 @@ type Within = "nuls" | "long-line" | null;
 /** Part of the stored format. */
 type Saved = SavedRecorder & { within: Within };
 
-/** One scanner serves all readers, as it keeps no state between calls. */
-let sharedScanner: Scanner | undefined;
+/** Compiling the WebAssembly takes longer than scanning this much without it. */
+const PLAIN_BYTES = 8 * 1024;
 
-function theScanner(): Scanner {
-  sharedScanner ??= new Scanner();
-  return sharedScanner;
+/** These serve all readers, as a scanner keeps no state between calls. */
+let plainScanner: Scanner | undefined;
+let fastScanner: Scanner | undefined;
+let bytesScanned = 0;
+
+function sharedScanner(bytes: number): Scanner {
+  bytesScanned += bytes;
+  if (bytesScanned <= PLAIN_BYTES) {
+    plainScanner ??= new Scanner(plainEngine);
+    return plainScanner;
+  }
+  fastScanner ??= new Scanner();
+  return fastScanner;
 }
 
 export class TextReader implements Reader, EventListener {
   private readonly recorder: Recorder;
   private within: Within;
-  /** The window being scanned, and where in the file it starts. */
+  /** The window being scanned, where in the file it starts, and what scans it. */
   private window = NO_WINDOW;
   private offset = 0;
+  private scanner!: Scanner;
 
   constructor(
     format: Format,
     file: FileContext,
     sink: Sink,
     saved: Json,
-    private readonly scanner = theScanner(),
+    private readonly scannerFor = sharedScanner,
   ) {
     const state = saved as Saved | null;
     this.recorder = new Recorder(format, file, sink, state);
@@ -128,6 +139,7 @@ export class TextReader implements Reader, EventListener {
     this.window = new WithoutNuls(written, (start) => {
       if (start > 0 || this.within !== "nuls") this.recorder.damage.droppedNuls(offset + start);
     });
+    this.scanner = this.scannerFor(written.length);
     const length = this.window.writtenPosition(this.scanner.scan(this.window.bytes, this));
     if (length > 0) this.within = written[length - 1] === 0 ? "nuls" : null;
     return length;
