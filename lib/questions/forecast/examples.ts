@@ -29,9 +29,10 @@ export class Replay {
   private readonly departures = new Map<Request, Map<number, QueueEvent[]>>();
   private readonly queuedThisHour = new Map<string, number>();
   private hour = 0;
-  private readonly sampled: Sampled[] = [];
-  /** For each of `AGES`, the next of `sampled` to reach it. */
-  private readonly nextToAge = AGES.map(() => 0);
+  /** For each of `AGES`, the sampled jobs that wait so long, in the order in which they reach it. */
+  private readonly aging = AGES.map((age) => ({ age, jobs: [] as Sampled[], taken: 0 }));
+  /** The next step in which one does. */
+  private nextAged = Number.POSITIVE_INFINITY;
   private played = 0;
 
   constructor(
@@ -99,24 +100,32 @@ export class Replay {
         waiter: { request: departure?.request ?? waitsAs, waitsAs, queuedStep: step, rank },
         departure,
       };
-      if (this.ofWaited) this.sampled.push(sampled);
+      if (this.ofWaited) this.follow(sampled);
       else this.take(sampled, step);
+    }
+  }
+
+  /** Notes the ages at which a job will still be waiting. Most have started before the first or second. */
+  private follow(job: Sampled): void {
+    for (const { age, jobs } of this.aging) {
+      const step = job.waiter.queuedStep + age;
+      if (step > (job.departure?.step ?? step)) return;
+      jobs.push(job);
+      this.nextAged = Math.min(this.nextAged, step);
     }
   }
 
   /** Takes the jobs that reach one of `AGES` before `end` and still wait. No event may lie between. */
   private takeAged(end: number): void {
-    if (!this.ofWaited) return;
-    const due: [Sampled, number][] = [];
-    for (const [place, age] of AGES.entries()) {
-      let next = this.nextToAge[place] ?? 0;
-      for (let job = this.sampled[next]; job && job.waiter.queuedStep + age < end; job = this.sampled[++next]) {
-        const step = job.waiter.queuedStep + age;
-        if (step <= (job.departure?.step ?? step)) due.push([job, step]);
+    while (this.nextAged < end) {
+      const step = this.nextAged;
+      this.nextAged = Number.POSITIVE_INFINITY;
+      for (const line of this.aging) {
+        let job = line.jobs[line.taken];
+        for (; job?.waiter.queuedStep === step - line.age; job = line.jobs[++line.taken]) this.take(job, step);
+        if (job) this.nextAged = Math.min(this.nextAged, job.waiter.queuedStep + line.age);
       }
-      this.nextToAge[place] = next;
     }
-    for (const [job, step] of due.sort((a, b) => a[1] - b[1])) this.take(job, step);
   }
 
   private take({ waiter, departure }: Sampled, step: number): void {

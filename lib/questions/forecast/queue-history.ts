@@ -7,6 +7,8 @@ const { hour: HOUR, day: DAY } = PERIOD_SECONDS;
 
 /** A day's forecasts learn from that day and from the hours before it, back to the first of these limits. */
 const LOOK_BACK = { days: 90, busyHours: 28 * 24, events: 20_000 };
+/** A busy scheduler reaches a limit within these, and its earlier days are then not read. */
+const DAYS_READ_FIRST = 30;
 /** So that one burst, which takes little room, does not push out the rest. */
 const MOST_EVENTS_COUNTED_AN_HOUR = 700;
 
@@ -47,6 +49,8 @@ type RequestRow = Record<(typeof BY_REQUEST)[number], string>;
 interface Past {
   requests: ReadonlyMap<string, Request>;
   events: readonly QueueEvent[];
+  /** The jobs in the system before the first event. */
+  levels: ReadonlyMap<Request, Level>;
   trees: Map<string, Trees>;
 }
 
@@ -69,6 +73,8 @@ function addLevel(levels: Map<Request, Level>, request: Request, waiting: number
   else levels.set(request, level);
 }
 
+const copyOf = (levels: Past["levels"]) => new Map(Array.from(levels, ([request, level]) => [request, { ...level }]));
+
 /** A scheduler's past, as far as the forecasts of some span of days need it. */
 export class QueueHistory {
   private readonly requests = new Map<string, Request>();
@@ -83,13 +89,18 @@ export class QueueHistory {
     const history = new QueueHistory();
     const midnight = periodStart("day", from);
     const query = { hosts: [host], where: { system: type.system }, by: BY_REQUEST };
-    const [now, days] = await Promise.all([
-      dataset.totals(QUEUE_LEVELS, query),
-      dataset.totals(QUEUE_LEVELS, { ...query, step: "day", window: { from: midnight - LOOK_BACK.days * DAY } }),
-    ]);
-    for (const { start, sums } of days) history.countHours(start, sums);
+    const daysOf = async (window: Window) => {
+      const rows = await dataset.totals(QUEUE_LEVELS, { ...query, step: "day", window });
+      for (const { start, sums } of rows) history.countHours(start, sums);
+      return rows;
+    };
+    const lately = midnight - DAYS_READ_FIRST * DAY;
+    const [now, recent] = await Promise.all([dataset.totals(QUEUE_LEVELS, query), daysOf({ from: lately })]);
+    const days = history.lookBack(midnight).isFull
+      ? recent
+      : [...(await daysOf({ from: midnight - LOOK_BACK.days * DAY, to: lately })), ...recent];
     let first = midnight;
-    for (let day = midnight; day <= to; day += DAY) first = Math.min(first, history.windowStart(day));
+    for (let day = midnight; day <= to; day += DAY) first = Math.min(first, history.lookBack(day).start);
 
     // The jobs in the system at midnight are those there now, less every change since.
     const { cursor } = history;
@@ -107,12 +118,11 @@ export class QueueHistory {
       kept ? [] : rowsOf({ from: first, to: midnight }),
       rowsOf({ from: midnight, to: periodStart("hour", to) + HOUR }),
     ]);
-    const past = kept ?? { events: history.eventsOf(earlier), requests: new Map(history.requests), trees: new Map() };
+    const past = kept ?? history.pastOf(history.eventsOf(earlier));
     if (!kept && PASTS.size >= PASTS_KEPT) PASTS.clear();
     PASTS.set(key, past);
     history.adopt(past, midnight);
     history.events = past.events.concat(history.eventsOf(later));
-    cursor.place = past.events.length;
     return history;
   }
 
@@ -127,31 +137,42 @@ export class QueueHistory {
   /** For forecasts on the day of `time`. It runs to the end of the day of `until`. */
   window(time: number, until = time): QueueWindow {
     const midnight = periodStart("day", time);
-    const firstStep = stepOf(this.windowStart(midnight));
+    const firstStep = stepOf(this.lookBack(midnight).start);
     const first = this.placeOf(firstStep);
+    this.moveCursor(first);
+    return {
+      firstStep,
+      midnightStep: stepOf(midnight),
+      trees: this.treesByMidnight.get(midnight) ?? new Map(),
+      levels: copyOf(this.cursor.levels),
+      events: this.events.slice(first, this.placeOf(stepOf(periodStart("day", until) + DAY))),
+    };
+  }
+
+  private moveCursor(place: number): void {
     const { cursor } = this;
-    while (cursor.place !== first) {
-      const sign = cursor.place < first ? 1 : -1;
+    while (cursor.place !== place) {
+      const sign = cursor.place < place ? 1 : -1;
       const { type, jobs, request, waitedAs } = this.events[sign > 0 ? cursor.place++ : --cursor.place] as QueueEvent;
       if (type !== "ended") addLevel(cursor.levels, waitedAs, sign * (type === "queued" ? jobs : -jobs), 0);
       if (type === "started" || type === "ended") {
         addLevel(cursor.levels, request, 0, sign * (type === "started" ? jobs : -jobs));
       }
     }
-    return {
-      firstStep,
-      midnightStep: stepOf(midnight),
-      trees: this.treesByMidnight.get(midnight) ?? new Map(),
-      levels: new Map(Array.from(cursor.levels, ([request, level]) => [request, { ...level }])),
-      events: this.events.slice(first, this.placeOf(stepOf(periodStart("day", until) + DAY))),
-    };
+  }
+
+  /** The cursor must hold the jobs that were in the system after these events. */
+  private pastOf(events: QueueEvent[]): Past {
+    this.events = events;
+    this.cursor.place = events.length;
+    this.moveCursor(0);
+    return { events, levels: this.cursor.levels, requests: new Map(this.requests), trees: new Map() };
   }
 
   /** Takes its requests in place of the equal ones that are known so far. */
-  private adopt({ requests, trees }: Past, midnight: number): void {
+  private adopt({ requests, levels, trees }: Past, midnight: number): void {
     for (const [key, request] of requests) this.requests.set(key, request);
-    const levels = [...this.cursor.levels];
-    this.cursor.levels = new Map(levels.map(([request, level]) => [this.intern(request), level]));
+    this.cursor.levels = copyOf(levels);
     this.treesByMidnight.set(midnight, trees);
   }
 
@@ -161,21 +182,27 @@ export class QueueHistory {
     }
   }
 
-  private windowStart(midnight: number): number {
+  /** Where a day's window starts, and whether it has all the hours or events that it takes. */
+  private lookBack(midnight: number): { start: number; isFull: boolean } {
     let [start, hours, events] = [midnight, 0, 0];
     for (let hour = midnight - HOUR; hour >= midnight - LOOK_BACK.days * DAY; hour -= HOUR) {
       const count = this.eventsByHour.get(hour);
       if (!count) continue;
       start = hour;
       events += Math.min(count, MOST_EVENTS_COUNTED_AN_HOUR);
-      if (++hours === LOOK_BACK.busyHours || events >= LOOK_BACK.events) break;
+      if (++hours === LOOK_BACK.busyHours || events >= LOOK_BACK.events) return { start, isFull: true };
     }
-    return start;
+    return { start, isFull: false };
   }
 
   private placeOf(step: number): number {
-    const place = this.events.findIndex((event) => event.step >= step);
-    return place < 0 ? this.events.length : place;
+    let [low, high] = [0, this.events.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.events[middle] as QueueEvent).step < step) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
   private requestOf({ queue, user, cores, walltime }: RequestRow): Request {
