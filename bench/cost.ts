@@ -30,6 +30,8 @@ const MACHINES = 1000;
 const STEPS = 4;
 const METERED_MINUTES = 2;
 const START = 1_740_960_000;
+/** Where 30 days of a million jobs, in clusters of 50, have brought the ids. */
+const FIRST_CLUSTER = 600_000;
 /** HTCondor's default for EVENT_LOG_MAX_SIZE. It keeps one rotated file. */
 const ROTATION_BYTES = 1_000_000;
 /** Sync opens a file again if it was younger than this, which few are in a real minute. */
@@ -37,7 +39,7 @@ const SETTLED_MS = 2100;
 
 function eventOf(job: number, step: number, at: number): string {
   const head = (code: string) =>
-    `${code} (${100 + Math.floor(job / 50)}.${job % 50}.000) ${new Date(at * 1000).toISOString().slice(0, 19)}`;
+    `${code} (${FIRST_CLUSTER + Math.floor(job / 50)}.${job % 50}.000) ${new Date(at * 1000).toISOString().slice(0, 19)}`;
   const machine = (job * 7919) % MACHINES;
   const events = [
     `${head("000")} Job submitted from host: <192.0.2.10:9618>`,
@@ -70,7 +72,7 @@ async function oneMinute(jobsAMinute: number, logging: Logging) {
   const service = await startService();
   const meter = new Meter(service.runtime.services);
   const earlier = Array.from({ length: MACHINES }, (_, job) =>
-    [0, 1, 3].map((step) => eventOf(1e6 + job, step, START + step * 60)),
+    [0, 1, 3].map((step) => eventOf(job, step, START + step * 60)),
   );
   await service.upload("pool/earlier.log", earlier.flat().join(""));
   await service.catchUp();
@@ -81,7 +83,7 @@ async function oneMinute(jobsAMinute: number, logging: Logging) {
   const minute = async (now: number) => {
     for (let step = 0; step < STEPS && step <= now; step++) {
       for (let job = (now - step) * jobsAMinute; job < (now - step + 1) * jobsAMinute; job++)
-        write(job, eventOf(job, step, START + 600 + now * 60 + (job % 60)));
+        write(job, eventOf(MACHINES + job, step, START + 600 + now * 60 + (job % 60)));
     }
     await sleep(SETTLED_MS);
     await sync.pass();
