@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { findJob, listJobs } from "../../lib/questions/jobs.ts";
+import { filesClient } from "../../lib/client/files.ts";
+import { jobQuestion, listJobs } from "../../lib/questions/jobs.ts";
 import { siteReport } from "../../lib/questions/report.ts";
 import { USAGE_KEYS, usage } from "../../lib/questions/usage/usage.ts";
-import { listNodes } from "../../lib/systems/pbs/questions/nodes.ts";
+import { nodesQuestion } from "../../lib/systems/pbs/questions/nodes.ts";
 import { read } from "./read.ts";
 
 const ALL = { limit: 1000 };
@@ -32,7 +33,10 @@ export async function expectOfflineAnswers(service, host, files, { fates = true 
   const { jobs } = await listJobs(dataset, [host], ALL);
   expect(await service.all(`/v1/jobs?host=${host}`, "jobs")).toEqual(jobs);
   expect(await ask("report")).toEqual(await siteReport(dataset, [host]));
-  expect(await ask("nodes", "&limit=1000")).toEqual(await listNodes(dataset, [host], ALL));
+  expect(await ask("nodes", "&limit=1000")).toEqual({
+    ...(await filesClient(reading).whole(nodesQuestion, {})),
+    next: null,
+  });
   for (const by of USAGE_KEYS) {
     expect(await ask("usage", `&by=${by}&limit=1000`)).toEqual(
       await usage(dataset, [host], Date.now() / 1000, { by, ...ALL }),
@@ -40,7 +44,7 @@ export async function expectOfflineAnswers(service, host, files, { fates = true 
   }
   for (const { id } of jobs) {
     const job = await service.get(`/v1/jobs/${host}/pbs/${encodeURIComponent(id)}`);
-    expect(job).toEqual(await findJob(dataset, host, "pbs", id));
+    expect(job).toEqual(await filesClient(reading).whole(jobQuestion, { host, system: "pbs", id }));
   }
   if (fates) {
     const byPath = (list) =>

@@ -1,3 +1,5 @@
+import { filesClient } from "../../lib/client/files.ts";
+import { QUESTIONS } from "../../lib/questions/index.ts";
 import { describeWorkflow } from "../../lib/systems/pegasus/questions/detail.ts";
 import { findWorkflowNode } from "../../lib/systems/pegasus/questions/nodes.ts";
 import { listWorkflows } from "../../lib/systems/pegasus/questions/workflows.ts";
@@ -28,7 +30,11 @@ async function everything({ workflows, detail, node }) {
 }
 
 export async function offlineAnswers(files, options) {
-  return JSON.parse(JSON.stringify(await everything(await readWorkflow(files, options))));
+  const { reading, workflows } = await readWorkflow(files, options);
+  const firstPage = async (question, params) => (await filesClient(reading).pages(question, params).next()).value;
+  const detail = (id) => firstPage(QUESTIONS.workflow, { id });
+  const node = (name, attempt, id) => firstPage(QUESTIONS.workflowNode, { id, name, attempt });
+  return JSON.parse(JSON.stringify(await everything({ workflows, detail, node })));
 }
 
 export async function serviceAnswers(service, host) {

@@ -84,7 +84,10 @@ describe("the service", () => {
 
   it("leads from a machine to its jobs", async () => {
     const machine = await service.get("/v1/machines/hole?host=local&step=hour");
-    expect(machine).toEqual(await machineDetail(offline, ["local"], NOW, "hole", { step: "hour" }));
+    expect(machine).toEqual({
+      ...(await machineDetail(offline, ["local"], NOW, "hole", { step: "hour" })),
+      caveats: [],
+    });
     expect(machine).toMatchObject({
       sites: ["A"],
       total: { badRuns: 10, badSeconds: 200 },
