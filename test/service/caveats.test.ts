@@ -4,6 +4,7 @@ import { afterAll, expect, it } from "vitest";
 import { caveatsOf } from "../../lib/questions/caveats.ts";
 import { checkHosts } from "../../lib/service/admin/checks/hosts.ts";
 import { storedDataset } from "../../lib/service/store/stored-dataset.ts";
+import { adsText, completedAd } from "../support/condor-ads.ts";
 import { logText, randomPool, submit, T0 } from "../support/condor-log.ts";
 import { qstat, wholeJob } from "../support/pbs.ts";
 import { MODIFIED, read } from "../support/read.ts";
@@ -51,6 +52,18 @@ it("has none for empty files, empty queues and what lies beside logs", async () 
   await upload("whole", files);
   expect(await caveats(["whole"])).toEqual([]);
   expect(await caveatsOf((await read(files)).dataset, { hosts: ["local"] })).toEqual([]);
+});
+
+it("names a lost history file as the command does, while the next one grows and until it comes", async () => {
+  const file = (...ids) => adsText(ids.map((id) => completedAd(`${id}.0`, { CompletionDate: T0 + 1000 * id })));
+  const files = { "history.20250303T010000": file(1, 2), history: file(5, 6, 7) };
+  await upload("ap", { ...files, history: file(5) });
+  await upload("ap", files);
+  const found = await caveats(["ap"]);
+  expect(found).toMatchObject([{ kind: "missing-rotation" }]);
+  expect(found).toEqual(await caveatsOf((await read(files, { host: "ap" })).dataset, { hosts: ["ap"] }));
+  await upload("ap", { "history.20250303T020000": file(3, 4) });
+  expect(await caveats(["ap"])).toEqual([]);
 });
 
 it("tells of one folder from two hosts, to those who ask about both, and in doctor", async () => {

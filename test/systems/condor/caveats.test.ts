@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { caveatsOf } from "../../../lib/questions/caveats.ts";
 import { CONDOR_JOBS } from "../../../lib/systems/condor/entities.ts";
+import { adsText, completedAd } from "../../support/condor-ads.ts";
 import { event, execute, logText, randomPool, seededRandom, submit, T0, terminate } from "../../support/condor-log.ts";
 import { read } from "../../support/read.ts";
 
@@ -14,11 +15,11 @@ async function answer(files, window = undefined) {
 }
 
 describe.each(["text", "xml", "json"])("a global %s log", (encoding) => {
-  const rotation = (sequence, created = T0 + 3600 * sequence) => {
+  const rotation = (sequence, created = T0 + 3600 * sequence, address = "192.0.2.1:9618") => {
     const info = `Global JobLog: ctime=${created} id=ap.1.${sequence} sequence=${sequence} size=0`;
-    return logText([event(8, "-1.-1", created, [info], { Info: info }), submit(`${sequence}.0`, created)], {
-      encoding,
-    });
+    const SubmitHost = `<${address}>`;
+    const submitted = event(0, `${sequence}.0`, created, [`Job submitted from host: ${SubmitHost}`], { SubmitHost });
+    return logText([event(8, "-1.-1", created, [info], { Info: info }), submitted], { encoding });
   };
 
   it("names the files that it skips, within the window", async () => {
@@ -41,9 +42,51 @@ describe.each(["text", "xml", "json"])("a global %s log", (encoding) => {
     }
   });
 
+  it.each([
+    [{ march: [1, 2], april: [4, 5] }, ["missing-rotation"]],
+    [{ march: [1, 2], april: [3, 4] }, []],
+    [{ live: [1, 5], a: [2], b: [3, 4] }, []],
+    [{ all: [1, 2, 3, 4], copy: [2], later: [5] }, []],
+  ])("is one log when kept in the folders %j", async (folders, kinds) => {
+    const files = Object.entries(folders).flatMap(([folder, numbers]) =>
+      numbers.map((sequence) => [`${folder}/EventLog.${9 - sequence}`, rotation(sequence)]),
+    );
+    expect((await answer(Object.fromEntries(files))).kinds).toEqual(kinds);
+  });
+
   it("has no gap where it starts again, or beside another schedd's", async () => {
-    const files = { "a/EventLog.old": rotation(7), "a/EventLog": rotation(1, T0 + YEAR), "b/EventLog": rotation(9) };
+    const files = {
+      "a/EventLog.old": rotation(7),
+      "a/EventLog": rotation(1, T0 + YEAR),
+      "b/EventLog": rotation(9, undefined, "192.0.2.2:9618"),
+    };
     expect((await answer(files)).kinds).toEqual([]);
+  });
+});
+
+describe("history", () => {
+  /** Jobs that end a minute apart, from `hour` on. */
+  const file = (hour, ...ids) =>
+    adsText(ids.map((id, at) => completedAd(id, { CompletionDate: T0 + 3600 * hour + 60 * at })));
+  const FIRST = { "history.20250303T010200": file(1, "1.0", "2.0", "3.0") };
+
+  it("lacks a file if ids skip across a long pause, within the window", async () => {
+    const files = { ...FIRST, "spool/history": file(3, "7.0", "8.0") };
+    const message = expect.stringContaining("between 2025-03-03T01:02Z and 2025-03-03T03:00Z");
+    expect((await answer(files)).caveats).toMatchObject([{ kind: "missing-rotation", message }]);
+    expect((await answer(files, { from: T0 + 4 * 3600 })).kinds).toEqual([]);
+    const ofOneCluster = { "history.1": file(1, "1.0", "1.1"), history: file(3, "1.5", "1.6") };
+    expect((await answer(ofOneCluster)).kinds).toEqual(["missing-rotation"]);
+  });
+
+  it.each([
+    ["the pool was idle", { history: file(3, "4.0", "5.0") }],
+    ["jobs are still in the queue", { history: file(1.05, "7.0", "8.0") }],
+    ["the file is there", { "old/saved": file(2, "4.0", "5.0", "6.0"), history: file(3, "7.0", "8.0") }],
+    ["a log has the jobs", { log: logText([submit("4.0", T0)]), history: file(3, "5.0", "6.0") }],
+    ["the later one is another schedd's", { "b/history": file(3, "7.0", "8.0").replaceAll("submit.", "b.") }],
+  ])("is whole where %s", async (_, others) => {
+    expect((await answer({ ...FIRST, ...others })).kinds).toEqual([]);
   });
 });
 

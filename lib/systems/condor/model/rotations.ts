@@ -1,12 +1,15 @@
 import { allEntries, type Dataset } from "../../../core/dataset.ts";
 import type { EntityType, Source } from "../../../core/entity.ts";
+import { groupBy } from "../../../core/rows.ts";
 
 /** The header of one file of a global event log. Part of the stored format. */
-interface LogHeader {
+export type LogHeader = {
   /** Rises by one at each rotation. */
   sequence: number;
   created: number;
-}
+  /** The machine of the file's first submit event. The header is stated again with it. */
+  schedd?: string;
+};
 
 /** Files of one log whose numbers follow each other. */
 interface Stretch {
@@ -16,6 +19,7 @@ interface Stretch {
 
 interface Rotations {
   log: string;
+  schedd?: string;
   stretches: Stretch[];
 }
 
@@ -27,14 +31,19 @@ export function rotationsId(path: string, { sequence }: LogHeader): string {
   return `${path.replace(ROTATION_SUFFIX, "")}#${Math.floor(sequence / HEADERS_PER_ENTITY)}`;
 }
 
+const isWithin = ({ sequence, created }: LogHeader, { first, last }: Stretch) =>
+  sequence >= first.sequence && sequence <= last.sequence && created <= last.created;
+
 /** By time first, since the numbers start again when a log is deleted. */
 function joined(stretches: readonly Stretch[]): Stretch[] {
   const whole: Stretch[] = [];
   const sorted = stretches.toSorted((a, b) => a.first.created - b.first.created || a.first.sequence - b.first.sequence);
   for (const { first, last } of sorted) {
     const before = whole.at(-1);
-    if (before && [0, 1].includes(first.sequence - before.last.sequence)) before.last = last;
-    else whole.push({ first, last });
+    // Two folders may hold some of the same files.
+    const follows = before && ([0, 1].includes(first.sequence - before.last.sequence) || isWithin(first, before));
+    if (!follows) whole.push({ first, last });
+    else if (last.sequence >= before.last.sequence) before.last = last;
   }
   return whole;
 }
@@ -42,7 +51,8 @@ function joined(stretches: readonly Stretch[]): Stretch[] {
 /** A file is seen again under each name that it rotates to. */
 function withoutRepeats(sources: readonly Source<LogHeader>[]): Source<LogHeader>[] {
   const seen = new Set<string>();
-  const isNew = ({ sequence, created }: LogHeader) => seen.size < seen.add(`${sequence} ${created}`).size;
+  const isNew = ({ sequence, created, schedd }: LogHeader) =>
+    seen.size < seen.add(`${sequence} ${created} ${schedd}`).size;
   return sources.map((source) => ({ ...source, facts: source.facts.filter(isNew) }));
 }
 
@@ -55,8 +65,12 @@ export const CONDOR_ROTATIONS: EntityType<LogHeader, Rotations, Rotations> = {
   aggregates: [],
   compact: withoutRepeats,
   resolve(id, sources) {
-    const headers = sources.flatMap(({ facts }) => facts.map((header) => ({ first: header, last: header })));
-    return [{ log: id.slice(0, id.lastIndexOf("#")), stretches: joined(headers) }];
+    const headers = sources
+      .flatMap(({ facts }) => facts)
+      .sort((a, b) => a.created - b.created || a.sequence - b.sequence);
+    const schedd = headers.findLast((header) => header.schedd)?.schedd;
+    const stretches = joined(headers.map(({ schedd: _schedd, ...header }) => ({ first: header, last: header })));
+    return [{ log: id.slice(0, id.lastIndexOf("#")), ...(schedd && { schedd }), stretches }];
   },
   status: () => ({ state: null, since: null, activeFiles: [] }),
   row: (rotations) => rotations,
@@ -75,17 +89,22 @@ function fills({ first, last }: Stretch, { after, before }: Gap): boolean {
 }
 
 export async function missingRotations(dataset: Dataset, host: string): Promise<Gap[]> {
-  const logs = new Map<string, Stretch[]>();
-  for await (const { row } of allEntries((after) => dataset.rows(CONDOR_ROTATIONS, host, { after, limit: 1000 }))) {
-    logs.set(row.log, joined([...(logs.get(row.log) ?? []), ...row.stretches]));
-  }
-  const gaps = [...logs].flatMap(([log, stretches]) =>
+  const rows: Rotations[] = [];
+  for await (const { row } of allEntries((after) => dataset.rows(CONDOR_ROTATIONS, host, { after, limit: 1000 })))
+    rows.push(row);
+  // One schedd's files are one log, in whatever folders they are kept.
+  const schedds = new Map(rows.flatMap(({ log, schedd }) => (schedd ? [[log, schedd]] : [])));
+  const logs = groupBy(rows, ({ log }) => schedds.get(log) ?? log).map((own) => ({
+    log: own[0].log,
+    stretches: joined(own.flatMap(({ stretches }) => stretches)),
+  }));
+  const gaps = logs.flatMap(({ log, stretches }) =>
     stretches.flatMap(({ first: before }, index) => {
       const after = stretches[index - 1]?.last;
       return after && before.sequence > after.sequence ? [{ log, after, before }] : [];
     }),
   );
-  // The files may have been read under another name, or from another folder.
-  const all = [...logs.values()].flat();
+  // Files that name no schedd may have been read under another name, or from another folder.
+  const all = logs.flatMap(({ stretches }) => stretches);
   return gaps.filter((gap) => !all.some((stretch) => fills(stretch, gap)));
 }

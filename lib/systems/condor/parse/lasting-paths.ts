@@ -2,7 +2,7 @@ import { datedPath } from "../../../core/rotation.ts";
 
 const HEADER_BYTES = 2048;
 const HEADER = /Global JobLog: ctime=(\d{1,10}) .{0,300}?sequence=(\d{1,10}) /;
-const ONE_JOBS_FILE = /\d\.\d+(?:\.ads)?$/;
+export const ONE_JOBS_FILE = /\d\.\d+(?:\.ads)?$/;
 
 /** At a rotation HTCondor writes the header again, with the file's size, but keeps these two fields. */
 export function globalLogPath(head: Buffer, path: string): string | null {

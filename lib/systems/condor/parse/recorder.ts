@@ -1,8 +1,8 @@
 import type { FileContext, Format, Sink } from "../../../core/format.ts";
 import { CONDOR_CLUSTERS, CONDOR_JOBS } from "../entities.ts";
 import { CLUSTER_REMOVE, CLUSTER_SUBMIT, changesState, IMAGE_SIZE, JOB_AD, SUBMIT } from "../model/codes.ts";
-import { type CondorEvent, hasLabels, hasRequests, newBriefEvent, newEvent } from "../model/events.ts";
-import { CONDOR_ROTATIONS, rotationsId } from "../model/rotations.ts";
+import { type CondorEvent, hasLabels, hasRequests, newBriefEvent, newEvent, scheddMachine } from "../model/events.ts";
+import { CONDOR_ROTATIONS, type LogHeader, rotationsId } from "../model/rotations.ts";
 import { Clock } from "./clock.ts";
 import { DamageLog } from "./damage.ts";
 import { LogChecks, type SavedChecks } from "./log-checks.ts";
@@ -15,7 +15,7 @@ export const CODES = 1000;
 const GLOBAL_HEADER = /Global JobLog:(?: ctime=(\d{1,11}))?.{0,300}? sequence=(\d{1,10})/;
 
 /** Part of the stored format. */
-export type SavedRecorder = SavedChecks & { previous: number | null; skipping: boolean };
+export type SavedRecorder = SavedChecks & { previous: number | null; skipping: boolean; header?: LogHeader };
 
 /** Kept, as a new string is slow to use as a key, and a folder may hold thousands of logs. */
 const codeTexts: string[] = [];
@@ -34,6 +34,8 @@ export class Recorder {
   /** By code. */
   private readonly counts: number[] = [];
   private readonly jobs = new RecentJobs();
+  /** A global log's, until a submit event has named its schedd. */
+  private header: LogHeader | undefined;
 
   constructor(
     private readonly format: Format,
@@ -44,6 +46,7 @@ export class Recorder {
     this.clock = new Clock(file.zone, file, saved?.previous ?? null);
     this.damage = new DamageLog(sink, "event", saved?.skipping ?? false, this.clock.previous !== null);
     this.checks = new LogChecks(file, sink, saved ?? {});
+    this.header = saved?.header;
   }
 
   get showsEvents(): boolean {
@@ -87,8 +90,13 @@ export class Recorder {
   recordHeader(text: string): void {
     const [, created, sequence] = GLOBAL_HEADER.exec(text) ?? [];
     if (sequence === undefined) return;
-    const header = { sequence: Number(sequence), created: Number(created ?? 0) };
-    this.sink.fact(CONDOR_ROTATIONS, rotationsId(this.file.path, header), header);
+    this.header = { sequence: Number(sequence), created: Number(created ?? 0) };
+    this.sink.fact(CONDOR_ROTATIONS, rotationsId(this.file.path, this.header), this.header);
+  }
+
+  private nameSchedd(header: LogHeader, schedd: string | undefined): void {
+    if (schedd) this.sink.fact(CONDOR_ROTATIONS, rotationsId(this.file.path, header), { ...header, schedd });
+    this.header = undefined;
   }
 
   record(heading: Heading, event: CondorEvent, offset: number): void {
@@ -99,6 +107,7 @@ export class Recorder {
     }
     if (!belongsToJob(heading) || !(code === JOB_AD || code === IMAGE_SIZE || changesState(code))) return;
     if (code === SUBMIT) this.checks.checkSubmit(cluster, event.schedd, offset);
+    if (code === SUBMIT && this.header) this.nameSchedd(this.header, scheddMachine(event.schedd));
     const isPlace = code === JOB_AD && !hasLabels(event) && !hasRequests(event);
     if (isPlace && this.repeatsPlace(heading, event.site, event.machine)) return;
     const slot = this.jobs.slotOf(cluster, proc);
@@ -114,7 +123,8 @@ export class Recorder {
   }
 
   save(): SavedRecorder {
-    return { previous: this.clock.previous, skipping: this.damage.skipping, ...this.checks.save() };
+    const { clock, damage, checks, header } = this;
+    return { previous: clock.previous, skipping: damage.skipping, ...checks.save(), ...(header && { header }) };
   }
 
   recordCounts(): Record<string, number> {

@@ -1,9 +1,10 @@
 import { type FileContext, type Format, HEAD_BYTES, type Reader, type Sink } from "../../../../core/format.ts";
 import type { Json } from "../../../../util/json.ts";
 import { CONDOR_JOBS } from "../../entities.ts";
+import { HISTORY_FILES, type HistoryFile, historyFilesId, withAd } from "../../model/history-files.ts";
 import type { Ad } from "../classad/ad.ts";
 import { MAX_RECORD_BYTES } from "../damage.ts";
-import { historyPath } from "../lasting-paths.ts";
+import { historyPath, ONE_JOBS_FILE } from "../lasting-paths.ts";
 import { reportImplausibleTime } from "../log-checks.ts";
 import { jobIdOf, readJobAd, STARTD_MARK } from "./attributes.ts";
 import { jobAdRedactor } from "./redact.ts";
@@ -29,12 +30,13 @@ function claim(head: Buffer): number | null {
 }
 
 /** Part of the stored format. `reported` lists the problems that a file reports only once. */
-type Saved = SavedSplitter & { reported: string[] };
+type Saved = SavedSplitter & { reported: string[]; history?: HistoryFile };
 
 function open(file: FileContext, sink: Sink, state: Json): Reader {
   const saved = state as Saved | null;
   const reported = new Set(saved?.reported);
   const isFirst = (code: string) => reported.size < reported.add(code).size;
+  let history = saved?.history;
 
   function take(ad: Ad, offset: number): void {
     const id = jobIdOf(ad);
@@ -50,6 +52,7 @@ function open(file: FileContext, sink: Sink, state: Json): Reader {
     } else {
       const { fact, impossible } = readJobAd(ad, file.latest, file.modified);
       sink.fact(CONDOR_JOBS, id, fact);
+      if (!fact.isEpoch && impossible === undefined) history = withAd(history, file.path, id, fact);
       if (impossible !== undefined)
         reportImplausibleTime(sink, offset, impossible, `which cannot be true of job ${id}`);
       if (fact.state === "Completed" && !fact.isEpoch && fact.wallSeconds === undefined && isFirst("no-wall-time")) {
@@ -62,11 +65,15 @@ function open(file: FileContext, sink: Sink, state: Json): Reader {
   const splitter = new JobAdSplitter(sink, take, saved);
   return {
     read: (bytes, offset) => splitter.read(bytes, offset),
-    save: () => ({ ...splitter.save(), reported: [...reported] }),
+    save: () => ({ ...splitter.save(), reported: [...reported], ...(history && { history }) }),
     finish(rest, offset) {
       // Every ad gives a fact or a problem, but for those of an epoch file that are about no run.
       sink.empty?.();
-      return splitter.finish(rest, offset);
+      const isWhole = splitter.finish(rest, offset);
+      // Only the schedd's own files have banners.
+      if (history && splitter.save().hasBanners && !ONE_JOBS_FILE.test(file.path))
+        sink.fact(HISTORY_FILES, historyFilesId(history), history);
+      return isWhole;
     },
   };
 }
