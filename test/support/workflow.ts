@@ -275,3 +275,12 @@ export function hierarchy(): Record<string, string> {
     ...inFolder("00/00/inner", child),
   };
 }
+
+/** Five nodes. Only the splice's DIR changes where paths start. */
+export const NESTED_PARTS = {
+  "run/top.dag": "JOB t t.sub\nINCLUDE inc/a.dag\n",
+  "run/inc/a.dag": "JOB a a.sub\nINCLUDE inc/b.dag\n",
+  "run/inc/b.dag": "JOB b b.sub\nSPLICE s lib/c.dag DIR step/\n",
+  "run/step/lib/c.dag": "JOB c c.sub\nINCLUDE d.dag\n",
+  "run/step/d.dag": "JOB d d.sub\n",
+};

@@ -13,6 +13,7 @@ import { workflowsAsWork } from "./finish.ts";
 import { directoriesJoin } from "./joins/directories.ts";
 import { idsJoin } from "./joins/ids.ts";
 import { nodesJoin } from "./joins/nodes.ts";
+import { partsJoin } from "./joins/parts.ts";
 import { braindumpFormat } from "./parse/braindump.ts";
 import { dagFormat, rescueFormat } from "./parse/dag.ts";
 import { dagmanOutFormat } from "./parse/dagman-out.ts";
@@ -22,7 +23,7 @@ import { jobstateFormat } from "./parse/jobstate.ts";
 import { submitFormat } from "./parse/submit.ts";
 
 /**
- * Pegasus and plain DAGMan. Each file adds only to the entities that its own path and content name. Three joins then
+ * Pegasus and plain DAGMan. Each file adds only to the entities that its own path and content name. Four joins then
  * work out the rest, at a cost that follows what changed, and a query ties a node to its submit and output files.
  */
 export const pegasus: System = {
@@ -38,7 +39,7 @@ export const pegasus: System = {
     submitFormat,
   ],
   entities: [WORKFLOWS, NODES, DIRECTORIES, JOBSTATE_NODES, WORKFLOW_IDS, PARENT_LINKS, JOB_FILES, TEXTS],
-  joins: [directoriesJoin, idsJoin, nodesJoin],
+  joins: [directoriesJoin, partsJoin, idsJoin, nodesJoin],
   work: { noun: "workflow", list: workflowsAsWork },
   digest: async (scope) => (await import("./digest.ts")).digestOfWorkflows(scope),
   examine: examineWorkflows,

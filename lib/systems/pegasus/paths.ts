@@ -15,6 +15,17 @@ export function pathFrom(directory: string, path: string): string {
   return posix.isAbsolute(path) ? normalPath(path) : posix.join(directory, path);
 }
 
+/** A file that a DAG splices or includes, and a splice's `DIR`, as they are written. */
+export type Part = { file: string; directory?: string };
+
+/** DAGMan takes paths from its working `folder`, not from the file that names them. Only a splice's `DIR` changes that. */
+export function locatePart(from: string, { file, directory = "." }: Part): { key: string; folder: string } {
+  const folder = pathFrom(from, `${directory}/.`);
+  const key = pathFrom(folder, file);
+  // A file that splices itself by its full path would otherwise be read from ever new folders.
+  return { key, folder: posix.isAbsolute(file) && directory !== "." ? directoryOf(key) : folder };
+}
+
 /** What every path at or below a directory begins with. */
 export function treePrefix(directory: string): string {
   if (directory === ".") return "";

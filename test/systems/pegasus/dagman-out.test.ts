@@ -96,6 +96,43 @@ describe(".dagman.out", () => {
     expect(times).toEqual(["05:50", "05:59", "06:30"]);
   });
 
+  it.each([
+    ["a day over 12", "13/03/25", "", "2025-03-13"],
+    ["dots", "04.03.2025", "", "2025-03-04"],
+    ["dashes", "13-03-2025", "", "2025-03-13"],
+    ["an event's own stamp", "04/03/25", "03/04/25", "2025-03-04"],
+    ["a day over 12, with own stamps alike", "13/03/25", "13/03/25", "2025-03-13"],
+  ])("tells that the day comes first by %s", async (_, date, own, day) => {
+    const { reading, workflows, node } = await readLog(
+      `${date} 10:00:00 ${START}\n${date} 10:00:09 ${event("SUBMIT")}${own && ` {${own} 10:00:09}`}\n`,
+    );
+    const started = Date.parse(`${day}T10:00Z`) / 1000;
+    expect(reading.files).toMatchObject([{ status: "read", problems: [] }]);
+    expect(workflows).toMatchObject([{ started }]);
+    expect((await node("a")).attempt.events).toMatchObject([{ at: started + 9 }]);
+  });
+
+  it.each([
+    ["03/03/25", "04/03/25", []],
+    ["04/03/25", "05/03/25", [{ caveat: "ambiguous-dates" }]],
+    ["12/03/25", "13/03/25", [{ caveat: "ambiguous-dates" }]],
+  ])("tells it by midnight from %s to %s, and says if that was too late", async (before, after, problems) => {
+    const { reading, workflows } = await readLog(
+      `${before} 23:59:00 ${START}\n${before} 23:59:09 ${event("SUBMIT")}\n${after} 00:01:00 **** condor_dagman EXITING WITH STATUS 0\n`,
+    );
+    expect(reading.files).toMatchObject([{ problems }]);
+    expect(workflows).toMatchObject([{ wallSeconds: 120 }]);
+  });
+
+  it("keeps the month first for a rescue run a month later", async () => {
+    const { workflows } = await readLog(
+      log(START, event("SUBMIT")) +
+        log("****", START).replaceAll("03/03", "04/03") +
+        `04/03/25 00:01:00 **** condor_dagman EXITING WITH STATUS 0\n`,
+    );
+    expect(workflows).toMatchObject([{ ended: Date.UTC(2025, 3, 3, 0, 1) / 1000 }]);
+  });
+
   it("says once that it guessed the year", async () => {
     const { reading, workflows } = await readLog(`3/3 00:00:01 ${START}\n3/3 00:00:02 ${event("SUBMIT")}\n`);
     expect(reading.files).toMatchObject([{ status: "read", problems: [{ code: "no-year" }] }]);

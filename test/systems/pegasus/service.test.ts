@@ -3,7 +3,7 @@ import * as workflowQuestions from "../../../lib/systems/pegasus/questions/index
 import { startAlerting } from "../../support/crab-alerts.ts";
 import { asDeclared } from "../../support/schemas.ts";
 import { startService } from "../../support/service.ts";
-import { hierarchy, inFolder, plainDag, T0, UUID, workflowFiles } from "../../support/workflow.ts";
+import { hierarchy, inFolder, NESTED_PARTS, plainDag, T0, UUID, workflowFiles } from "../../support/workflow.ts";
 import { offlineAnswers, serviceAnswers, uploadInPieces } from "../../support/workflow-answers.ts";
 
 const TROUBLED = [
@@ -26,6 +26,7 @@ describe("workflows in the service", () => {
 
   it.each([
     ["hierarchy", hierarchy()],
+    ["nested", NESTED_PARTS],
     ["removed", inFolder("run", workflowFiles({ nodes: TROUBLED, exit: 2, zoneSeconds: 7200 }))],
     [
       "plain",

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { NESTED_PARTS } from "../../support/workflow.ts";
 import { readWorkflow } from "../../support/workflow-answers.ts";
 
 const T0 = Date.UTC(2025, 2, 3) / 1000;
@@ -54,6 +55,20 @@ it("counts the nodes of nested splices and includes, and says which file it lack
     "more.dag": "JOB b b.sub\nJOB c c.sub\nINCLUDE part.dag\n",
   });
   expect(workflows).toMatchObject([{ name: "top", total: 6, notices: [expect.stringContaining("gone.dag")] }]);
+});
+
+it.each([false, true])("finds nested parts from DAGMan's working folder (reversed: %s)", async (reversed) => {
+  const files = Object.entries(NESTED_PARTS);
+  const { workflows } = await readWorkflow(Object.fromEntries(reversed ? files.reverse() : files));
+  expect(workflows).toMatchObject([{ name: "top", total: 5, notices: [] }]);
+});
+
+it("ends at a file that splices itself from another folder", async () => {
+  const { workflows } = await readWorkflow({
+    "/w/top.dag": "SPLICE s a.dag\n",
+    "/w/a.dag": "JOB a a.sub\nSPLICE s /w/a.dag DIR x\n",
+  });
+  expect(workflows).toMatchObject([{ name: "top", total: 1 }]);
 });
 
 it("takes a node that PRE_SKIP ended as done, from either log", async () => {

@@ -12,7 +12,7 @@ import {
   type WorkflowStatus,
   zoneError,
 } from "../model/runs.ts";
-import { baseName } from "../paths.ts";
+import { baseName, type Part } from "../paths.ts";
 import type { Braindump } from "./directory.ts";
 import { digestOf } from "./jobstate.ts";
 import { factsOfType, mergeParts, newestVersions, SYSTEM } from "./support.ts";
@@ -36,9 +36,9 @@ export type WorkflowFact =
   | { type: "submit-directory"; path: string }
   /** Another DAG runs this one as a node. */
   | { type: "parent"; key: string; node: string }
-  /** Another DAG splices or includes this file. */
-  | { type: "part" }
-  | { type: "has-part"; key: string }
+  /** Another DAG splices or includes this file, with DAGMan in that folder. Release 0.1.0 kept no folder. */
+  | { type: "part"; folder?: string }
+  | { type: "has-part"; part: Part }
   | { type: "directory"; braindump: Braindump | null; jobstate: { path: string; runs: DagmanRun[] } | null }
   | { type: "identity"; baseId: string; role: Role };
 
@@ -59,7 +59,7 @@ export interface WorkflowRow {
   /** How many nodes DAGMan counted. */
   size: number | null;
   /** The DAG files that it splices or includes, as often as it does. */
-  parts?: string[];
+  parts?: Part[];
   /** Why DAGMan itself gave up in the last run. */
   error?: string;
   parent: { key: string; node: string } | null;
@@ -73,6 +73,8 @@ export interface Workflow extends WorkflowRow {
   dagVersion: number | null;
   jobstatePath: string | null;
   logPaths: string[];
+  /** The working folders of the DAGs that splice or include it. */
+  readFrom: string[];
   /** Its id before namesakes are told apart. Null if there is no such workflow. */
   baseId: string | null;
   /** What the index of ids holds for it, which may be out of date. */
@@ -120,7 +122,7 @@ function resolveWorkflow(key: string, sources: readonly Source<WorkflowFact>[]):
   const baseId = exists ? idOf(key, braindump, runs) : null;
   const identity = factsOfType(sources, "identity")[0];
   const role = identity?.baseId === baseId ? identity.role : "first";
-  const parts = factsOfType(dag, "has-part").map((part) => part.key);
+  const parts = factsOfType(dag, "has-part").map(({ part }) => part);
   const parent = factsOfType(sources, "parent").at(-1);
   return {
     key,
@@ -145,6 +147,7 @@ function resolveWorkflow(key: string, sources: readonly Source<WorkflowFact>[]):
     dagVersion: dag.at(-1)?.version ?? null,
     jobstatePath: jobstate?.path ?? null,
     logPaths: [...new Set([...dagmanLogs.map(({ path }) => path), ...(jobstate ? [jobstate.path] : [])])],
+    readFrom: [...new Set(factsOfType(sources, "part").flatMap(({ folder }) => folder ?? []))].sort(),
     baseId,
     indexedAs: identity?.baseId ?? null,
   };
@@ -165,5 +168,5 @@ export const WORKFLOWS: EntityType<WorkflowFact, Workflow, WorkflowRow> = {
     since: ended ?? runs.at(-1)?.start ?? null,
     activeFiles: status === "running" ? logPaths : [],
   }),
-  row: ({ runs, abandoned, settings, dagVersion, jobstatePath, logPaths, baseId, indexedAs, ...row }) => row,
+  row: ({ runs, abandoned, settings, dagVersion, jobstatePath, logPaths, readFrom, baseId, indexedAs, ...row }) => row,
 };

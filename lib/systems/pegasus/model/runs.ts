@@ -3,6 +3,8 @@ export type RunMark =
   | { type: "start"; at: number; id: string | null }
   | { type: "exit"; at: number; code: number | null; error?: string }
   | { type: "id"; id: string }
+  /** The start was read month first, before the log showed that the day comes first. */
+  | { type: "redated"; at: number }
   | { type: "cut"; at: number }
   | { type: "removed" }
   | { type: "event" };
@@ -36,6 +38,7 @@ export function runsFrom(marks: readonly RunMark[]): DagmanRun[] {
   for (const mark of marks) {
     const run = mark.type === "start" ? open(mark.id, mark.at) : (runs.at(-1) ?? open(null, null));
     if (mark.type === "id") run.id = mark.id;
+    if (mark.type === "redated") run.start = mark.at;
     if (mark.type === "exit" && mark.error) run.error = mark.error;
     if (mark.type === "removed") run.removed = true;
     if (mark.type === "cut" && !run.exited) run.end = mark.at;

@@ -4,7 +4,7 @@ import { DIRECTORIES } from "../entities/directory.ts";
 import { PARENT_LINKS } from "../entities/links.ts";
 import { type Declaration, NODES } from "../entities/node.ts";
 import { type DagSettings, WORKFLOWS } from "../entities/workflow.ts";
-import { baseName, dagPathOf, directoryOf, inlinePath, memberId, normalPath, pathFrom } from "../paths.ts";
+import { baseName, dagPathOf, directoryOf, inlinePath, locatePart, memberId, normalPath, pathFrom } from "../paths.ts";
 import { submitRedactor } from "../redact/submit.ts";
 import { integer, NAME_BYTES, unquote } from "../text.ts";
 import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, signAt } from "./lines.ts";
@@ -93,7 +93,7 @@ class DagFile {
     } else if (command === "SUBDAG" && second && third) {
       declare(second, { subDag: third, ...options(3) });
       this.linkChild(second, pathFrom(options(3).directory ?? ".", third));
-    } else if (command === "SPLICE" && second) this.markPart(pathFrom(options(2).directory ?? ".", second));
+    } else if (command === "SPLICE" && second) this.markPart(second, options(2).directory);
     else if (command === "INCLUDE") this.markPart(first);
     else if (command === "SCRIPT") {
       // `DEFER status time` and `DEBUG file type` may come first.
@@ -138,11 +138,12 @@ class DagFile {
     else this.sink.fact(WORKFLOWS, pathFrom(this.directory, dag), { type: "parent", key: this.key, node });
   }
 
-  private markPart(dag: string): void {
-    const key = pathFrom(this.directory, dag);
+  private markPart(file: string, directory?: string): void {
+    const part = { file, ...(directory && { directory }) };
+    const { key, folder } = locatePart(this.directory, part);
     this.announce({});
-    this.sink.fact(WORKFLOWS, this.key, { type: "has-part", key });
-    if (!posix.isAbsolute(dag)) this.sink.fact(WORKFLOWS, key, { type: "part" });
+    this.sink.fact(WORKFLOWS, this.key, { type: "has-part", part });
+    this.sink.fact(WORKFLOWS, key, { type: "part", folder });
   }
 }
 

@@ -7,11 +7,12 @@ import type { RunMark } from "../model/runs.ts";
 import { dagPathOf, directoryOf, memberId } from "../paths.ts";
 import { jobOutputRedactor } from "../redact/kickstart.ts";
 import { field } from "../text.ts";
-import { hasNoYear, isPossible, STAMP, stampTime } from "./dagman-stamp.ts";
+import { hasNoYear, isDayFirst, isPossible, STAMP, stampTime, swapped } from "./dagman-stamp.ts";
 import { LINE_BYTES, lineReader, NODE_NAME_LENGTH, reportImplausibleTime, signAt } from "./lines.ts";
 
 const SIGN = new RegExp(String.raw`^${STAMP}.{0,120}?(?:\(CONDOR_DAGMAN\) STARTING UP| Event: ULOG_)`, "m");
 const LINE_START = new RegExp(String.raw`^(${STAMP})\s+(?:[(\[]\S{0,80}[)\]]\s+)*`);
+const OWN_STAMP = new RegExp(String.raw`^Event: .{0,600}?\) [{(](${STAMP})`);
 /** What DAGMan may say of its own trouble before it gives up. */
 const OWN_ERROR = /^(?:ERROR\b|Error:|Failed to parse|(?:Aborting(?: DAG)?|Exiting) because|\S+ \(line \d+\):)/;
 const FAILED_NODES_FOLLOW = /^ERROR: the following \w+\(s\) failed/;
@@ -37,6 +38,10 @@ type State = {
   held: string | null;
   /** Since the last event. Null once DAGMan has put its failure down to nodes. */
   errors?: string | null;
+  /** Absent while each date could be read both ways, and so is read month first. */
+  dayFirst?: boolean;
+  /** Until then: the stamps of the run's start and of the line before, and whether anything else rests on that guess. */
+  guessed?: { start?: string; before?: string; matters?: true };
 };
 
 const INITIAL: State = {
@@ -70,7 +75,7 @@ const RULES: Rule[] = [
     String.raw`Event: ULOG_(\w{1,100}) for (?:\S+ )?(?:Node|Job) ${NAME} ${ID}(?: [{(](${STAMP})[})]? ?(.*))?`,
     (log, [written = "", node, cluster, proc, stamp, note], lineTime) => {
       const state = written.toUpperCase();
-      const at = (stamp ? log.timeOf(stamp, lineTime) : null) ?? lineTime;
+      const at = (stamp ? log.timeOf(log.monthFirst(stamp, lineTime), lineTime) : null) ?? lineTime;
       const reason = state === "SUBMIT_FAILURE" && field(note, REASON_BYTES);
       log.state.held = state === "JOB_HELD" ? (node ?? null) : null;
       log.event(node, "event", {
@@ -149,7 +154,9 @@ class DagmanLog {
   read(text: string, offset: number): void {
     const [prefix = "", stamp] = LINE_START.exec(text) ?? [];
     this.offset = offset;
-    const at = stamp ? this.timeOf(stamp, this.state.now) : null;
+    const message = text.slice(prefix.length);
+    if (stamp && this.state.dayFirst === undefined) this.learnOrder(stamp, message);
+    const at = stamp ? this.timeOf(this.state.dayFirst ? swapped(stamp) : stamp, this.state.now) : null;
     if (at === null) {
       const message = `Skipped an event whose date is in no known format (see DEBUG_TIME_FORMAT): ${text.slice(0, 40)}`;
       if (text.includes(" Event: ULOG_")) this.sink.problem({ offset, severity: "damage", code: "bad-stamp", message });
@@ -157,7 +164,6 @@ class DagmanLog {
     }
     if (stamp && hasNoYear(stamp)) this.warnOfYear(offset);
     this.state.now = at;
-    const message = text.slice(prefix.length);
     if (message.endsWith("STARTING UP")) this.startRun(message, at);
     // A row of stars opens the banner of the next run, so it is no sign that the last one still lived.
     else if (/^\*+$/.test(message)) return;
@@ -174,6 +180,50 @@ class DagmanLog {
     this.state.alive = at;
   }
 
+  private learnOrder(stamp: string, message: string): void {
+    const { state, file } = this;
+    const { guessed = {} } = state;
+    const isBanner = /^\*+$|STARTING UP$/.test(message);
+    const isPast = (text: string) => isPossible(stampTime(text, file, null) ?? 0, file);
+    const isOnlyPastSwapped = state.now === null && !isPast(stamp) && isPast(swapped(stamp));
+    const dayFirst =
+      isOnlyPastSwapped || isDayFirst(stamp, isBanner ? undefined : guessed.before, OWN_STAMP.exec(message)?.[1]);
+    if (dayFirst === undefined) {
+      state.guessed = { ...guessed, before: stamp, ...(message.endsWith("STARTING UP") && { start: stamp }) };
+      return;
+    }
+    state.dayFirst = dayFirst;
+    delete state.guessed;
+    if (!dayFirst) return;
+    const at = guessed.start && stampTime(swapped(guessed.start), file, null);
+    if (at) this.mark({ type: "redated", at });
+    state.now = null;
+    state.alive &&= stampTime(swapped(guessed.before ?? stamp), file, null);
+    if (!guessed.matters) return;
+    const text =
+      "Dates put the day first, but only from here on can that be told, so earlier times are wrong. Put the year first in DEBUG_TIME_FORMAT";
+    this.sink.problem({
+      offset: this.offset,
+      severity: "notice",
+      code: "day-first",
+      caveat: "ambiguous-dates",
+      message: text,
+    });
+  }
+
+  /** Notes that a time is kept which would be another if the day came first. */
+  private restsOnGuess(): void {
+    const { guessed } = this.state;
+    if (guessed?.before && guessed.before !== swapped(guessed.before))
+      this.state.guessed = { ...guessed, matters: true };
+  }
+
+  /** An event's own stamp, in whichever order brings it nearer to its line's if that has the day first. */
+  monthFirst(stamp: string, lineTime: number): string {
+    const distance = (text: string) => Math.abs((stampTime(text, this.file, lineTime) ?? Infinity) - lineTime);
+    return this.state.dayFirst && distance(swapped(stamp)) < distance(stamp) ? swapped(stamp) : stamp;
+  }
+
   timeOf(stamp: string, near: number | null): number | null {
     const at = stampTime(stamp, this.file, near);
     if (at === null || (isPossible(at, this.file) && at >= (near ?? at) - MAX_STEP_BACK_SECONDS)) return at;
@@ -184,6 +234,7 @@ class DagmanLog {
   event(node: string | null | undefined, type: "event" | "verdict" | "other", event: NodeEvent): void {
     const { run } = this.state;
     this.state.errors = "";
+    this.restsOnGuess();
     this.line(node, { type, event: run === null ? event : { ...event, run } });
   }
 
@@ -196,6 +247,7 @@ class DagmanLog {
   }
 
   mark(mark: RunMark): void {
+    if (mark.type === "exit" || mark.type === "cut") this.restsOnGuess();
     if (!this.state.announced) this.sink.fact(DIRECTORIES, directoryOf(this.key), { type: "dag", path: this.key });
     this.state.announced = true;
     this.sink.fact(WORKFLOWS, this.key, { type: "run", mark });

@@ -1,18 +1,40 @@
 import type { FileContext } from "../../../core/format.ts";
 import { wallTime } from "../../../util/zone.ts";
 
-const DATE = String.raw`\d\d?/\d\d?(?:/(?:\d{4}|\d\d))?|\d{4}[-/]\d\d[-/]\d\d`;
+const DATE = String.raw`\d\d?/\d\d?(?:/(?:\d{4}|\d\d))?|\d\d?[-.]\d\d?[-.](?:\d{4}|\d\d)|\d{4}[-/]\d\d[-/]\d\d`;
 const CLOCK = String.raw`\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?`;
 
-/** HTCondor's default, the same with no year (before 7.4), year first (`DEBUG_TIME_FORMAT`), or `LOGS_USE_TIMESTAMP`. */
+/** HTCondor's default, the same with no year (before 7.4), year or day first (`DEBUG_TIME_FORMAT`), or `LOGS_USE_TIMESTAMP`. */
 export const STAMP = String.raw`(?:(?:${DATE})[ T]${CLOCK}|\(?\d{10}(?:\.\d{1,9})?\)?)`;
 
-const PARTS = /^(\d+)[-/](\d+)(?:[-/](\d+))?[ T](\d+):(\d+):(\d+)[.,\d]*(Z|([+-])(\d\d):?(\d\d))?$/;
+const PARTS = /^(\d+)[-/.](\d+)(?:[-/.](\d+))?[ T](\d+):(\d+):(\d+)[.,\d]*(Z|([+-])(\d\d):?(\d\d))?$/;
 const WRONG_ZONE_SECONDS = 2 * 86_400;
 /** 1997, before there was DAGMan. */
 const EARLIEST = 852_076_800;
 
 export const hasNoYear = (stamp: string) => /^\d+\/\d+ /.test(stamp);
+
+const DAY_AND_MONTH = /^(\d\d?)([-/.])(\d\d?)(?=[-/. ])/;
+
+/** The same stamp with its first two numbers exchanged, unless it begins with the year. */
+export const swapped = (stamp: string) => stamp.replace(DAY_AND_MONTH, "$3$2$1");
+
+/**
+ * Whether a log puts the day first, or undefined if this stamp cannot tell. `before` is that of the line before in the
+ * same run, and `own` an event's own, which DAGMan writes month first whatever the format of the line.
+ */
+export function isDayFirst(stamp: string, before?: string, own?: string): boolean | undefined {
+  const [, first, separator, second] = DAY_AND_MONTH.exec(stamp) ?? [];
+  const [one, two] = [Number(first), Number(second)];
+  if (!separator || two > 12) return false;
+  if (one > 12 || separator === ".") return true;
+  const shows = (other = "", a: number, b: number) => {
+    const [, itsFirst, , itsSecond] = DAY_AND_MONTH.exec(other) ?? [];
+    return Number(itsFirst) === a && Number(itsSecond) === b;
+  };
+  // A DAGMan that runs is never silent for a month.
+  return (one !== two && shows(own, two, one)) || shows(before, one - 1, two) || undefined;
+}
 
 export const isPossible = (time: number, { latest }: FileContext) => time >= EARLIEST && time <= latest;
 
