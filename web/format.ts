@@ -1,3 +1,4 @@
+import { percent as percentText } from "../lib/util/wording.ts";
 import { zone } from "./data/zone.ts";
 
 export const NONE = "–";
@@ -10,11 +11,8 @@ export function decimal(value: number | null): string {
   return value === null ? NONE : value.toLocaleString("en-US", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 }
 
-/** Never rounds to 0% or 100% what is not. */
 export function percent(share: number | null): string {
-  if (share === null) return NONE;
-  const whole = Math.round(share * 100);
-  return whole === 0 && share > 0 ? "<1%" : whole === 100 && share < 1 ? ">99%" : `${whole}%`;
+  return share === null ? NONE : percentText(share);
 }
 
 export function duration(seconds: number | null): string {

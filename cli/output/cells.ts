@@ -1,4 +1,5 @@
 import type { Run } from "../../lib/core/job.ts";
+import { percent } from "../../lib/util/wording.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 
 /** `2025-03-03 09:53:46` in the zone. */
@@ -10,6 +11,10 @@ export function timeCell(instant: number | null, zone: Zone): string | null {
 
 export function hoursCell(seconds: number): string {
   return (seconds / 3600).toFixed(2);
+}
+
+export function percentCell(share: number | null): string | null {
+  return share === null ? null : percent(share);
 }
 
 /** `26:03:04`: hours, minutes and seconds. */

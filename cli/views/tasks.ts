@@ -13,7 +13,7 @@ import { plural } from "../../lib/util/printable.ts";
 import { figure } from "../../lib/util/wording.ts";
 import type { Zone } from "../../lib/util/zone.ts";
 import type { LogOptions } from "../options.ts";
-import { timeCell } from "../output/cells.ts";
+import { percentCell, timeCell } from "../output/cells.ts";
 import { warn } from "../output/messages.ts";
 import { type Column, tableText } from "../output/table.ts";
 import type { View } from "../output/views.ts";
@@ -95,16 +95,11 @@ const EXIT_CODE_COLUMNS: Column<ExitCodeCount & { tasks?: number }>[] = [
   { title: "MEANING", cell: (entry) => entry.meaning },
 ];
 
-/** 100% means every job. */
-function shareText(progress: number | null): string | null {
-  return progress === null ? null : `${Math.min(Math.round(100 * progress), progress < 1 ? 99 : 100)}%`;
-}
-
 function summaryText(summary: ProductionSummary, since: string | null): string {
   const { jobsFinished, jobsTotal, progress, finishedSince, tasksBlocked, tasksWithoutJobs } = summary;
   const parts = [
     progress !== null &&
-      `${figure(jobsFinished)} of ${figure(jobsTotal)} jobs finished, ${shareText(progress)} of the jobs`,
+      `${figure(jobsFinished)} of ${figure(jobsTotal)} jobs finished, ${percentCell(progress)} of the jobs`,
     finishedSince !== undefined && progress !== null && `${figure(finishedSince)} since ${since}`,
     tasksWithoutJobs > 0 && `${plural(tasksWithoutJobs, "task")} with no jobs to count`,
     tasksBlocked > 0 && `${plural(tasksBlocked, "task")} will not finish without you`,
@@ -118,7 +113,7 @@ const GROUP_COLUMNS: Column<ProductionSummary & { name: string }>[] = [
   { title: "BLOCKED", cell: (group) => group.tasksBlocked },
   { title: "JOBS", cell: (group) => group.jobsTotal },
   { title: "FINISHED", cell: (group) => group.jobsFinished },
-  { title: "OF JOBS", cell: (group) => shareText(group.progress), right: true },
+  { title: "OF JOBS", cell: (group) => percentCell(group.progress), right: true },
   { title: "SINCE", cell: (group) => group.finishedSince, optional: true },
   { title: "FAILED", cell: (group) => group.jobsFailed },
 ];

@@ -2,7 +2,7 @@ import type { LostTime, Usage, UsageRow } from "../../lib/questions/usage/answer
 import { usageQuestion } from "../../lib/questions/usage/usage.ts";
 import { csvText } from "../../lib/util/csv.ts";
 import type { Zone } from "../../lib/util/zone.ts";
-import { timeCell } from "../output/cells.ts";
+import { percentCell, timeCell } from "../output/cells.ts";
 import { type Column, tableText } from "../output/table.ts";
 import type { View } from "../output/views.ts";
 import { queryCommand } from "../query.ts";
@@ -19,8 +19,6 @@ const FIELDS = [
   "gpuHours",
 ];
 
-const percent = (share: number | null) => (share === null ? null : `${Math.round(share * 100)}%`);
-
 function hours<Field extends string>(title: string, field: Field): Column<Record<Field, number>> {
   return { title, cell: (row) => row[field].toFixed(2), right: true };
 }
@@ -30,7 +28,7 @@ const COLUMNS: readonly Column<UsageRow>[] = [
   { title: "FAILED", cell: (row) => row.failedJobs },
   hours("CORE HOURS", "coreHours"),
   hours("CPU HOURS", "cpuHours"),
-  { title: "EFFICIENCY", cell: (row) => percent(row.cpuEfficiency), right: true },
+  { title: "EFFICIENCY", cell: (row) => percentCell(row.cpuEfficiency), right: true },
   { title: "RERUNS", cell: (row) => row.reruns },
   hours("LOST CORE HOURS", "lostCoreHours"),
   hours("GPU HOURS", "gpuHours"),
@@ -55,8 +53,8 @@ function usageView(zone: Zone): View<Omit<Usage, "next">> {
       yield* tableText([...keyColumns, ...COLUMNS], [{ name: null, keys: totalKeys, ...total }, ...usage]);
       if (utilisation) {
         const { cores, gpus, source, coreShare, gpuShare, from, to } = utilisation;
-        const ofGpus = gpus ? ` and ${percent(gpuShare)} of ${gpus} GPUs` : "";
-        yield `\nUtilisation: ${percent(coreShare)} of ${cores} cores${ofGpus} (as ${source}), from ${timeCell(from, zone)} to ${timeCell(to, zone)}\n`;
+        const ofGpus = gpus ? ` and ${percentCell(gpuShare)} of ${gpus} GPUs` : "";
+        yield `\nUtilisation: ${percentCell(coreShare)} of ${cores} cores${ofGpus} (as ${source}), from ${timeCell(from, zone)} to ${timeCell(to, zone)}\n`;
       }
       if (lostByCause.length === 0) return;
       const cut =

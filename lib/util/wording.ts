@@ -8,8 +8,10 @@ export function count(amount: number, noun: string): string {
   return `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+/** Never rounds to 0% or 100% what is not. */
 export function percent(share: number): string {
-  return `${Math.round(share * 100)}%`;
+  const whole = Math.round(share * 100);
+  return whole === 0 && share > 0 ? "<1%" : whole === 100 && share < 1 ? ">99%" : `${whole}%`;
 }
 
 export function duration(seconds: number): string {

@@ -73,7 +73,12 @@ function draw(element: HTMLElement, { times, series, barSeconds: bar = 0, format
       y: { range: (_, low, high) => [Math.min(0, low * 1.05), Math.max(high * 1.05, low < 0 || high > 0 ? 0 : 1)] },
     },
     axes: [
-      { ...axis, values: TIME_AXIS as uPlot.Axis.Values, space: 80 },
+      {
+        ...axis,
+        values: TIME_AXIS as uPlot.Axis.Values,
+        // No closer than a second, which is the finest that a label tells apart.
+        space: (_, __, from, to, width) => Math.max(80, width / (to - from)),
+      },
       {
         ...axis,
         size: 70,
