@@ -45,9 +45,9 @@ function howToUpload({ aws, settings }: Deployment, host: string): string[] {
 
 function add(
   host: string,
-  options: TargetOptions & { timezone?: Zone | false; site?: string | false; cores?: number | false },
+  options: TargetOptions & { timezone?: Zone | false; site?: string | false; cores?: number | false; hidden?: boolean },
 ): Promise<void> {
-  const { timezone, site, cores } = options;
+  const { timezone, site, cores, hidden } = options;
   return onService(openTarget(options), async (service) => {
     const before = await getHostSettings(service, host);
     const after = await updateHostSettings(service, host, (settings) => ({
@@ -55,10 +55,12 @@ function add(
       ...(timezone !== undefined && { timezone: timezone ? timezone.name : null }),
       ...(site !== undefined && { site: site || null }),
       ...(cores !== undefined && { cores: cores || null }),
+      ...(hidden !== undefined && { hidden }),
     }));
     note(
       `Host ${host}: zone ${after.timezone ?? "not set (UTC is assumed)"}, default site ${after.site ?? "not set"}.`,
     );
+    if (after.hidden) note("It is hidden: within ten minutes, only answers that name it will count it.");
     if (!(await lastUploads(service)).has(host)) howToUpload(service, host).forEach(note);
     else if (after.timezone !== before.timezone || after.site !== before.site) {
       note("To apply this to the logs that have been read already, run jobtrail host rebuild.");
@@ -101,6 +103,8 @@ export function define(command: Command): void {
     .option("--no-site", "forget its default site")
     .option("--cores <count>", "its capacity, which `usage` measures utilisation against", parseCount)
     .option("--no-cores", "forget its capacity")
+    .option("--hidden", "leave it out of answers that do not name it, as when it repeats another host's logs")
+    .option("--no-hidden", "count it again")
     .action(add);
   withTarget(withFormat(command.command("list")))
     .description("List the hosts that were added or have uploaded.")

@@ -11,7 +11,7 @@ export interface Flaw {
   /** The caveat's kind. */
   kind: string;
   system: string | null;
-  /** The problem's message, or for `same-logs-twice` the other host. */
+  /** The problem's message, or for `same-logs-twice` the other copy, as `host/path`. */
   cause: string;
   /** The end of the day of the file's last change. A window that starts later loses nothing by the flaw. */
   until: number;
@@ -48,7 +48,9 @@ export const FILE_FLAWS: EntityType<Flaw[], FlawedFile, FlawedFile> = {
   compact: (sources) => sources.slice(-1).map((source) => ({ ...source, facts: source.facts.slice(-1) })),
 };
 
-/** `twins` are the other hosts that have uploaded the same log. */
+export const flawedUntil = (modified: number) => periodStart("day", modified || Date.now() / 1000) + PERIOD_SECONDS.day;
+
+/** `twins` are other hosts' copies of the same log. */
 export function flawsOf(record: FileRecord, format: Format | undefined, twins: readonly string[] = []): Flaw[] {
   const { status, problems, system, modified } = record;
   if (status === "read" && problems.length + twins.length === 0) return [];
@@ -60,8 +62,8 @@ export function flawsOf(record: FileRecord, format: Format | undefined, twins: r
     if (damage || !isExplained) causes.set(UNREAD_FILES, damage?.message ?? "Part of it is cut short or damaged");
   }
   for (const { caveat, message } of problems) if (caveat && !causes.has(caveat)) causes.set(caveat, message);
-  const until = periodStart("day", modified || Date.now() / 1000) + PERIOD_SECONDS.day;
-  return [...causes, ...twins.map((host) => [SAME_LOGS_TWICE, host] as const)].map(([kind, cause]) => ({
+  const until = flawedUntil(modified);
+  return [...causes, ...twins.map((twin) => [SAME_LOGS_TWICE, twin] as const)].map(([kind, cause]) => ({
     kind,
     system,
     cause,

@@ -1,13 +1,16 @@
 import { posix } from "node:path";
 import type { Basis, Caveat } from "../core/caveat.ts";
 import type { Dataset } from "../core/dataset.ts";
-import { FLAWED_FILES, SAME_LOGS_TWICE, UNREAD_FILES } from "../core/file-flaws.ts";
+import { FLAWED_FILES, flawedUntil, SAME_LOGS_TWICE, UNREAD_FILES } from "../core/file-flaws.ts";
 import { FOLDED_ARRAYS } from "../core/folded-arrays.ts";
 import { groupBy, sumOf } from "../core/rows.ts";
 import { SYSTEMS } from "../systems/index.ts";
+import { inParallel } from "../util/concurrency.ts";
 import { count } from "../util/wording.ts";
 
 const FILES_NAMED = 3;
+/** With more growing files than this, the folder is still sent from both hosts as a rule. */
+const TWINS_LOOKED_UP = 50;
 
 const SEE_FILES = "`jobtrail files` gives each problem.";
 
@@ -19,6 +22,8 @@ interface CaveatQuery extends Basis {
 
 type Flawed = { path: string; cause: string };
 
+const hostOf = (twin: string) => twin.split("/", 1)[0] ?? "";
+
 function someOf<T>(files: readonly T[], describe: (file: T) => string): string {
   const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : "";
   return files.slice(0, FILES_NAMED).map(describe).join(", ") + more;
@@ -27,8 +32,8 @@ function someOf<T>(files: readonly T[], describe: (file: T) => string): string {
 function messageOf(kind: string, host: string, files: readonly Flawed[]): string {
   const some = count(files.length, "file");
   if (kind === SAME_LOGS_TWICE) {
-    const named = someOf(files, ({ path, cause }) => `${path} (also from ${cause})`);
-    return `Jobs count twice, as ${some} of ${host} came from another host too: ${named}. Sync the folder from one host only, and ask about that one with --host.`;
+    const named = someOf(files, ({ path, cause }) => `${path} (also from ${hostOf(cause)})`);
+    return `Jobs count twice, as ${some} of ${host} came from another host too: ${named}. Sync the folder from one host only, and leave the other out of the answers with jobtrail host add NAME --hidden. Deleting its files takes no jobs away.`;
   }
   const named = someOf(files, ({ path, cause }) => `${path} (${cause})`);
   if (kind === UNREAD_FILES) {
@@ -44,6 +49,17 @@ function isBeside(file: string, path: string): boolean {
   return folder === "." || posix.normalize(path).startsWith(posix.join(folder, "/"));
 }
 
+/** A log counts twice only as far as the other host sent it too, however long this host's copy goes on. */
+async function sharedSince(dataset: Dataset, files: Flawed[], from: number | undefined): Promise<Flawed[]> {
+  if (from === undefined || files.length > TWINS_LOOKED_UP) return files;
+  const shared = await inParallel(files, async (file) => {
+    const [host, path] = [hostOf(file.cause), file.cause.slice(file.cause.indexOf("/") + 1)];
+    const [twin] = (await dataset.files(host, { prefix: path, limit: 1 })).entries;
+    return twin?.path === path && flawedUntil(twin.modified) <= from ? [] : [file];
+  });
+  return shared.flat();
+}
+
 /** What is wrong with single files, as one caveat for each host and kind. */
 export async function fileCaveats(dataset: Dataset, query: CaveatQuery): Promise<Caveat[]> {
   const { hosts, window, systems } = query;
@@ -55,16 +71,16 @@ export async function fileCaveats(dataset: Dataset, query: CaveatQuery): Promise
     if (own && (host !== own.host || !isBeside(own.path, path))) continue;
     // A file that was refused before its format could be told may be any system's.
     if (system !== "" && systems && !systems.includes(system)) continue;
-    if (sums.until <= (window?.from ?? 0) || (kind === SAME_LOGS_TWICE && !hosts.includes(cause))) continue;
+    if (sums.until <= (window?.from ?? 0) || (kind === SAME_LOGS_TWICE && !hosts.includes(hostOf(cause)))) continue;
     const group = groups.get(`${host}/${kind}`) ?? { kind, host, files: [] };
     groups.set(`${host}/${kind}`, group);
     group.files.push(row);
   }
-  return Array.from(groups.values(), ({ kind, host, files }) => ({
-    kind,
-    host,
-    message: messageOf(kind, host, files),
-  }));
+  const caveats = await inParallel([...groups.values()], async ({ kind, host, files: all }) => {
+    const files = kind === SAME_LOGS_TWICE ? await sharedSince(dataset, all, window?.from) : all;
+    return files.length > 0 ? [{ kind, host, message: messageOf(kind, host, files) }] : [];
+  });
+  return caveats.flat();
 }
 
 async function arrayCaveats(dataset: Dataset, { hosts, systems, waitingAt }: CaveatQuery): Promise<Caveat[]> {

@@ -56,3 +56,22 @@ it("applies a new default site, but not over missing logs unless told to", async
   ]);
   expect((await get("/v1/report")).sites).toMatchObject({ New: { goodJobs: 1 }, Old: { goodJobs: 1 } });
 });
+
+it("counts a folder from two hosts once, with no caveat, while one of them is hidden", async () => {
+  const { admin, upload, caughtUp, get, all } = await folderService();
+  for (const host of ["alpha", "beta"]) {
+    await upload(host, "job.log", randomPool({ seed: 3, jobs: 5 }).text);
+    await caughtUp();
+  }
+  const seen = async () => {
+    const { jobs, caveats } = await get("/v1/jobs");
+    const isDoubled = /count twice/.test((await admin("doctor")).stdout);
+    return [jobs.length, caveats.map(({ kind }) => kind), isDoubled];
+  };
+  await admin("host", "add", "alpha", "--hidden");
+  await admin("host", "add", "alpha", "--timezone", "UTC");
+  expect(await seen()).toEqual([5, [], false]);
+  expect(await all("/v1/jobs?host=alpha", "jobs")).toHaveLength(5);
+  await admin("host", "add", "alpha", "--no-hidden");
+  expect(await seen()).toEqual([10, ["same-logs-twice"], true]);
+});

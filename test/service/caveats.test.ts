@@ -75,6 +75,12 @@ it("tells of one folder from two hosts, to those who ask about both, and in doct
   expect(await caveats(["new"])).toEqual([]);
   const outcomes = await checkHosts(service.services, Date.now() / 1000);
   expect(outcomes).toContainEqual(expect.objectContaining({ status: "failed", detail: message }));
+
+  const later = MODIFIED + 9 * 86_400;
+  await service.upload("new", "spool/EventLog", text + log, { mtime: later, timezone: "UTC" });
+  await service.caughtUp();
+  expect(await caveats(["new", "old"], { window: { from: MODIFIED } })).toHaveLength(1);
+  expect(await caveats(["new", "old"], { window: { from: later } })).toEqual([]);
 });
 
 it.each([

@@ -8,6 +8,7 @@ import { DAY } from "../../util/time.ts";
 import { findZone, UTC } from "../../util/zone.ts";
 import type { Services } from "../services.ts";
 import { Documents } from "../store/documents.ts";
+import { hiddenHosts } from "../store/host-settings.ts";
 import { storedDataset } from "../store/stored-dataset.ts";
 import { tableOf } from "../store/table.ts";
 import { alertKey, enqueue, getAlerts, storeAlert, UNROUTED } from "./store.ts";
@@ -40,7 +41,8 @@ async function raiseDigest(services: Services, { hosts, owner, channels }: Diges
   const [stored] = await getAlerts(services, [alertKey(identity)]);
   if (stored) return enqueue(services, UNROUTED, alertKey(identity));
   const dataset = storedDataset(services);
-  const covered = (await dataset.hosts()).filter((host) => hosts?.includes(host) ?? true);
+  const hidden = await hiddenHosts(services);
+  const covered = (await dataset.hosts()).filter((host) => hosts?.includes(host) ?? !hidden.includes(host));
   const digest = await digestOf({ dataset, hosts: covered, now: services.now() }, { ...period, owner });
   if (isQuiet(digest)) return;
   const notice = { subject: owner ?? "everything", owner, title: "Digest", summary: headline(digest) };

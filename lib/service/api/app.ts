@@ -16,6 +16,7 @@ import { hostStatuses } from "../aggregate/host-status.ts";
 import { listAlerts } from "../alerts/list.ts";
 import type { Services } from "../services.ts";
 import { METRICS } from "../settings.ts";
+import { hiddenHosts } from "../store/host-settings.ts";
 import { storedDataset } from "../store/stored-dataset.ts";
 import { ROUTES, type Route } from "./routes.ts";
 import { acceptsGzip, staticAnswer } from "./static-answer.ts";
@@ -73,10 +74,14 @@ export function createApi(services: Services, options: ApiOptions = {}): Hono {
     const caller = route.open ? NOBODY : await authenticate(services, options, req.header("authorization"));
     const query = queryOf(req);
     const params = checked(route.params, { ...query, ...req.param() });
-    const covers = hostCover(caller, route.open ? [] : [query.host, params.host]);
+    const allows = hostCover(caller, route.open ? [] : [query.host, params.host]);
     const compute = async () => {
       const dataset = storedDataset(services, new Map());
-      const hosts = route.open ? [] : (await dataset.hosts()).filter(covers);
+      const [known, hidden] = route.open
+        ? [[], []]
+        : await Promise.all([dataset.hosts(), params.host === undefined ? hiddenHosts(services) : []]);
+      const covers = (host: string) => allows(host) && !hidden.some((name) => name === host);
+      const hosts = known.filter(covers);
       const activity = storedActivity(services, options, covers);
       const now = services.now();
       const caveats = (basis: Basis) => caveatsOf(dataset, { ...basis, hosts, now });

@@ -33,7 +33,7 @@ function holdsJobs(before: FileProgress | null, { updates, file }: Step): boolea
   return readBefore || [...updates, ...file.tails].some(({ kind }) => JOB_SYSTEMS.includes(kind));
 }
 
-/** The other hosts that have uploaded this log. They are never forgotten, as the jobs that were counted stay. */
+/** The other hosts' copies of this log. They are never forgotten, as the jobs that were counted stay. */
 async function twinsOf(services: Services, upload: Upload | null, before: FileProgress | null, step: Step) {
   const { twins = [], comparedBytes = 0 } = before ?? {};
   const isSnapshot = formatNamed(step.file.record.format ?? "")?.format.whole;
@@ -41,7 +41,7 @@ async function twinsOf(services: Services, upload: Upload | null, before: FilePr
   const compared = isSnapshot || before?.source.version === step.file.source.version ? comparedBytes : 0;
   const start = upload && compared < COMPARED_BYTES && holdsJobs(before, step) && (await startOf(services, upload));
   if (!start) return { twins, comparedBytes: compared };
-  const found = await noteLogStart(services, hashOf(start), upload.host);
+  const found = await noteLogStart(services, hashOf(start), upload);
   return { twins: [...new Set([...twins, ...found])], comparedBytes: start.length };
 }
 

@@ -84,7 +84,7 @@ export interface FileProgress {
   relisted?: Relisted;
   /** What the totals hold for this file. Format 1 has none of these three. */
   flaws?: Flaw[];
-  /** The other hosts that have uploaded the same log. */
+  /** Other hosts' copies of the same log, as `host/path`. */
   twins?: string[];
   /** How much of the file's start was compared with their logs. */
   comparedBytes?: number;

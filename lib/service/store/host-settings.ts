@@ -8,6 +8,8 @@ export interface HostSettings {
   site: string | null;
   /** How many cores its batch system has, for utilisation. */
   cores?: number | null;
+  /** Left out of answers that do not ask for it by name, as when it repeats another host's logs. */
+  hidden?: boolean;
   /** Raising this makes ingest read each of the host's files anew, in place of what they gave before. */
   rereads: number;
 }
@@ -28,6 +30,10 @@ export async function listHostSettings(database: Database): Promise<Map<string, 
   const documents = documentsOf(database);
   const all = await documents.openAll(await documents.table.all({ partition: PARTITION }));
   return new Map(all.flatMap((document) => (document ? [[document.key.sk, document.body]] : [])));
+}
+
+export async function hiddenHosts(database: Database): Promise<string[]> {
+  return [...(await listHostSettings(database))].flatMap(([host, { hidden }]) => (hidden ? host : []));
 }
 
 export async function updateHostSettings(

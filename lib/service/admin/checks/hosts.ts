@@ -4,6 +4,7 @@ import type { FileRecord } from "../../../core/file-record.ts";
 import { fileCaveats } from "../../../questions/caveats.ts";
 import { inParallel } from "../../../util/concurrency.ts";
 import { listFileRecords } from "../../store/file-records.ts";
+import { hiddenHosts } from "../../store/host-settings.ts";
 import { storedDataset } from "../../store/stored-dataset.ts";
 import type { Deployment } from "../deployment.ts";
 import { type KnownHost, knownHosts } from "../hosts.ts";
@@ -35,13 +36,14 @@ async function hostProblems(deployment: Deployment, { host, lastUpload, timezone
 }
 
 export async function checkHosts(deployment: Deployment, now: number): Promise<Outcome[]> {
-  const hosts = await knownHosts(deployment);
+  const hidden = await hiddenHosts(deployment);
+  const hosts = (await knownHosts(deployment)).filter(({ host }) => !hidden.includes(host));
   if (hosts.length === 0) return [warning("No host has uploaded", "Begin with jobtrail host add.")];
   const problems = await inParallel(hosts, (host) => hostProblems(deployment, host, now), 4);
   const caveats = await fileCaveats(storedDataset(deployment), { hosts: hosts.map(({ host }) => host) });
   const others = caveats.map(({ kind, host, message }) =>
     kind === SAME_LOGS_TWICE
-      ? failed(message, "Totals over both hosts stay doubled for the jobs that were read.")
+      ? failed(message, "Totals over both hosts stay doubled until one is hidden.")
       : kind !== UNREAD_FILES && warning(`${host}: ${message}`, `Answers carry the caveat ${kind}.`),
   );
   return unless([...problems.flat(), ...others], `Uploading: ${hosts.length}`);
