@@ -12,7 +12,8 @@ export const baseName = (path: string): string => posix.basename(path);
 
 /** `path` as seen from `directory`. */
 export function pathFrom(directory: string, path: string): string {
-  return posix.isAbsolute(path) ? normalPath(path) : posix.join(directory, path);
+  if (posix.isAbsolute(path)) return normalPath(path);
+  return directory === "" || path === "" ? posix.join(directory, path) : normalPath(treePrefix(directory) + path);
 }
 
 /** A file that a DAG splices or includes, and a splice's `DIR`, as they are written. */

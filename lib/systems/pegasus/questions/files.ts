@@ -92,17 +92,20 @@ export class FileFinder {
 
     const stem = await this.submitStem(node, home);
     const submit = (stem === undefined ? undefined : await read(stem))?.submit ?? null;
-    const streamFiles = async (template: string | null | undefined) => {
+    const stemsOf = (template: string | null | undefined) => {
       // With no submit file to go by, files that are named after the node are its own.
       const unnamed = !submit && stem !== undefined && splitMemberId(stem)[1] === node.name ? stem : undefined;
-      const stems = await Promise.all(
+      return Promise.all(
         node.attempts.map((attempt) =>
           submit && template ? this.streamStem(template, submit.path, home, node, attempt) : unnamed,
         ),
       );
-      return assignFiles(node.attempts, stems, read);
     };
-    const [outputs, errors] = [await streamFiles(submit?.links.outputPath), await streamFiles(submit?.links.errorPath)];
+    const [outputStems, errorStems] = [await stemsOf(submit?.links.outputPath), await stemsOf(submit?.links.errorPath)];
+    const outputs = await assignFiles(node.attempts, outputStems, read);
+    // Usually both streams lie side by side, and one assignment has found both.
+    const areTogether = errorStems.every((errorStem, index) => errorStem === outputStems[index]);
+    const errors = areTogether ? outputs : await assignFiles(node.attempts, errorStems, read);
     const childDag = submit?.links.childDag;
     return {
       submit,
