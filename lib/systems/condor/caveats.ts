@@ -34,7 +34,7 @@ async function historyMessage(scope: Scope, host: string) {
   if (gaps.length === 0) return null;
   const spans = gaps.map(({ of, from, to }) => `between ${isoTime(from)} and ${isoTime(to)} (${of})`);
   return (
-    `HTCondor's history lacks a file ${latestOf(spans)}, as job ids skip. Jobs that ended then are missing. Add ` +
+    `HTCondor's history seems to lack a file ${latestOf(spans)}, as job ids skip. Jobs that ended then are missing. Add ` +
     "that file, and raise MAX_HISTORY_LOG and MAX_HISTORY_ROTATIONS so that files outlast the time between two reads."
   );
 }

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { caveatsOf } from "../../../lib/questions/caveats.ts";
 import { CONDOR_JOBS } from "../../../lib/systems/condor/entities.ts";
+import { HISTORY_FILES } from "../../../lib/systems/condor/model/history-files.ts";
 import { adsText, completedAd } from "../../support/condor-ads.ts";
 import { event, execute, logText, randomPool, seededRandom, submit, T0, terminate } from "../../support/condor-log.ts";
 import { read } from "../../support/read.ts";
@@ -77,6 +78,11 @@ describe("history", () => {
     expect((await answer(files, { from: T0 + 4 * 3600 })).kinds).toEqual([]);
     const ofOneCluster = { "history.1": file(1, "1.0", "1.1"), history: file(3, "1.5", "1.6") };
     expect((await answer(ofOneCluster)).kinds).toEqual(["missing-rotation"]);
+  });
+
+  it("remembers a file once, beside a copy that was made as it grew", async () => {
+    const known = async (files) => [...(await read(files)).items(HISTORY_FILES)];
+    expect(await known({ ...FIRST, copy: file(1, "1.0") })).toEqual(await known(FIRST));
   });
 
   it.each([

@@ -1,5 +1,5 @@
 import { allEntries, type Dataset, type Window } from "../../../core/dataset.ts";
-import type { EntityType } from "../../../core/entity.ts";
+import { compareText, type EntityType } from "../../../core/entity.ts";
 import { livePath } from "../../../core/rotation.ts";
 import { groupBy } from "../../../core/rows.ts";
 import { CONDOR_JOBS } from "../entities.ts";
@@ -33,6 +33,15 @@ export function withAd(file: HistoryFile | undefined, path: string, id: string, 
   return { of: file.of, first: file.first, last, pause, cluster: highest.cluster, proc: highest.proc };
 }
 
+/** In the order in which they began. Of the copies of one file, made as it grew, only the longest is kept. */
+function withoutCopies(files: readonly HistoryFile[]): HistoryFile[] {
+  const sorted = files.toSorted(
+    (a, b) =>
+      a.first - b.first || compareText(a.of, b.of) || b.last - a.last || b.cluster - a.cluster || b.proc - a.proc,
+  );
+  return groupBy(sorted, ({ first, of }) => `${first} ${of}`).map(([longest]) => longest);
+}
+
 export const HISTORY_FILES: EntityType<HistoryFile, HistoryFile[], HistoryFile[]> = {
   name: "condor-history-files",
   system: "condor",
@@ -40,7 +49,7 @@ export const HISTORY_FILES: EntityType<HistoryFile, HistoryFile[], HistoryFile[]
   changeFeed: null,
   listing: "by-id",
   aggregates: [],
-  resolve: (_id, sources) => [sources.flatMap(({ facts }) => facts)],
+  resolve: (_id, sources) => [withoutCopies(sources.flatMap(({ facts }) => facts))],
   status: () => ({ state: null, since: null, activeFiles: [] }),
   row: (files) => files,
 };
@@ -65,8 +74,6 @@ export async function missingHistory(dataset: Dataset, host: string, { from = 0,
     months.push(row);
   const gaps: { of: string; from: number; to: number }[] = [];
   for (const files of groupBy(months.flat(), ({ of }) => of)) {
-    // Of two copies of a file, the longer comes first.
-    files.sort((a, b) => a.first - b.first || b.last - a.last);
     let [earlier] = files;
     for (const later of files) {
       const isLong = later.first - earlier.last > Math.max(earlier.pause, later.pause);
