@@ -13,11 +13,14 @@ import {
   type TotalsQuery,
 } from "../core/totals.ts";
 import { Totals } from "../core/totals-delta.ts";
+import { LOST_RUNS, USAGE } from "../core/usage-aggregates.ts";
 import { ENTITY_TYPES } from "../systems/index.ts";
 import { Entities } from "./entities.ts";
 
 interface TotalsRequest {
   aggregate: Aggregate;
+  /** The aggregate, with only the dimensions that were asked for before the pass began. */
+  summed: Aggregate & { dimensions: string[] };
   period: Period;
   from: number;
   to: number;
@@ -28,6 +31,15 @@ interface TotalsRequest {
 const SUMS_KEPT = 32;
 
 const newTotals = () => new Totals();
+
+/**
+ * `USAGE` and `LOST_RUNS` have a row for each mix of user, group, account, queue and site, and a query names few of
+ * those. Their rows have no samples and cannot cancel out, so leaving out the others changes no answer.
+ */
+function neededDimensions(aggregate: Aggregate, { by = [], where }: TotalsQuery<Aggregate, string>) {
+  if (aggregate !== USAGE && aggregate !== LOST_RUNS) return aggregate.dimensions;
+  return aggregate.dimensions.filter((name) => by.includes(name) || where?.[name] !== undefined);
+}
 
 /** The part of sorted `keys` that a range asks for, in its direction. */
 function* keysInRange(keys: readonly string[], { prefix = "", after, descending }: Omit<RowRange, "limit">) {
@@ -72,7 +84,7 @@ export class MemoryDataset implements Dataset {
   private readonly sourceNames: Omit<Source<unknown>, "facts">[] = [];
   private readonly entitiesByType = new Map<string, Entities>();
   private readonly sortedIds = new Map<string, { revision: number; keys: string[]; ids: Map<string, string> }>();
-  private readonly sums = new Map<string, Promise<StoredRows[]>>();
+  private readonly sums = new Map<string, { request: TotalsRequest; rows: Promise<StoredRows[]> }>();
   private nextPass: { requests: TotalsRequest[]; done: Promise<void> } | null = null;
 
   constructor(private readonly host: Host) {}
@@ -127,12 +139,20 @@ export class MemoryDataset implements Dataset {
     const { step: period = "all", window: { from = -Infinity, to = Infinity } = {} } = query;
     const revisions = ENTITY_TYPES.map((type) => this.entities(type).revision);
     if (this.sums.size > SUMS_KEPT) this.sums.clear();
-    const sum = () => this.sum({ aggregate, period, from, to, byStart: new Map() });
-    return groupTotals(
-      aggregate,
-      query,
-      await entryOf(this.sums, `${[aggregate.name, period, from, to, revisions]}`, sum),
-    );
+    const key = `${[aggregate.name, period, from, to, revisions]}`;
+    const known = this.sums.get(key);
+    const needed = neededDimensions(aggregate, query);
+    const lacking = ({ summed }: TotalsRequest) => needed.filter((name) => !summed.dimensions.includes(name));
+    let sum = known;
+    if (!sum || (lacking(sum.request).length > 0 && !this.nextPass?.requests.includes(sum.request))) {
+      // A second pass keeps every dimension, so that there is no third.
+      const summed = { ...aggregate, dimensions: known ? [...aggregate.dimensions] : [] };
+      const request: TotalsRequest = { aggregate, summed, period, from, to, byStart: new Map() };
+      sum = { request, rows: this.sum(request) };
+      this.sums.set(key, sum);
+    }
+    sum.request.summed.dimensions.push(...lacking(sum.request));
+    return groupTotals(sum.request.summed as Aggregate as A, query, await sum.rows);
   }
 
   async files(host: string, range: Omit<RowRange, "state">): Promise<Page<FileRecord>> {
@@ -171,9 +191,9 @@ export class MemoryDataset implements Dataset {
     const wanted = new Set(requests.map(({ aggregate }) => aggregate));
     const wants = (aggregate: Aggregate) => wanted.has(aggregate);
     const add: AddToTotals = (aggregate, time, row, amounts, sampleId) => {
-      for (const { aggregate: asked, period, from, to, byStart } of requests) {
+      for (const { aggregate: asked, summed, period, from, to, byStart } of requests) {
         if (asked !== aggregate || time < from || time >= to) continue;
-        entryOf(byStart, periodStart(period, time), newTotals).add(aggregate, time, row, amounts, sampleId);
+        entryOf(byStart, periodStart(period, time), newTotals).add<Aggregate>(summed, time, row, amounts, sampleId);
       }
     };
     for (const type of ENTITY_TYPES) {
