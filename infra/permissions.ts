@@ -40,7 +40,7 @@ export function permissionsOn(data: JobtrailData): Record<FunctionName, Permissi
         resources: [data.queue.queueArn, data.statusQueue.queueArn],
       },
       { actions: ["sqs:ChangeMessageVisibility"], resources: [data.queue.queueArn] },
-      onTable(jobs, "GetItem", "BatchGetItem", "PutItem", "DeleteItem"),
+      onTable(jobs, ...READ, ...WRITE),
       onTable(access, "GetItem"),
     ],
     report: [
