@@ -72,12 +72,10 @@ function wasDueIn({ from, server }: Gap, job: UnfinishedJob, logEnd: number): bo
   return limit >= from && (job.requestedWallSeconds === null || limit < logEnd);
 }
 
-async function unfinishedJobs(dataset: Dataset, host: string): Promise<UnfinishedJob[]> {
+async function jobsIn(dataset: Dataset, host: string, state: string): Promise<UnfinishedJob[]> {
   const jobs: UnfinishedJob[] = [];
-  for (const state of ["Running", "Idle"]) {
-    const page = (after: string | null) => dataset.rows(pbsJobs, host, { state, after, limit: PAGE, brief: true });
-    for await (const { row } of allEntries(page)) jobs.push({ requestedWallSeconds: null, ...row });
-  }
+  const page = (after: string | null) => dataset.rows(pbsJobs, host, { state, after, limit: PAGE, brief: true });
+  for await (const { row } of allEntries(page)) jobs.push({ requestedWallSeconds: null, ...row });
   return jobs;
 }
 
@@ -111,7 +109,8 @@ export async function missingDays(
   const gaps: Gap[] = [];
   const licenceDays = new Set(covered.filter(({ servers }) => servers.length === 0).map(({ day }) => day));
   const touches = ({ from, to }: Span) => to > (window.from ?? from) && from < (window.to ?? to);
-  let unfinished: UnfinishedJob[] | undefined;
+  let running: UnfinishedJob[] | undefined;
+  let idle: UnfinishedJob[] | undefined;
   for (const days of daysByServer(covered)) {
     const logEnd = days.at(-1)?.last ?? 0;
     for (const [next, after] of days.entries()) {
@@ -119,11 +118,10 @@ export async function missingDays(
       if (!before) continue;
       const rest = restOf(before);
       if (after.day === before.day + 1 && touches(rest) && skipsNumbers(days, next)) {
-        unfinished ??= await unfinishedJobs(dataset, host);
+        running ??= await jobsIn(dataset, host, "Running");
         const isLastOfDay = days.every((other) => other.day !== before.day || other.last <= before.last);
-        const isLost = (job: UnfinishedJob) =>
-          job.state === "Running" && job.requestedWallSeconds !== null && wasDueIn(rest, job, logEnd);
-        if (isLastOfDay && unfinished.some(isLost)) gaps.push(rest);
+        const isLost = (job: UnfinishedJob) => job.requestedWallSeconds !== null && wasDueIn(rest, job, logEnd);
+        if (isLastOfDay && running.some(isLost)) gaps.push(rest);
       }
       let [firstDay, lastDay] = [before.day + 1, after.day - 1];
       while (licenceDays.has(firstDay)) firstDay++;
@@ -141,8 +139,9 @@ export async function missingDays(
         after: after.path,
       };
       if (lastDay - firstDay < MAX_QUIET_DAYS && !skipsNumbers(days, next)) {
-        unfinished ??= await unfinishedJobs(dataset, host);
-        if (!unfinished.some((job) => wasDueIn(gap, job, logEnd))) continue;
+        running ??= await jobsIn(dataset, host, "Running");
+        idle ??= await jobsIn(dataset, host, "Idle");
+        if (![...running, ...idle].some((job) => wasDueIn(gap, job, logEnd))) continue;
       }
       if (!(await hasFiles(dataset, host, gap))) gaps.push(gap);
     }
