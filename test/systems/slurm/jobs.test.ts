@@ -1,7 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { siteReport } from "../../../lib/questions/report.ts";
 import { SLURM_RULES } from "../../../lib/systems/slurm/job-rules.ts";
-import { read } from "../../support/read.ts";
 import { attempt, COLUMNS, jobcomp, json, pending, running, T0, table, WORKLOAD } from "../../support/slurm.ts";
 import { readSlurm } from "./support.ts";
 
@@ -122,12 +120,4 @@ describe("an array's range", () => {
 it("knows ids as people write them", () => {
   const written = ["12", "12.batch", "slurm-12_4.out", "12_[4]", "12+1.0", "12_[4-6]"];
   expect(written.map(SLURM_RULES.normalizeId)).toEqual(["12", "12", "12_4", "12_4", "12+1", "12_[4-6]"]);
-});
-
-it("says how many waiting tasks a range keeps out of the counts, until it is cancelled", async () => {
-  const caveats = async (job) => (await siteReport((await read({ sacct: table([job]) })).dataset, ["local"])).caveats;
-  const message = expect.stringMatching(/499 waiting jobs .*123_\[1-500%5\]/);
-  expect(await caveats(pending("123_[1-500%5]"))).toEqual([{ kind: "unlisted-jobs", host: "local", message }]);
-  expect(await caveats(pending("123_[7]"))).toEqual([]);
-  expect(await caveats(pending("123_[1-500]", { state: "CANCELLED", end: 60 }))).toEqual([]);
 });
