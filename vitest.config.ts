@@ -24,9 +24,13 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    // Files share modules, as importing them took a third of the time.
+    isolate: false,
+    // The service makes much short-lived garbage.
+    execArgv: ["--max-semi-space-size=64"],
     projects: [
-      // What `npm test` runs: it needs Node alone. Its files share modules, as importing them took a third of the time.
-      { extends: true, test: { name: "quick", isolate: false, include: ["test/**/*.test.ts"], exclude: SLOW } },
+      // What `npm test` runs: it needs Node alone.
+      { extends: true, test: { name: "quick", include: ["test/**/*.test.ts"], exclude: SLOW } },
       // What only `.ci/run` adds: these take longer, or need programs that it installs.
       { extends: true, test: { name: "full", include: SLOW } },
     ],

@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { trial } from "../questions/diagnosis/trial.ts";
+import { bundled } from "../support/bundled.ts";
 import { folderWith, jobtrailJson } from "../support/cli.ts";
+
+const { trial } = await bundled("test/questions/diagnosis/trial.ts");
 
 /** The rule was tuned on seeds 1 to 800. Tune on those again, never on these. */
 const FIRST_SEED = 100_001;

@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, it } from "vitest";
+import { afterAll, expect, it } from "vitest";
 import { movedExamples } from "../../scripts/examples.ts";
-import { openTab } from "../support/browser.ts";
+import { closeBrowser, openTab } from "../support/browser.ts";
 import { folderWith, jobtrail, jobtrailJson } from "../support/cli.ts";
 import { execute, hold, logText, submit, T0, terminate } from "../support/condor-log.ts";
+
+afterAll(closeBrowser);
 
 async function openReport(logs: string) {
   const file = join(folderWith(), "report.html");

@@ -5,11 +5,13 @@ import { pathToFileURL } from "node:url";
 import { afterAll, describe, expect, it } from "vitest";
 import { snapshotOf } from "../../lib/client/html/snapshot.ts";
 import { dashboardPage } from "../../lib/util/dashboard-page.ts";
-import { openTab } from "../support/browser.ts";
+import { closeBrowser, openTab } from "../support/browser.ts";
 import { HELD, monthOfLogs, RAN, RUNS, serveMonth, TASKS, WIDE } from "../support/dashboard-month.ts";
 import { NOW } from "../support/dashboard-service.ts";
 import { followNumbers } from "../support/number-links.ts";
 import { read } from "../support/read.ts";
+
+afterAll(closeBrowser);
 
 const service = await serveMonth();
 afterAll(service.stop);

@@ -1,9 +1,11 @@
 import { afterAll, expect, it, onTestFinished } from "vitest";
-import { openTab } from "../support/browser.ts";
+import { closeBrowser, openTab } from "../support/browser.ts";
 import { execute, hold, logText, submit, terminate } from "../support/condor-log.ts";
 import { crabLog, FAILED } from "../support/crab.ts";
 import { NOW, serveExamples } from "../support/dashboard-service.ts";
 import { startService } from "../support/service.ts";
+
+afterAll(closeBrowser);
 
 const DAY = 86_400;
 const TASK = "261222_091204:alice_crab_ttbar";

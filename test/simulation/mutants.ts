@@ -1,10 +1,5 @@
-import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync } from "node:fs";
-import { join, relative } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { build } from "esbuild";
-
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+import { readFileSync } from "node:fs";
+import { bundled } from "../support/bundled.ts";
 
 /** Drops the condition of the writes that `test` picks, by their `key` and `body`. */
 const unconditional = (test) => [
@@ -124,36 +119,7 @@ export const TINY_ITEMS = [
   ["lib/service/ingest/entity-update.ts", "MAX_RECEIPTS = 16", "MAX_RECEIPTS = 1"],
 ];
 
-/** The `simulate` function of a build with these edits. Throws if the source no longer has a text to replace. */
-export async function simulatorWith(edits) {
-  const load = ({ path }) => {
-    let contents = readFileSync(path, "utf8");
-    for (const [, text, replacement] of edits.filter(([file]) => join(file) === relative(ROOT, path))) {
-      if (!contents.includes(text)) throw new Error(`${path} no longer has: ${text}`);
-      contents = contents.replace(text, () => replacement);
-    }
-    return { contents, loader: "ts" };
-  };
-  for (const [file] of edits) readFileSync(join(ROOT, file));
-  const folder = join(ROOT, "node_modules/.cache/simulation");
-  mkdirSync(folder, { recursive: true });
-  const outfile = join(
-    folder,
-    `${createHash("md5")
-      .update(JSON.stringify([ROOT, edits]))
-      .digest("hex")}.mjs`,
-  );
-  await build({
-    entryPoints: [join(ROOT, "test/simulation/simulate.ts")],
-    bundle: true,
-    packages: "external",
-    platform: "node",
-    format: "esm",
-    outfile,
-    plugins: [{ name: "edits", setup: (builder) => builder.onLoad({ filter: /\.ts$/ }, load) }],
-  });
-  return (await import(pathToFileURL(outfile).href)).simulate;
-}
+export const simulatorWith = async (edits) => (await bundled("test/simulation/simulate.ts", edits)).simulate;
 
 /** The first of the seeds from 1 to `most` that fails, with its error, or null. `likely` is tried before the rest. */
 export async function firstFailure(simulate, most, likely = 1) {

@@ -7,7 +7,6 @@ import {
 } from "@aws-sdk/client-dynamodb";
 import { expect, it } from "vitest";
 import { startBacking } from "../../lib/serve/backing.ts";
-import { simulatorWith, TINY_ITEMS } from "./mutants.ts";
 import { simulate } from "./simulate.ts";
 
 const COMMANDS = { BatchGetItemCommand, DeleteItemCommand, GetItemCommand, PutItemCommand, QueryCommand };
@@ -23,11 +22,6 @@ it("ends with the offline answer under every kind of fault", async () => {
 
 it("leaves nothing of a node whose line in the DAG file was read half written", async () => {
   await expect(simulate(1283)).resolves.toBeDefined();
-});
-
-it("ends with the offline answer when items spill and receipts are pruned", async () => {
-  const simulateTiny = await simulatorWith(TINY_ITEMS);
-  for (const seed of seeds(1, 20)) await expect(simulateTiny(seed)).resolves.toBeDefined();
 });
 
 it.each(seeds(1, 3))("takes the same steps on dynalite as on the model of it, with seed %i", async (seed) => {

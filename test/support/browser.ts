@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
-import { chromium, type Page } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
 
 const QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"].map((name) => `--disable-${name}`);
 
@@ -12,8 +12,13 @@ const executablePath = (process.env.PATH ?? "")
   .find(existsSync);
 if (!executablePath) throw new Error("These tests need chromium on PATH");
 
-const browser = await chromium.launch({ executablePath, args: QUIET });
-afterAll(() => browser.close());
+let browser: Browser | undefined;
+
+/** For `afterAll`. The tests of a file share one browser. */
+export async function closeBrowser() {
+  await browser?.close();
+  browser = undefined;
+}
 
 /** Waits until the view has drawn, and nothing in it is still loading. */
 function settled(page: Page) {
@@ -34,6 +39,7 @@ function settled(page: Page) {
  * policy, or logs an error that `expectedErrors` does not match.
  */
 export async function openTab(url: string, { now = undefined, expectedErrors = /^$/, ...options } = {}) {
+  browser ??= await chromium.launch({ executablePath, args: QUIET });
   const context = await browser.newContext({ timezoneId: "UTC", ...options });
   context.setDefaultTimeout(60_000);
   const page = await context.newPage();
