@@ -6,6 +6,7 @@ import { ROOT } from "../../scripts/build/paths.ts";
 import { dice } from "../simulation/random.ts";
 import { folderWith, jobtrailJson } from "../support/cli.ts";
 import { startService } from "../support/service.ts";
+import { sized } from "../support/sized.ts";
 
 const CORPUS = join(ROOT, "../shared/corpus/condor");
 const CASES = existsSync(CORPUS)
@@ -61,12 +62,14 @@ describe.runIf(CASES.length > 0)("the corpus beside the checkout", () => {
   );
 });
 
-it("a log of 20,000 jobs gives its generator's totals, offline and through the service", {
+const JOBS = sized(20_000, 5000);
+
+it(`a log of ${JOBS} jobs gives its generator's totals, offline and through the service`, {
   timeout: 600_000,
 }, async () => {
   const log = join(folderWith(), "big.log");
   const truth = JSON.parse(
-    execFileSync(process.execPath, [join(ROOT, "bench/support/big-condor-log.mjs"), "20000", log], {
+    execFileSync(process.execPath, [join(ROOT, "bench/support/big-condor-log.mjs"), String(JOBS), log], {
       encoding: "utf8",
     }),
   );

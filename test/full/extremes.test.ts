@@ -10,9 +10,9 @@ import { inParallel } from "../../lib/util/concurrency.ts";
 import { evict, execute, logText, submit, T0, terminate } from "../support/condor-log.ts";
 import { read } from "../support/read.ts";
 import { startService } from "../support/service.ts";
+import { sized } from "../support/sized.ts";
 
-// CI runs a tenth of each size. EXTREMES=1 runs them whole, which takes some minutes.
-const sized = (count) => (process.env.EXTREMES ? count : count / 10);
+const [RUNS, JOBS, LOGS] = [sized(20_000, 6000), sized(200_000, 10_000), sized(20_000, 1100)];
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 const SLOW = { timeout: 1_800_000 };
 
@@ -37,8 +37,8 @@ async function expectOfflineReport(files, machines = 500) {
   return expected;
 }
 
-it("a job with 20,000 runs", SLOW, async () => {
-  const runs = times(20_000, (run) => [
+it(`a job with ${RUNS} runs`, SLOW, async () => {
+  const runs = times(RUNS, (run) => [
     execute("7.0", T0 + run * 300, { site: `Site_${run % 7}`, machine: `wn${(run * 7919) % 5000}` }),
     evict("7.0", T0 + run * 300 + 1 + ((run * 31) % 280), run % 3 === 0 ? { exitCode: 1 } : {}),
   ]);
@@ -47,13 +47,13 @@ it("a job with 20,000 runs", SLOW, async () => {
     await service.upload("pool", "job.log", text.slice(0, text.length * share));
     await caughtUp();
   }
-  expect((await expectOfflineReport({ "job.log": text })).total.badRuns).toBe(6667);
+  expect((await expectOfflineReport({ "job.log": text })).total.badRuns).toBe(Math.ceil(RUNS / 3));
   const job = await service.get("/v1/jobs/pool/condor/7.0");
-  expect([job.starts, job.runs.length]).toEqual([20_000, 20_000]);
+  expect([job.starts, job.runs.length]).toEqual([RUNS, RUNS]);
 });
 
-it(`a cluster of ${sized(200_000)} jobs between two runs of the schedule`, SLOW, async () => {
-  const count = sized(200_000);
+it(`a cluster of ${JOBS} jobs between two runs of the schedule`, SLOW, async () => {
+  const count = JOBS;
   await service.upload("pool", "job.log", logText(times(count, (proc) => submit(`9.${proc}`, T0))));
   await caughtUp();
   expect((await service.get("/v1/report")).counts.Wait).toBe(count);
@@ -68,8 +68,8 @@ it(`a cluster of ${sized(200_000)} jobs between two runs of the schedule`, SLOW,
   expect(entered.size).toBe(count);
 });
 
-it(`${sized(20_000)} logs of one job each, on as many machines`, SLOW, async () => {
-  const count = sized(20_000);
+it(`${LOGS} logs of one job each, on as many machines`, SLOW, async () => {
+  const count = LOGS;
   const life = (id, job) => [
     submit(id, T0),
     execute(id, T0 + job, { site: "Site_A", machine: `wn${job}` }),

@@ -10,9 +10,10 @@ import { folderWith } from "../support/cli.ts";
 import { execute, logText, submit, T0, terminate } from "../support/condor-log.ts";
 import { toolPath } from "../support/moto.ts";
 import { spawnService } from "../support/service.ts";
+import { sized } from "../support/sized.ts";
 
-/** More than one page of a listing. EXTREMES=1 makes it three. */
-const FILES = process.env.EXTREMES ? 2500 : 1100;
+/** More than one page of a listing. */
+const FILES = sized(2500, 1100);
 const AWKWARD = [
   ...["with space", "a+b", "100%", "%2F", "a&b=c", "why?", "#hash", "<tag>", `quo"te'`, "back\\slash", "semi;colon"],
   ...["star*", "[1]{2}", "$HOME", "~tilde", "é", "u\u0308", "日本語", "😀", " lead", "trail ", "..dots..", "-dash"],
